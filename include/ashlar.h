@@ -1,0 +1,43 @@
+/** @file
+ * Ashlar: OpenCL arrays whose layout, pool and split are chosen at run time.
+ *
+ * | word | meaning |
+ * | --- | --- |
+ * | type | an element: a scalar, a vector or a plain struct |
+ * | shape | 1 to 16 extents, slowest axis first. Coordinates come in this order everywhere |
+ * | layout | a map from coordinates to a storage index |
+ * | pool | a back end, which supplies memory, and the allocator that divides it |
+ * | block | what a pool hands out |
+ * | segment | one block of a shard's storage |
+ * | shard | a box of an array on one device, with a halo of its neighbours' cells |
+ * | array | a type, a shape and one or more shards |
+ * | binding | an array given to a launch under a name |
+ * | reach | which cells of a binding one cell of the launch touches |
+ * | fence | a point that commands and the host can wait for |
+ *
+ * **Errors.** A call that can fail returns an ashlar_status, and ashlar_error_message() says why.
+ *
+ * **Arguments** come in one order: the object acted on, inputs, ashlar_async, outputs.
+ *
+ * **Ownership.** Release each handle that a call gives you with its `_release` function, at any
+ * time and in any order: whatever still needs the object keeps it alive. Releasing NULL does
+ * nothing. Releasing a context frees everything made from it. Calls copy their parameters.
+ *
+ * **Threads.** Any thread may use any handle, also at the same time, until it is released.
+ */
+#ifndef ASHLAR_H
+#define ASHLAR_H
+
+#include <ashlar/array.h>
+#include <ashlar/base.h>
+#include <ashlar/context.h>
+#include <ashlar/file.h>
+#include <ashlar/kernel.h>
+#include <ashlar/layout.h>
+#include <ashlar/list.h>
+#include <ashlar/move.h>
+#include <ashlar/pool.h>
+#include <ashlar/queue.h>
+#include <ashlar/type.h>
+
+#endif

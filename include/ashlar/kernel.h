@@ -1,0 +1,146 @@
+/** @file
+ * Users' kernels: arguments by name, launches, and the macros on their own.
+ */
+#ifndef ASHLAR_KERNEL_H
+#define ASHLAR_KERNEL_H
+
+#include <ashlar/array.h>
+#include <ashlar/queue.h>
+
+/** The most arrays in one launch. */
+#define ASHLAR_MAX_BINDINGS 32
+/** As ashlar_reach_axis::follows: any cell along this axis may be touched. */
+#define ASHLAR_WHOLE_AXIS (-1)
+
+/** One kernel's source. It is compiled when a launch first needs it in some form. */
+typedef struct ashlar_kernel ashlar_kernel;
+
+/** What `a_READ` and `a_NEAR` give outside an array, at any distance. */
+typedef enum ashlar_boundary {
+    ASHLAR_CLAMP = 0,   /**< The nearest cell. */
+    ASHLAR_WRAP = 1,    /**< The array repeats. */
+    ASHLAR_MIRROR = 2,  /**< The array reflects, and the edge cell repeats. */
+    ASHLAR_CONSTANT = 3 /**< ashlar_arg::value, or zeros. */
+} ashlar_boundary;
+
+/** Along one axis, a launch's cell `c` touches `c * scale / divisor` and the cells around it. */
+typedef struct ashlar_reach_axis {
+    int follows;   /**< The launch's axis that gives `c`, or #ASHLAR_WHOLE_AXIS. */
+    int64_t below; /**< How many cells below. */
+    int64_t above; /**< How many cells above. */
+    int scale;     /**< 0 is 1. */
+    int divisor;   /**< 0 is 1. */
+} ashlar_reach_axis;
+
+/** Which cells of a binding one cell of the launch touches. */
+typedef struct ashlar_reach {
+    int64_t around;                          /**< With no axes: this many cells on every axis. */
+    int rank;                                /**< 0, or the binding's rank. */
+    ashlar_reach_axis axes[ASHLAR_MAX_RANK]; /**< One for each of the binding's axes. */
+} ashlar_reach;
+
+/** A pointer to a reach of @p cells on every axis, in C. */
+#define ASHLAR_AROUND(cells) (&(const ashlar_reach){.around = (cells)})
+
+/** One argument: an array, a value, local memory or a buffer. */
+typedef struct ashlar_arg {
+    size_t struct_size;        /**< The size of this struct. */
+    const char *name;          /**< The parameter's name; for an array, what precedes `_PARAM`. */
+    ashlar_array *array;       /**< An array to bind. */
+    ashlar_access access;      /**< What the kernel does with it. */
+    ashlar_boundary boundary;  /**< What lies outside it. */
+    const ashlar_reach *reach; /**< What one cell touches; by default, anything. */
+    const ashlar_type *type;   /**< The type of a value, which must be the parameter's. */
+    const void *value;         /**< The value, or an array's boundary constant. */
+    size_t local_bytes;        /**< The size of a `local` parameter. */
+    struct _cl_mem *cl_buffer; /**< The caller's own buffer or image, which is not tracked. */
+} ashlar_arg;
+
+/** Initialises an ashlar_arg for an array, in C. More members may follow the array. */
+#define ASHLAR_ARRAY_ARG(arg_name, ...) \
+    { \
+        .struct_size = sizeof(ashlar_arg), .name = (arg_name), .array = __VA_ARGS__ \
+    }
+
+/** Initialises an ashlar_arg for a value of a built-in type, in C: `("k", "f32", &k)`. */
+#define ASHLAR_VALUE_ARG(arg_name, type_name, pointer) \
+    { \
+        .struct_size = sizeof(ashlar_arg), .name = (arg_name), \
+        .type = ashlar_type_named(type_name), .value = (pointer) \
+    }
+
+/** Where a kernel comes from. */
+typedef struct ashlar_kernel_params {
+    size_t struct_size;  /**< The size of this struct. */
+    const char *source;  /**< OpenCL C. */
+    const char *path;    /**< A file of it; with `source`, only what messages call that. */
+    const char *name;    /**< The kernel function, where the source has several. */
+    const char *options; /**< More options for the OpenCL compiler. */
+} ashlar_kernel_params;
+
+/** Reads a kernel. */
+ASHLAR_API ashlar_status ashlar_kernel_create(ashlar_context *context,
+                                              const ashlar_kernel_params *params,
+                                              ashlar_kernel **kernel);
+
+/** Releases a kernel. */
+ASHLAR_API void ashlar_kernel_release(ashlar_kernel *kernel);
+
+/** What a kernel is. The pointers hold as long as the kernel does. */
+typedef struct ashlar_kernel_info {
+    size_t struct_size; /**< The size of this struct, set by the caller. */
+    const char *name;   /**< The kernel function. */
+    const char *driver; /**< The array whose `_FOREACH` it uses, or NULL. */
+} ashlar_kernel_info;
+
+/** Describes a kernel. */
+ASHLAR_API ashlar_status ashlar_kernel_describe(ashlar_kernel *kernel, ashlar_kernel_info *info);
+
+/** How `a_FOREACH` shares out cells, by the driving array's axes. All zeros leave it to Ashlar. */
+typedef struct ashlar_traversal {
+    int group[ASHLAR_MAX_RANK]; /**< Items of a work-group, in powers of two; 0 is 1. */
+    int cells[ASHLAR_MAX_RANK]; /**< Cells of an item; 0 is 1. */
+} ashlar_traversal;
+
+/** How to launch. */
+typedef struct ashlar_launch_params {
+    size_t struct_size;         /**< The size of this struct. */
+    const ashlar_arg *args;     /**< The arguments, in any order. */
+    size_t arg_count;           /**< How many there are. */
+    const ashlar_box *box;      /**< The cells that `a_FOREACH` visits; all by default. */
+    ashlar_traversal traversal; /**< The order in which it does. */
+    int dimensions;             /**< 1 to 3 for a kernel with no `a_FOREACH`. */
+    size_t global[3];           /**< Its global size. */
+    size_t local[3];            /**< Its work-group; by default the driver chooses. */
+    size_t offset[3];           /**< Its global offset. */
+    /** Runs only on this shard of the driving array, or with no driver of the first split one. */
+    const int *shard;
+    bool checked; /**< Checks this launch's accesses. */
+    /** Is told, from any thread but one at a time, how many cells of a streamed launch are done. */
+    void (*progress)(void *user, uint64_t done, uint64_t total);
+    void *user; /**< Passed to `progress`. */
+} ashlar_launch_params;
+
+/** Runs a kernel, on as many buffers, devices and tiles as its arrays need. */
+ASHLAR_API ashlar_status ashlar_launch(ashlar_kernel *kernel, const ashlar_launch_params *params,
+                                       const ashlar_async *async);
+
+/**
+ * Gives a binding's macros, to put before the source of a program that you build; `free` them.
+ * The array must be one shard that kernels use in place. Its `a_FOREACH` suits any launch size.
+ */
+ASHLAR_API ashlar_status ashlar_macros(const ashlar_arg *binding, char **text);
+
+/** The same for an array that @p array describes, with no device; @p registry may be NULL. */
+ASHLAR_API ashlar_status ashlar_macros_preview(const ashlar_arg *binding,
+                                               const ashlar_array_params *array,
+                                               ashlar_registry *registry, char **text);
+
+/**
+ * Sets the arguments of a binding's `a_PARAM` on a `cl_kernel`, from @p index on, and moves
+ * @p index past them. It waits and fixes the storage in place as ashlar_array_get_cl() does.
+ */
+ASHLAR_API ashlar_status ashlar_macros_set_args(const ashlar_arg *binding,
+                                                struct _cl_kernel *kernel, unsigned *index);
+
+#endif

@@ -1,0 +1,64 @@
+/* Arrays: a store of shards, and a view of it. */
+#ifndef ASH_ARRAY_ARRAY_H
+#define ASH_ARRAY_ARRAY_H
+
+#include "lib/array/shard.h"
+#include "lib/array/view.h"
+
+/* Its shards and all below them change only under the resource's lock, as within a job. */
+typedef struct ash_store {
+    ash_resource resource;
+    ashlar_context *context;
+    const ashlar_type *type;
+    ashlar_shape shape;
+    ashlar_layout *layout; /* planned for the whole shape */
+    ashlar_pool *pool;
+    char name[ASHLAR_MAX_NAME + 1];
+    int shard_count; /* 0 if the shape has no cells */
+    ash_shard *shards;
+    bool detached; /* whether any shard is */
+    bool foreign;  /* the storage is the caller's, or the caller has its handle */
+    ashlar_access map_access;
+    atomic_bool map_ready; /* whether the shards' `mapped` addresses can be used */
+} ash_store;
+
+/* Cells of a store. */
+typedef struct ash_part {
+    ash_store *store;
+    ash_view view;
+} ash_part;
+
+struct ashlar_array {
+    ash_owned owned;
+    ash_part part;
+};
+
+/* Cells of one shard: the view's base is the shard's `stored` box, from its origin. */
+typedef struct ash_place {
+    ash_store *store;
+    ash_shard *shard;
+    ash_view view;
+} ash_place;
+
+/* Makes a store with no handle, also from within a job. Release it through its resource. */
+ashlar_status ash_store_create(ashlar_context *context, const ashlar_array_params *params,
+                               ash_store **store);
+
+/* To be called by whatever writes owned cells: halos, copies and replicas are stale. */
+void ash_store_written(ash_store *store);
+
+/* Makes a new handle. */
+ashlar_status ash_array_from_part(const ash_part *part, ashlar_array **array);
+
+static inline ash_part ash_part_whole(ash_store *store)
+{
+    return (ash_part){store, ash_view_whole(&store->shape)};
+}
+
+/* The same cells, by the shard's storage coordinates. */
+ash_place ash_part_place(const ash_part *part, ash_shard *shard);
+
+/* Finds the part's cells that a shard owns, as a box of the part and as a place; false if none. */
+bool ash_part_owned(const ash_part *part, ash_shard *shard, ashlar_box *box, ash_place *place);
+
+#endif

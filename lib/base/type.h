@@ -1,0 +1,55 @@
+/* Element types, from the inside. */
+#ifndef ASH_BASE_TYPE_H
+#define ASH_BASE_TYPE_H
+
+#include <ashlar/type.h>
+
+#include <stdatomic.h>
+
+#define ASH_MAX_ELEMENT_BYTES 65536
+
+struct ashlar_type {
+    const char *name;
+    /* As kernels spell it in memory: "float3", a struct's typedef, or "ushort2" for f16x2. */
+    const char *stored_name;
+    const char *value_name; /* the same, except that f16 reads as float */
+    ashlar_kind kind;
+    int components;
+    size_t component_bytes;
+    size_t size_bytes;
+    size_t alignment_bytes; /* on the device; 1 for a packed struct */
+    const ashlar_field *fields;
+    size_t field_count;
+    bool has_f64;
+    uint64_t digest;        /* equal for equal types, and for no others */
+    atomic_int *references; /* NULL for a built-in type */
+};
+
+const ashlar_type *ash_type_retain(const ashlar_type *type);
+
+/* Refuses NULL, which is what ashlar_type_named() gives for an unknown name. */
+ashlar_status ash_type_check(const ashlar_type *type);
+
+static inline bool ash_type_is_half(const ashlar_type *type)
+{
+    return type->kind == ASHLAR_KIND_FLOAT && type->component_bytes == 2;
+}
+
+/* The items of an array field, over all its axes; 1 for any other field. */
+size_t ash_field_items(const ashlar_field *field);
+
+/*
+ * What `+soa` stores apart: `count` items in a row from `offset_bytes` on. A type's strands cover
+ * every byte of it: one for each top-level field and each gap, or one for a type with no fields.
+ */
+typedef struct ash_strand {
+    size_t offset_bytes;
+    size_t item_bytes;
+    size_t count;
+    const ashlar_field *field; /* NULL for a gap or a whole element */
+} ash_strand;
+
+/* Steps `strand`, which starts as zeros, to the next; false at the end. */
+bool ash_type_next_strand(const ashlar_type *type, ash_strand *strand);
+
+#endif

@@ -1,0 +1,52 @@
+/* An array's macros as OpenCL C, and the argument that carries its sizes. */
+#ifndef ASH_CODEGEN_ACCESS_H
+#define ASH_CODEGEN_ACCESS_H
+
+#include "lib/base/text.h"
+#include "lib/base/type.h"
+#include "lib/layout/layout.h"
+
+/* What an array's macros are compiled for. It has no padding, so it can be part of a cache key. */
+typedef struct ash_form {
+    uint64_t type_digest;
+    uint64_t layout_digest;
+    int8_t source[ASHLAR_MAX_RANK]; /* for each storage axis, the view's axis, or -1 */
+    uint16_t stepped;               /* a bit for each storage axis whose step is not 1 */
+    uint16_t cyclic;                /* ...whose stored cells wrap round the array's end */
+    uint16_t inside;                /* a bit for each view axis that `a_inside` vouches for */
+    uint16_t segments;              /* buffer arguments */
+    uint8_t rank;                   /* the view's */
+    uint8_t access;                 /* an ashlar_access */
+    uint8_t boundary;               /* an ashlar_boundary */
+    bool shifted;                   /* whether coordinates are offset in the storage */
+    bool based;                     /* whether the first buffer is not the first segment */
+    bool wide_index;                /* 64-bit indexes */
+    bool wide_coordinates;          /* `long` coordinates */
+    bool raw;                       /* elements are opaque words, so types of a size share code */
+    bool restricted;                /* no other work-item's writes are ever read */
+    bool copies;                    /* a_NEAR may use the layout's copies */
+    bool checked;
+    uint8_t reserved[5];
+} ash_form;
+
+/*
+ * Writes the contract's macros for the array `name`, all but a_FOREACH, and these for the
+ * library's own kernels:
+ *
+ *     a_index_t, a_coord_t, a_stored_t
+ *     a_index_t a_locate(a_PARAM, a_coord_t c0, ...)      the index of one of the view's cells
+ *     a_index_t a_place(a_PARAM, a_index_t c0, ...)       ...of storage coordinates
+ *     a_index_t a_place_near(a_PARAM, c0, ..., int d0, ...)   ...of a copy, if `copies`
+ *     a_stored_t a_load(a_PARAM, a_index_t index)
+ *     void a_store(a_PARAM, a_index_t index, a_stored_t value)     which skips absent cells
+ *     global a_stored_t *a_cell(a_PARAM, a_index_t index)          unless fields are apart
+ *     global uchar *a_strand(a_PARAM, a_index_t index, uint offset_bytes, uint item_bytes)
+ *                                                                  if fields are apart
+ *
+ * A raw a_stored_t is uchar, ushort, uint, uint2 or uint4, else `struct { word w[n]; }` of the
+ * widest of those that divides the size. A raw array has no boundary modes and no fields.
+ */
+void ash_emit_array(ashlar_text *text, const char *name, const ash_form *form,
+                    const ashlar_type *type, const ashlar_layout *layout);
+
+#endif

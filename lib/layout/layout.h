@@ -1,0 +1,34 @@
+/* A spec applied to a shape, from the inside. */
+#ifndef ASH_LAYOUT_LAYOUT_H
+#define ASH_LAYOUT_LAYOUT_H
+
+#include <ashlar/layout.h>
+
+#include <stdatomic.h>
+
+/* As `field_group`: all the cells of a segment form one group. */
+#define ASH_FIELDS_WHOLE UINT32_MAX
+
+struct ashlar_layout {
+    atomic_int references;
+    ashlar_layout_table table;
+    void *state;
+    /* Checked. STRIDED implies SEPARABLE and ORDERED, and `cells` is 0 for an empty shape. */
+    ashlar_layout_plan plan;
+    char *spec; /* as given, in lower case and with no blanks */
+    /* Cells whose strands are stored together: N for `+aosoa:N`, ASH_FIELDS_WHOLE for `+soa`,
+     * and 0 where elements stay whole, as they always do for a type that is no struct. */
+    uint32_t field_group;
+    char *code;      /* what the table's `emit` wrote */
+    char *near_code; /* what `emit_near` wrote; NULL unless the plan has a halo */
+    /* Of all that device code depends on: both codes, the rank, `field_group`, and the plan's
+     * value_count, traits, halo, run and whether it has a table. */
+    uint64_t digest;
+};
+
+ashlar_layout *ash_layout_retain(ashlar_layout *layout);
+
+/* Passes NULL through. */
+ashlar_registry *ash_registry_retain(ashlar_registry *registry);
+
+#endif

@@ -1,0 +1,28 @@
+/* Moving cells between any two places: on one device, across devices, or in host memory.
+ * Runs on several threads may use a detached shard at once, for different cells or to read. */
+#ifndef ASH_MOVE_COPY_H
+#define ASH_MOVE_COPY_H
+
+#include "lib/array/array.h"
+
+/* Copies between parts of one shape and type that share no cell. It waits unless all is on one
+ * device, and leaves ash_store_written() to the caller. */
+ashlar_status ash_copy(ash_run *run, const ash_part *to, const ash_part *from);
+
+/* Copies between devices in two halves, so that kernels enqueued in between overlap them. */
+typedef struct ash_exchange ash_exchange;
+
+/* Adds a copy of a part's cells, from whichever shards own them, to a place that is not detached.
+ * `*exchange` starts as NULL. */
+ashlar_status ash_exchange_add(ash_exchange **exchange, const ash_place *to, const ash_part *from);
+
+/* Packs on the main lanes and starts the downloads, without waiting. NULL is allowed. */
+ashlar_status ash_exchange_start(ash_run *run, ash_exchange *exchange);
+
+/* Waits for the downloads, uploads, and enqueues the unpacking on the main lanes. */
+ashlar_status ash_exchange_finish(ash_run *run, ash_exchange *exchange);
+
+/* Frees it at any stage, after waiting for transfers that use its host memory. */
+void ash_exchange_release(ash_exchange *exchange);
+
+#endif

@@ -1,0 +1,65 @@
+/* Blocks, as arrays take them from pools. */
+#ifndef ASH_POOL_BLOCK_H
+#define ASH_POOL_BLOCK_H
+
+#include "lib/device/job.h"
+
+#include <ashlar/pool.h>
+
+typedef struct ashlar_block ashlar_block;
+
+/* One thread at a time uses a block: the one that holds its owner's lock, if it has an owner. */
+struct ashlar_block {
+    cl_mem buffer; /* NULL for detached memory; compaction may replace it between jobs */
+    char *host;    /* detached memory: the host's alone, which kernels never see; else NULL */
+    uint64_t bytes;
+    ash_device *device;
+    bool zero_copy; /* mapping `buffer` copies nothing */
+    bool pinned;    /* the device can read and write `host` by itself, at the link's speed */
+};
+
+typedef struct ash_block_request {
+    ashlar_pool *pool; /* NULL for the context's "device" pool */
+    ash_device *device;
+    uint64_t bytes; /* at most the device's max_alloc_bytes, unless detached */
+    const char *name;
+    ash_resource *owner; /* compaction moves only a block whose owner is unlocked and unmapped */
+    bool detached;       /* as ash_pool_detaches() said */
+    /* The caller's memory or buffer to use, or NULL. Wrapping what is wrapped already, unless
+     * both only read, is refused. */
+    void *host;
+    cl_mem buffer;
+    bool read_only;
+} ash_block_request;
+
+/*
+ * Whether an array of `bytes` in this pool, at `host` if that is not NULL, is to be detached:
+ * kept in plain host memory and copied for kernels. That is so in a "host" pool where the device
+ * cannot work in place, or where the array passes the device's budget.
+ */
+bool ash_pool_detaches(ashlar_pool *pool, ash_device *device, uint64_t bytes, const void *host);
+
+ashlar_status ash_block_create(const ash_block_request *request, ashlar_block **block);
+
+/* Never blocks and cannot fail. The memory is reused once the block's commands are done. */
+void ash_block_release(ashlar_block *block);
+
+/* Whether every command that used the block is done. It never blocks. */
+bool ash_block_idle(ashlar_block *block);
+
+/* The user has the block's cl_mem: it never moves, and is reused only after all main lanes. */
+void ash_block_export(ashlar_block *block);
+
+/* The bytes that blocks could still get on a device, after spare slabs are given back. */
+uint64_t ash_device_room(ash_device *device);
+
+/* References other than the user's handle. */
+ashlar_pool *ash_pool_retain(ashlar_pool *pool);
+void ash_pool_drop(ashlar_pool *pool);
+
+ashlar_context *ash_pool_context(const ashlar_pool *pool);
+
+/* A reference, for ash_pool_drop(), to one of the context's own pools. */
+ashlar_status ash_pool_builtin(ashlar_context *context, const char *name, ashlar_pool **pool);
+
+#endif

@@ -1,0 +1,37 @@
+/* Contexts and arrays for tests. */
+#include "tests/support/support.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+ashlar_context *test_context(const ashlar_context_params *params)
+{
+    ashlar_context *context = NULL;
+    OK(ashlar_context_create(params, &context));
+    return context;
+}
+
+ashlar_context *test_devices(int count, const ashlar_context_params *params)
+{
+    ashlar_context_params several = params ? *params : (ashlar_context_params){sizeof several};
+    const char *device = getenv("ASHLAR_DEVICE");
+    char devices[512] = "";
+    for (int i = 0; i < count; i++) {
+        size_t used = strlen(devices);
+        snprintf(devices + used, sizeof devices - used, "%s%s", i ? "," : "",
+                 device ? device : "0");
+    }
+    several.devices = devices;
+    return test_context(&several);
+}
+
+ashlar_array *test_array(ashlar_context *context, const char *type, ashlar_shape shape,
+                         const char *layout)
+{
+    ashlar_array *array = NULL;
+    OK(ashlar_array_create(context,
+                           ASHLAR_PARAMS(ashlar_array_params, .type = ashlar_type_named(type),
+                                         .shape = shape, .layout = layout),
+                           &array));
+    return array;
+}

@@ -1,0 +1,43 @@
+/* What every Check program shares. It has main(), which runs the program's test_suite(). */
+#ifndef ASHLAR_TESTS_SUPPORT_H
+#define ASHLAR_TESTS_SUPPORT_H
+
+#include <ashlar.h>
+
+#include <check.h>
+#include <string.h>
+
+Suite *test_suite(void);
+
+/* Adds a test case with a time-out that allows for compiling kernels on a busy machine. */
+TCase *test_case(Suite *suite, const char *name);
+
+#define COUNT(array) (sizeof(array) / sizeof *(array))
+
+#define OK(call) test_expect((call), ASHLAR_OK, "", #call, __FILE__, __LINE__)
+
+/* The call fails with this status, and its message holds these words. */
+#define REFUSED(call, status, words) test_expect((call), status, words, #call, __FILE__, __LINE__)
+
+void test_expect(ashlar_status got, ashlar_status status, const char *words, const char *call,
+                 const char *file, int line);
+
+/* A context on the device that ASHLAR_DEVICE selects; `params` may be NULL. */
+ashlar_context *test_context(const ashlar_context_params *params);
+
+/* A context with that device several times over, each with a cl_context of its own. */
+ashlar_context *test_devices(int count, const ashlar_context_params *params);
+
+ashlar_array *test_array(ashlar_context *context, const char *type, ashlar_shape shape,
+                         const char *layout);
+
+/* Never NULL; zeroed. */
+void *test_allocate(size_t bytes);
+
+/* The next number of a seeded sequence. */
+uint64_t test_random(uint64_t *state);
+
+/* Memory full of seeded random bytes. */
+void *test_random_bytes(size_t bytes, uint64_t seed);
+
+#endif

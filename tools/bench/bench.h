@@ -1,0 +1,65 @@
+/* What the cases of `ashlar bench` share. */
+#ifndef ASHLAR_TOOLS_BENCH_H
+#define ASHLAR_TOOLS_BENCH_H
+
+#include <ashlar.h>
+
+#include <CL/cl.h>
+
+#define BENCH_TRY(call) \
+    do { \
+        ashlar_status tried_ = (call); \
+        if (tried_ != ASHLAR_OK) \
+            return tried_; \
+    } while (0)
+
+/* Each case gets a new context, whose release frees the arrays and kernels that it made. */
+typedef struct bench {
+    ashlar_context *context;
+    ashlar_device_info device;
+    cl_command_queue queue; /* the context's own */
+    bool gpu;
+    bool small;   /* tiny sizes, to test that a case runs and checks its result */
+    int64_t edge; /* of a volume: 1024 on a GPU, 512 on a CPU, 32 if small */
+} bench;
+
+/* A case is defined as `bench_NAME`, where NAME is listed in the build's BENCH_CASES. */
+typedef struct bench_case {
+    const char *name;
+    const char *summary;
+    ashlar_status (*run)(bench *bench);
+} bench_case;
+
+/* One side of a comparison. `run` returns when the device has finished. */
+typedef struct bench_side {
+    const char *name;
+    ashlar_status (*run)(void *user);
+    void *user;
+    double work; /* what one run does, in the unit of the other side: bytes, launches... */
+} bench_side;
+
+/* Warms both sides up, runs them in turn, calls `check` with ours' `user`, and prints a line
+ * with the ratio of their median speeds. */
+ashlar_status bench_compare(bench *bench, const char *variant, const bench_side *ours,
+                            const bench_side *baseline, ashlar_status (*check)(void *user));
+
+/* The same against a plain copy kernel, where `work` is the bytes read plus those written. */
+ashlar_status bench_of_copy(bench *bench, const char *variant, const bench_side *ours,
+                            ashlar_status (*check)(void *user));
+
+/* The random byte that bench_array() puts at an offset of the row-major data. */
+unsigned char bench_byte(uint64_t offset_bytes);
+
+/* The float in [0, 1) that it puts in a row-major cell of an f32 array instead. */
+float bench_float(uint64_t cell);
+
+/* Makes an array, and fills it with that data on the device. */
+ashlar_status bench_array(bench *bench, const ashlar_array_params *params, ashlar_array **array);
+
+/* Builds a hand-written kernel, which lives until the case ends. */
+ashlar_status bench_kernel(bench *bench, const char *source, const char *name, cl_kernel *kernel);
+
+/* Turns an OpenCL result into a status. */
+ashlar_status bench_opencl(cl_int code, const char *call);
+
+#endif
