@@ -21,20 +21,17 @@ typedef enum ashlar_kind {
 
 /** One member of a struct. */
 typedef struct ashlar_field {
-    const char *name;                     /**< An identifier. */
+    const char *name;                     /**< An identifier that OpenCL C leaves free. */
     const ashlar_type *type;              /**< Its type, or the type of its items. */
     size_t offset_bytes;                  /**< As `offsetof` gives it. */
     size_t extent[ASHLAR_MAX_FIELD_RANK]; /**< The extents of a fixed array, else zeros. */
 } ashlar_field;
 
+/* clang-format off */
 /** Describes the member @p member of the C struct @p host, whose type is named as in "f32". */
 #define ASHLAR_FIELD(host, member, type_name) \
-    { \
-#member, ashlar_type_named(type_name), offsetof(host, member), \
-        { \
-            0 \
-        } \
-    }
+    {#member, ashlar_type_named(type_name), offsetof(host, member), {0}}
+/* clang-format on */
 
 /** A struct, as the host lays it out. */
 typedef struct ashlar_type_params {
@@ -64,11 +61,14 @@ typedef struct ashlar_type_info {
  */
 ASHLAR_API const ashlar_type *ashlar_type_named(const char *name);
 
-/** Makes a struct type. */
+/**
+ * Makes a struct type of at most 65,536 bytes, 1,024 fields (with those of nested structs) and 8
+ * levels. Fields may come in any order and must not overlap. It retains their types.
+ */
 ASHLAR_API ashlar_status ashlar_type_create(const ashlar_type_params *params,
                                             const ashlar_type **type);
 
-/** Releases a type. */
+/** Releases a type. Arrays and structs that use it keep it alive. */
 ASHLAR_API void ashlar_type_release(const ashlar_type *type);
 
 /** Describes a type. */
@@ -76,7 +76,8 @@ ASHLAR_API ashlar_status ashlar_type_describe(const ashlar_type *type, ashlar_ty
 
 /**
  * Reads one element from text, whatever the locale: a number for every component, or one for
- * each with commas between. A number that the type cannot hold is refused.
+ * each with commas between, a struct's by rising offset. Floats round to nearest even, and padding
+ * becomes zeros. A number that the type cannot hold is refused.
  */
 ASHLAR_API ashlar_status ashlar_type_parse_value(const ashlar_type *type, const char *text,
                                                  void *value);

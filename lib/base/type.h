@@ -7,6 +7,8 @@
 #include <stdatomic.h>
 
 #define ASH_MAX_ELEMENT_BYTES 65536
+#define ASH_MAX_FIELDS 1024 /* with those of nested structs */
+#define ASH_MAX_NESTING 8   /* structs within structs, the outermost included */
 
 struct ashlar_type {
     const char *name;
@@ -23,7 +25,21 @@ struct ashlar_type {
     bool has_f64;
     uint64_t digest;        /* equal for equal types, and for no others */
     atomic_int *references; /* NULL for a built-in type */
+    /* For each field, the Python literal that names it in a .npy file, or NULL for its name. */
+    const char *const *labels;
+    size_t total_fields;
+    int nesting;
 };
+
+/* ashlar_type_create() for checked parameters, with a label or NULL for each field. */
+ashlar_status ash_type_create(const ashlar_type_params *params, const char *const *labels,
+                              const ashlar_type **type);
+
+/* NULL, with no message, if there is none. */
+const ashlar_type *ash_type_builtin(ashlar_kind kind, size_t component_bytes, int64_t components);
+
+/* Whether OpenCL C or generated code has another use for an identifier. */
+bool ash_is_reserved(const char *name);
 
 const ashlar_type *ash_type_retain(const ashlar_type *type);
 
@@ -34,6 +50,9 @@ static inline bool ash_type_is_half(const ashlar_type *type)
 {
     return type->kind == ASHLAR_KIND_FLOAT && type->component_bytes == 2;
 }
+
+/* The axes of an array field; 0 for any other field. */
+int ash_field_rank(const ashlar_field *field);
 
 /* The items of an array field, over all its axes; 1 for any other field. */
 size_t ash_field_items(const ashlar_field *field);
