@@ -2,16 +2,11 @@
 #ifndef ASHLAR_TOOLS_BENCH_H
 #define ASHLAR_TOOLS_BENCH_H
 
-#include <ashlar.h>
+#include "tools/command.h"
 
 #include <CL/cl.h>
 
-#define BENCH_TRY(call) \
-    do { \
-        ashlar_status tried_ = (call); \
-        if (tried_ != ASHLAR_OK) \
-            return tried_; \
-    } while (0)
+#define BENCH_TRY COMMAND_TRY
 
 /* Each case gets a new context, whose release frees the arrays and kernels that it made. */
 typedef struct bench {
@@ -21,13 +16,14 @@ typedef struct bench {
     bool gpu;
     bool small;   /* tiny sizes, to test that a case runs and checks its result */
     int64_t edge; /* of a volume: 1024 on a GPU, 512 on a CPU, 32 if small */
+    struct bench_harness *harness;
 } bench;
 
 /* A case is defined as `bench_NAME`, where NAME is listed in the build's BENCH_CASES. */
 typedef struct bench_case {
     const char *name;
     const char *summary;
-    ashlar_status (*run)(bench *bench);
+    ashlar_status (*run)(bench *rig);
 } bench_case;
 
 /* One side of a comparison. `run` returns when the device has finished. */
@@ -38,13 +34,16 @@ typedef struct bench_side {
     double work; /* what one run does, in the unit of the other side: bytes, launches... */
 } bench_side;
 
+/* Whether the user asked for a variant. Comparisons skip the others; ask to skip their set-up. */
+bool bench_wanted(const bench *rig, const char *variant);
+
 /* Warms both sides up, runs them in turn, calls `check` with ours' `user`, and prints a line
  * with the ratio of their median speeds. */
-ashlar_status bench_compare(bench *bench, const char *variant, const bench_side *ours,
+ashlar_status bench_compare(bench *rig, const char *variant, const bench_side *ours,
                             const bench_side *baseline, ashlar_status (*check)(void *user));
 
 /* The same against a plain copy kernel, where `work` is the bytes read plus those written. */
-ashlar_status bench_of_copy(bench *bench, const char *variant, const bench_side *ours,
+ashlar_status bench_of_copy(bench *rig, const char *variant, const bench_side *ours,
                             ashlar_status (*check)(void *user));
 
 /* The random byte that bench_array() puts at an offset of the row-major data. */
@@ -54,10 +53,14 @@ unsigned char bench_byte(uint64_t offset_bytes);
 float bench_float(uint64_t cell);
 
 /* Makes an array, and fills it with that data on the device. */
-ashlar_status bench_array(bench *bench, const ashlar_array_params *params, ashlar_array **array);
+ashlar_status bench_array(bench *rig, const ashlar_array_params *params, ashlar_array **array);
+
+/* Fails unless an array on the first device holds that data; it compares there. Like
+ * bench_array(), it is not for f16, 3-vectors or padded structs, whose bytes kernels alter. */
+ashlar_status bench_check_array(bench *rig, ashlar_array *array);
 
 /* Builds a hand-written kernel, which lives until the case ends. */
-ashlar_status bench_kernel(bench *bench, const char *source, const char *name, cl_kernel *kernel);
+ashlar_status bench_kernel(bench *rig, const char *source, const char *name, cl_kernel *kernel);
 
 /* Turns an OpenCL result into a status. */
 ashlar_status bench_opencl(cl_int code, const char *call);

@@ -1,0 +1,196 @@
+/* Timing one side against another, and the copy kernel that is the usual other side. */
+#include "tools/bench/harness.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define FEWEST_TURNS 5
+#define MOST_TURNS 9
+#define ENOUGH_S 0.5 /* of timing, after which the fewest turns will do */
+#define ITEM_BYTES 16
+#define GROUP_ITEMS 256
+
+static const char copy_source[] = {
+#include "tools/bench/baseline.inc"
+};
+
+ashlar_status bench_opencl(cl_int code, const char *call)
+{
+    if (code == CL_SUCCESS)
+        return ASHLAR_OK;
+    return COMMAND_FAIL(ASHLAR_ERROR_OPENCL, "%s failed with OpenCL error %d", call, code);
+}
+
+static ashlar_status build_kernel(cl_program program, cl_device_id device, const char *name,
+                                  cl_kernel *kernel)
+{
+    cl_int code = clBuildProgram(program, 1, &device, "", NULL, NULL);
+    if (code != CL_SUCCESS) {
+        char log[8192] = "";
+        clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, sizeof log, log, NULL);
+        return COMMAND_FAIL(ASHLAR_ERROR_BUILD, "%s does not build (%d):\n%s", name, code, log);
+    }
+    *kernel = clCreateKernel(program, name, &code);
+    return bench_opencl(code, "clCreateKernel");
+}
+
+ashlar_status bench_kernel(bench *rig, const char *source, const char *name, cl_kernel *kernel)
+{
+    bench_harness *harness = rig->harness;
+    cl_kernel *kernels = realloc(harness->kernels, (harness->kernel_count + 1) * sizeof(cl_kernel));
+    if (!kernels)
+        return COMMAND_NO_MEMORY();
+    harness->kernels = kernels;
+    cl_int code;
+    cl_program program = clCreateProgramWithSource(rig->device.cl_context, 1, &source, NULL, &code);
+    BENCH_TRY(bench_opencl(code, "clCreateProgramWithSource"));
+    ashlar_status status = build_kernel(program, rig->device.cl_device, name, kernel);
+    clReleaseProgram(program);
+    if (status == ASHLAR_OK)
+        kernels[harness->kernel_count++] = *kernel;
+    return status;
+}
+
+void bench_harness_clear(bench_harness *harness)
+{
+    for (size_t i = 0; i < harness->kernel_count; i++)
+        clReleaseKernel(harness->kernels[i]);
+    free(harness->kernels);
+    for (size_t i = 0; i < COMMAND_COUNT(harness->buffers); i++)
+        if (harness->buffers[i])
+            clReleaseMemObject(harness->buffers[i]);
+}
+
+bool bench_wanted(const bench *rig, const char *variant)
+{
+    return strstr(variant, rig->harness->variant) != NULL;
+}
+
+static ashlar_status time_side(const bench_side *side, double *seconds)
+{
+    double start_s = command_now_s();
+    BENCH_TRY(side->run(side->user));
+    *seconds = command_now_s() - start_s;
+    return ASHLAR_OK;
+}
+
+static int compare_doubles(const void *left, const void *right)
+{
+    double a = *(const double *)left, b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+static double median(double *values, size_t count)
+{
+    qsort(values, count, sizeof *values, compare_doubles);
+    return (values[(count - 1) / 2] + values[count / 2]) / 2;
+}
+
+static void print_result(bench *rig, const char *variant, const char *baseline, double ratio,
+                         double ours_s, double baseline_s)
+{
+    bench_harness *harness = rig->harness;
+    if (harness->json) {
+        const char *const texts[][2] = {{"case", harness->name},
+                                        {"variant", variant},
+                                        {"device", rig->device.name},
+                                        {"baseline", baseline}};
+        for (size_t i = 0; i < COMMAND_COUNT(texts); i++) {
+            printf("%s\"%s\": ", i ? ", " : "{", texts[i][0]);
+            command_print_json(stdout, texts[i][1]);
+        }
+        printf(", \"ratio\": %.4g, \"seconds\": %.4g, \"baseline_seconds\": %.4g}\n", ratio, ours_s,
+               baseline_s);
+    } else {
+        if (!harness->printed)
+            printf("%s, on %s\n", harness->name, rig->device.name);
+        printf("  %-44s %10.3f ms %8.3f of %s (%.3f ms)\n", variant, 1e3 * ours_s, ratio, baseline,
+               1e3 * baseline_s);
+    }
+    harness->printed++;
+    fflush(stdout);
+}
+
+ashlar_status bench_compare(bench *rig, const char *variant, const bench_side *ours,
+                            const bench_side *baseline, ashlar_status (*check)(void *user))
+{
+    if (!bench_wanted(rig, variant))
+        return ASHLAR_OK;
+    BENCH_TRY(baseline->run(baseline->user));
+    BENCH_TRY(ours->run(ours->user));
+
+    double ours_s[MOST_TURNS], baseline_s[MOST_TURNS], end_s = command_now_s() + ENOUGH_S;
+    size_t turns = 0;
+    for (; turns < FEWEST_TURNS || (turns < MOST_TURNS && command_now_s() < end_s); turns++) {
+        BENCH_TRY(time_side(baseline, &baseline_s[turns]));
+        BENCH_TRY(time_side(ours, &ours_s[turns]));
+    }
+    ashlar_status status = check(ours->user);
+    if (status != ASHLAR_OK)
+        return ashlar_fail(status, "%s: %s", variant, ashlar_error_message());
+
+    double our_median_s = median(ours_s, turns), baseline_median_s = median(baseline_s, turns);
+    double ratio = (ours->work / our_median_s) / (baseline->work / baseline_median_s);
+    print_result(rig, variant, baseline->name, ratio, our_median_s, baseline_median_s);
+    return ASHLAR_OK;
+}
+
+static ashlar_status run_on_buffers(bench *rig, cl_kernel kernel, size_t items)
+{
+    for (cl_uint i = 0; i < 2; i++)
+        BENCH_TRY(bench_opencl(clSetKernelArg(kernel, i, sizeof(cl_mem), &rig->harness->buffers[i]),
+                               "clSetKernelArg"));
+    const size_t group = GROUP_ITEMS; /* a CPU's driver picks a better one itself */
+    BENCH_TRY(bench_opencl(clEnqueueNDRangeKernel(rig->queue, kernel, 1, NULL, &items,
+                                                  rig->gpu ? &group : NULL, 0, NULL, NULL),
+                           "clEnqueueNDRangeKernel"));
+    return bench_opencl(clFinish(rig->queue), "clFinish");
+}
+
+static ashlar_status run_copy(void *user)
+{
+    bench *rig = user;
+    return run_on_buffers(rig, rig->harness->copy, rig->harness->copy_items);
+}
+
+/* Rounds down to whole groups of any size that a driver may pick, but not to none. */
+static size_t whole_items(double bytes)
+{
+    const size_t multiple = 16 * GROUP_ITEMS;
+    size_t items = (size_t)(bytes / ITEM_BYTES) / multiple * multiple;
+    return items ? items : multiple;
+}
+
+/* Buffers the size of an f32 volume serve every comparison, since it is rates that count. */
+static ashlar_status prepare_copy(bench *rig)
+{
+    bench_harness *harness = rig->harness;
+    uint64_t bytes = (uint64_t)(rig->edge * rig->edge * rig->edge) * sizeof(float);
+    if (bytes > rig->device.max_alloc_bytes)
+        bytes = rig->device.max_alloc_bytes;
+    harness->buffer_items = whole_items((double)bytes);
+    for (size_t i = 0; i < COMMAND_COUNT(harness->buffers); i++) {
+        cl_int code;
+        harness->buffers[i] = clCreateBuffer(rig->device.cl_context, CL_MEM_READ_WRITE,
+                                             harness->buffer_items * ITEM_BYTES, NULL, &code);
+        BENCH_TRY(bench_opencl(code, "clCreateBuffer"));
+    }
+    cl_kernel scramble;
+    BENCH_TRY(bench_kernel(rig, copy_source, "scramble", &scramble));
+    BENCH_TRY(run_on_buffers(rig, scramble, harness->buffer_items));
+    return bench_kernel(rig, copy_source, "copy", &harness->copy);
+}
+
+ashlar_status bench_of_copy(bench *rig, const char *variant, const bench_side *ours,
+                            ashlar_status (*check)(void *user))
+{
+    bench_harness *harness = rig->harness;
+    if (!bench_wanted(rig, variant))
+        return ASHLAR_OK;
+    if (!harness->copy)
+        BENCH_TRY(prepare_copy(rig));
+    size_t items = whole_items(ours->work / 2);
+    harness->copy_items = items < harness->buffer_items ? items : harness->buffer_items;
+    const bench_side copy = {"copy", run_copy, rig, 2.0 * ITEM_BYTES * (double)harness->copy_items};
+    return bench_compare(rig, variant, ours, &copy, check);
+}

@@ -1,0 +1,26 @@
+/* What `ashlar bench` keeps for one case, out of the case's sight. */
+#ifndef ASHLAR_TOOLS_BENCH_HARNESS_H
+#define ASHLAR_TOOLS_BENCH_HARNESS_H
+
+#include "tools/bench/bench.h"
+
+typedef struct bench_harness {
+    const char *name;    /* the case's */
+    const char *variant; /* text that wanted variants contain */
+    bool json;
+    int printed; /* lines so far */
+
+    cl_kernel *kernels;
+    size_t kernel_count;
+
+    /* The copy baseline, made at its first use. */
+    cl_kernel copy;
+    cl_mem buffers[2];
+    size_t buffer_items;
+    size_t copy_items; /* of the current comparison */
+} bench_harness;
+
+/* Releases the OpenCL objects. */
+void bench_harness_clear(bench_harness *harness);
+
+#endif
