@@ -20,7 +20,7 @@ typedef struct ashlar_text ashlar_text;     /**< Device code being written. */
 enum ashlar_layout_trait {
     /** The index never falls when a coordinate rises. */
     ASHLAR_LAYOUT_ORDERED = 1,
-    /** The index is a sum of terms that each depend on one coordinate. */
+    /** The index is a sum of terms that each depend on one coordinate, and need not start at 0. */
     ASHLAR_LAYOUT_SEPARABLE = 2,
     /** The index is a sum of coordinates times strides. */
     ASHLAR_LAYOUT_STRIDED = 4,
@@ -36,13 +36,14 @@ typedef struct ashlar_layout_plan {
     const uint32_t *placement; /**< Given: see ashlar_layout_params; only during the call. */
     size_t placement_count;    /**< Given: its length. */
 
-    uint64_t cells;                            /**< Elements of storage, padding included. */
-    uint64_t values[ASHLAR_MAX_LAYOUT_VALUES]; /**< Sizes for device code, each at most `cells`. */
-    int value_count;                           /**< How many there are. */
-    unsigned traits;                           /**< A set of ::ashlar_layout_trait. */
-    int order[ASHLAR_MAX_RANK];                /**< Axes, slowest in storage first; 0, 1, 2... */
-    int64_t tile[ASHLAR_MAX_RANK];             /**< The natural tile's edges; 1 by default. */
-    int64_t halo[ASHLAR_MAX_RANK];             /**< How far a tile's copies of others reach. */
+    uint64_t cells; /**< Elements of storage, padding included. */
+    /** Sizes for device code, each at most `cells` or below 2^32. */
+    uint64_t values[ASHLAR_MAX_LAYOUT_VALUES];
+    int value_count;               /**< How many there are. */
+    unsigned traits;               /**< A set of ::ashlar_layout_trait. */
+    int order[ASHLAR_MAX_RANK];    /**< Axes, slowest in storage first; 0, 1, 2... */
+    int64_t tile[ASHLAR_MAX_RANK]; /**< The natural tile's edges; 1 by default. */
+    int64_t halo[ASHLAR_MAX_RANK]; /**< How far a tile's copies of others reach. */
     /** Along the last axis, this many cells are contiguous from each multiple of it; 1. */
     int64_t run;
     const uint32_t *table; /**< A side table for device code, which the state owns. */

@@ -26,6 +26,14 @@ struct ashlar_layout {
     uint64_t digest;
 };
 
+static inline bool ash_layout_has_halo(const ashlar_layout *layout)
+{
+    for (int axis = 0; axis < layout->plan.shape.rank; axis++)
+        if (layout->plan.halo[axis])
+            return true;
+    return false;
+}
+
 ashlar_layout *ash_layout_retain(ashlar_layout *layout);
 
 /* Passes NULL through. */
