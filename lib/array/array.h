@@ -19,8 +19,27 @@ typedef struct ash_store {
     bool detached; /* whether any shard is */
     bool foreign;  /* the storage is the caller's, or the caller has its handle */
     ashlar_access map_access;
-    atomic_bool map_ready; /* whether the shards' `mapped` addresses can be used */
+    atomic_bool map_ready;                  /* whether the shards' `mapped` addresses can be used */
+    void (*unmap)(struct ash_store *store); /* if set, is called before the store is freed */
+    bool zero_copy;                         /* demanded of every block */
+    void *background;                       /* an element, for a sparse layout */
+    struct ash_replica *replicas;           /* one for each device, or NULL */
+    struct ash_farewell *farewells;         /* callbacks for its release, newest first */
+    ash_notice idle;                        /* waits for its commands before those are called */
 } ash_store;
+
+/* A copy of some cells for a device that lacks them, kept until the store is next written. */
+typedef struct ash_replica {
+    ash_store *copy; /* NULL if there is none */
+    ash_view view;
+    ashlar_box box; /* of the view; it may wrap */
+} ash_replica;
+
+typedef struct ash_farewell {
+    struct ash_farewell *next;
+    void (*callback)(void *user);
+    void *user;
+} ash_farewell;
 
 /* Cells of a store. */
 typedef struct ash_part {
@@ -43,6 +62,16 @@ typedef struct ash_place {
 /* Makes a store with no handle, also from within a job. Release it through its resource. */
 ashlar_status ash_store_create(ashlar_context *context, const ashlar_array_params *params,
                                ash_store **store);
+
+/* Gives a shard whose device and boxes are set its layout and blocks. `wrap` may be NULL. */
+ashlar_status ash_shard_allocate(ash_store *store, ash_shard *shard, const ash_wrap *wrap);
+
+/* The box to store so that a shard has room for `wanted` too, with its tiles where they were. */
+ashlar_box ash_shard_widen(const ash_store *store, const ash_shard *shard,
+                           const ashlar_box *wanted);
+
+/* Waits for a store's commands, before the caller takes its buffers, which then never move. */
+ashlar_status ash_store_export(ash_store *store);
 
 /* To be called by whatever writes owned cells: halos, copies and replicas are stale. */
 void ash_store_written(ash_store *store);

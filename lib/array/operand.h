@@ -12,6 +12,10 @@ typedef struct ash_operand {
     int first_segment;
 } ash_operand;
 
+/* The form of a view of one segment. */
+ash_form ash_form_for(const ashlar_type *type, const ashlar_layout *layout, const ash_view *view,
+                      ashlar_access access);
+
 /* For a place that is not detached. `wide_coordinates` is set if this place alone needs it. */
 void ash_operand_init(ash_operand *operand, const ash_place *place, ashlar_access access, bool raw);
 

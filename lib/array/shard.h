@@ -25,6 +25,19 @@ typedef struct ash_shard {
     char **mapped;       /* room for each segment's address while it is mapped */
 } ash_shard;
 
+/* The caller's own storage for a shard. */
+typedef struct ash_wrap {
+    char *host;
+    uint64_t host_bytes;
+    cl_mem buffer;
+    bool detached; /* whatever the pool would choose */
+} ash_wrap;
+
+/* Frees what a shard has, at any stage of its making. */
+void ash_shard_free(ash_shard *shard);
+
+uint64_t ash_shard_bytes(const ash_shard *shard);
+
 static inline bool ash_shard_detached(const ash_shard *shard)
 {
     return !shard->segments[0]->buffer;

@@ -42,6 +42,14 @@ ashlar_status ash_text_status(const ashlar_text *text)
     return text->failed ? ASH_FAIL(ASHLAR_ERROR_MEMORY, "out of host memory for text") : ASHLAR_OK;
 }
 
+const ash_term *ash_term_find(const ash_term *terms, const char *name, size_t length)
+{
+    for (; terms->name; terms++)
+        if (strncmp(terms->name, name, length) == 0 && !terms->name[length])
+            return terms;
+    return NULL;
+}
+
 /* Appends the value of the term whose name starts at `at`, and returns what follows the name. */
 static const char *expand_term(ashlar_text *text, const char *at, const ash_term *terms)
 {
@@ -50,10 +58,11 @@ static const char *expand_term(ashlar_text *text, const char *at, const ash_term
     size_t length = 0;
     while (ash_is_identifier_char(name[length]))
         length++;
-    while (terms->name && (strncmp(terms->name, name, length) != 0 || terms->name[length]))
-        terms++;
-    if (terms->name)
-        ashlar_text_add(text, "%s", terms->value ? terms->value : "");
+    if (!ash_term_find(terms, name, length) && memchr(name, '_', length))
+        length = strcspn(name, "_");
+    const ash_term *term = ash_term_find(terms, name, length);
+    if (term)
+        ashlar_text_add(text, "%s", term->value ? term->value : "");
     else
         ashlar_text_add(text, "$%.*s", (int)length, name);
     return name + length + (braced && name[length] == '}');

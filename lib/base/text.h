@@ -21,7 +21,11 @@ typedef struct ash_term {
     const char *value;
 } ash_term;
 
-/* Appends a template with each `$name` or `${name}` replaced. The terms end with a NULL name. */
+/* The terms end with a NULL name. */
+const ash_term *ash_term_find(const ash_term *terms, const char *name, size_t length);
+
+/* Appends a template with each `$name` or `${name}` replaced. `$a_b` is the term `a` and then
+ * "_b", unless there is a term `a_b`. */
 void ash_text_expand(ashlar_text *text, const char *template, const ash_term *terms);
 
 /* Appends `pattern` once for each of `count` numbers, with each `#` replaced by the number. */

@@ -4,6 +4,7 @@
 
 #include "lib/base/text.h"
 #include "lib/base/type.h"
+#include "lib/codegen/words.h"
 #include "lib/layout/layout.h"
 
 /* What an array's macros are compiled for. It has no padding, so it can be part of a cache key. */
@@ -25,8 +26,11 @@ typedef struct ash_form {
     bool raw;                       /* elements are opaque words, so types of a size share code */
     bool restricted;                /* no other work-item's writes are ever read */
     bool copies;                    /* a_NEAR may use the layout's copies */
-    bool checked;
-    uint8_t reserved[5];
+    bool nearby;                    /* no read is more than one extent outside the array */
+    bool drives;                    /* a_PARAM carries the walk (walk.h) */
+    bool checked;                   /* as check.h describes */
+    uint8_t slot;                   /* if checked, the binding's number */
+    uint8_t padding[2];
 } ash_form;
 
 /*
@@ -48,5 +52,33 @@ typedef struct ash_form {
  */
 void ash_emit_array(ashlar_text *text, const char *name, const ash_form *form,
                     const ashlar_type *type, const ashlar_layout *layout);
+
+/* What the names above begin with: for a user's array, not just its name, which users build on. */
+typedef struct ash_prefix {
+    char text[ASHLAR_MAX_NAME + sizeof "ashlar_"];
+} ash_prefix;
+
+ash_prefix ash_array_prefix(const char *name, const ash_form *form);
+
+/* What every program of a user's begins with. */
+void ash_emit_prelude(ashlar_text *text);
+
+/*
+ * a_PARAM is, in order: the segments; the layout's table, if it has one; the sizes; the boundary
+ * constant, if there is one; an int 0 if `inside`; the fault buffer and the limits if `checked`;
+ * the walk if `drives`.
+ */
+typedef struct ash_sizes {
+    const int64_t *extent; /* by the view's axis */
+    const int64_t *origin; /* by the storage's axis */
+    const int64_t *step;   /* likewise */
+    uint64_t first_index;  /* of the first segment that is passed */
+    int segment_shift;
+    uint64_t group;      /* ash_shard_field_group() of the first segment that is passed */
+    uint64_t last_group; /* ...and of the last */
+} ash_sizes;
+
+void ash_pack_sizes(ash_words *words, const ash_form *form, const ashlar_layout *layout,
+                    const ash_sizes *sizes);
 
 #endif

@@ -1,0 +1,180 @@
+/* Splitting: which box of an array each device gets, and the layout of such a box. */
+#include "lib/array/split.h"
+
+#include "lib/base/box.h"
+#include "lib/base/number.h"
+#include "lib/base/params.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Where the cut before the piece at `position` along an axis falls. */
+static int64_t cut(const ashlar_layout_plan *plan, const int *parts, const double *weights,
+                   int axis, int position)
+{
+    int64_t extent = plan->shape.extent[axis];
+    if (position == parts[axis])
+        return extent;
+    int count = 1;
+    int stride = 1;
+    for (int other = 0; other < plan->shape.rank; other++) {
+        count *= parts[other];
+        stride *= other > axis ? parts[other] : 1;
+    }
+    double before = 0;
+    double total = 0;
+    for (int piece = 0; piece < count; piece++) {
+        double weight = weights ? weights[piece] : 1;
+        total += weight;
+        before += piece / stride % parts[axis] < position ? weight : 0;
+    }
+    double tiles = (double)ash_ceil_divide(extent, plan->tile[axis]);
+    return ASH_MIN(llround(before / total * tiles) * plan->tile[axis], extent);
+}
+
+ashlar_box ash_split_piece(const ashlar_layout_plan *plan, const int *parts, const double *weights,
+                           int piece)
+{
+    ashlar_box box = {0};
+    for (int axis = plan->shape.rank - 1; axis >= 0; axis--) {
+        int position = piece % parts[axis];
+        piece /= parts[axis];
+        ash_box_set(&box, axis, cut(plan, parts, weights, axis, position),
+                    cut(plan, parts, weights, axis, position + 1));
+    }
+    return box;
+}
+
+static ashlar_status read_parts(const ashlar_layout_plan *plan, ashlar_split *split)
+{
+    int64_t product = 1;
+    bool given = false;
+    for (int axis = 0; axis < ASHLAR_MAX_RANK; axis++) {
+        int parts = split->parts[axis];
+        if (parts < 0 || (parts > 1 && axis >= plan->shape.rank))
+            return ASH_FAIL(ASHLAR_ERROR_ARGUMENT,
+                            "a split cannot have %d parts along axis %d of an array of rank %d",
+                            parts, axis, plan->shape.rank);
+        given |= parts != 0;
+        split->parts[axis] = ASH_MAX(parts, 1);
+        product = ASH_MIN(product * split->parts[axis], INT32_MAX);
+    }
+    if (given && product != split->device_count)
+        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "a split has %lld parts for %d devices",
+                        (long long)product, split->device_count);
+    int slowest = 0;
+    while (slowest < plan->shape.rank - 1 && plan->shape.extent[plan->order[slowest]] == 1)
+        slowest++;
+    if (!given)
+        split->parts[plan->order[slowest]] = split->device_count;
+    return ASHLAR_OK;
+}
+
+static ashlar_status read_devices(ashlar_context *context, const ashlar_split *split,
+                                  ash_device **devices, double *weights)
+{
+    if (split->weights && split->measure)
+        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "a split has both weights and `measure`");
+    double total = 0;
+    for (int i = 0; i < split->device_count; i++) {
+        ASH_TRY(ash_context_device(context, split->devices ? split->devices[i] : i, &devices[i]));
+        weights[i] = split->weights ? split->weights[i] : 1;
+        if (split->measure)
+            ASH_TRY(ash_device_speed(devices[i], &weights[i]));
+        total += weights[i];
+        if (weights[i] < 0 || !isfinite(total))
+            return ASH_FAIL(ASHLAR_ERROR_ARGUMENT,
+                            "a split's weight %d is %g; weights must be finite and not negative", i,
+                            weights[i]);
+    }
+    return total > 0 ? ASHLAR_OK : ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "a split's weights are all 0");
+}
+
+ashlar_status ash_split_plan(const ash_store *store, const ashlar_split *given, ash_shard *shards,
+                             int *count)
+{
+    const ashlar_layout_plan *plan = &store->layout->plan;
+    ashlar_split split;
+    ASH_TRY(ASH_READ_PARAMS(&split, given));
+    if (!split.devices && !split.device_count)
+        split.device_count = store->context->device_count;
+    if (split.device_count < 1 || split.device_count > ASHLAR_MAX_DEVICES)
+        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "a split has %d devices; it can have 1 to %d",
+                        split.device_count, ASHLAR_MAX_DEVICES);
+    if (split.halo < 0)
+        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "a split's halo is negative");
+    ash_device *devices[ASHLAR_MAX_DEVICES];
+    double weights[ASHLAR_MAX_DEVICES];
+    ASH_TRY(read_parts(plan, &split));
+    ASH_TRY(read_devices(store->context, &split, devices, weights));
+    *count = 0;
+    for (int i = 0; i < split.device_count; i++) {
+        ashlar_box owned = ash_split_piece(plan, split.parts, weights, i);
+        if (!ash_cell_count(plan->shape.rank, owned.extent))
+            continue;
+        ashlar_box wanted = owned;
+        for (int axis = 0; axis < plan->shape.rank; axis++) {
+            int64_t halo = ASH_MIN(split.halo, plan->shape.extent[axis]);
+            ash_box_set(&wanted, axis, ASH_MAX(owned.origin[axis] - halo, 0),
+                        ASH_MIN(ash_box_end(&owned, axis) + halo, plan->shape.extent[axis]));
+        }
+        ash_shard *shard = &shards[(*count)++];
+        *shard = (ash_shard){.device = devices[i], .owned = owned, .stored = owned};
+        shard->stored = ash_shard_widen(store, shard, &wanted);
+    }
+    return ASHLAR_OK;
+}
+
+/* A tile that wraps round the array's end may cover two of the array's, so it is kept. */
+static bool is_tile_present(const ash_store *store, const ashlar_box *box, const int64_t *tile)
+{
+    const ashlar_layout_plan *plan = &store->layout->plan;
+    int64_t cell[ASHLAR_MAX_RANK];
+    for (int axis = 0; axis < store->shape.rank; axis++) {
+        cell[axis] = box->origin[axis] + tile[axis] * plan->tile[axis];
+        int64_t end = ASH_MIN(cell[axis] + plan->tile[axis], ash_box_end(box, axis));
+        if (cell[axis] < 0 || end > store->shape.extent[axis])
+            return true;
+    }
+    return ashlar_layout_index(store->layout, cell) != plan->cells - 1;
+}
+
+static ashlar_status create_sparse(const ash_store *store, const ashlar_box *box,
+                                   ashlar_layout_params *params, ashlar_layout **layout)
+{
+    int64_t tiles[ASHLAR_MAX_RANK];
+    for (int axis = 0; axis < store->shape.rank; axis++)
+        tiles[axis] = ash_ceil_divide(box->extent[axis], store->layout->plan.tile[axis]);
+    uint32_t *placement = calloc(ash_cell_count(store->shape.rank, tiles), sizeof *placement);
+    if (!placement)
+        return ASH_FAIL_MEMORY();
+    int64_t tile[ASHLAR_MAX_RANK] = {0};
+    uint32_t slots = 0;
+    do {
+        placement[params->placement_count++] =
+            is_tile_present(store, box, tile) ? slots++ : ASHLAR_ABSENT;
+    } while (ash_next_cell(store->shape.rank, tiles, tile));
+    params->placement = placement;
+    ashlar_status status = ashlar_layout_create(params, layout);
+    free(placement);
+    return status;
+}
+
+ashlar_status ash_split_layout(const ash_store *store, const ashlar_box *box,
+                               ashlar_layout **layout)
+{
+    ashlar_layout_params params = {.struct_size = sizeof params,
+                                   .registry = store->context->registry,
+                                   .spec = store->layout->spec,
+                                   .type = store->type,
+                                   .shape.rank = store->shape.rank};
+    memcpy(params.shape.extent, box->extent, sizeof box->extent);
+    if (ash_shape_equal(&params.shape, &store->shape)) {
+        *layout = ash_layout_retain(store->layout);
+        return ASHLAR_OK;
+    }
+    if (store->layout->plan.traits & ASHLAR_LAYOUT_SPARSE)
+        return create_sparse(store, box, &params, layout);
+    return ashlar_layout_create(&params, layout);
+}

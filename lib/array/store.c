@@ -1,0 +1,234 @@
+/* Stores: the shards behind an array and its views, from their making to their release. */
+#include "lib/array/array.h"
+
+#include "lib/array/split.h"
+#include "lib/base/box.h"
+#include "lib/base/number.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void drop_replicas(ash_store *store)
+{
+    for (int i = 0; store->replicas && i < store->context->device_count; i++)
+        if (store->replicas[i].copy)
+            ash_resource_release(&store->replicas[i].copy->resource);
+    free(store->replicas);
+    store->replicas = NULL;
+}
+
+void ash_store_written(ash_store *store)
+{
+    for (int i = 0; i < store->shard_count; i++) {
+        store->shards[i].fresh = store->shards[i].owned;
+        store->shards[i].copies_fresh = false;
+    }
+    drop_replicas(store);
+}
+
+static void free_store(ash_store *store)
+{
+    for (int i = 0; i < store->shard_count; i++)
+        ash_shard_free(&store->shards[i]);
+    while (store->farewells) {
+        ash_farewell *farewell = store->farewells;
+        store->farewells = farewell->next;
+        farewell->callback(farewell->user);
+        free(farewell);
+    }
+    if (store->pool)
+        ash_pool_drop(store->pool);
+    ashlar_layout_release(store->layout);
+    ashlar_type_release(store->type);
+    free(store->background);
+    free(store->shards);
+    free(store);
+}
+
+static ash_store *store_of(ash_notice *idle)
+{
+    return (ash_store *)(void *)((char *)idle - offsetof(ash_store, idle));
+}
+
+static bool is_idle(ash_notice *idle)
+{
+    const ash_store *store = store_of(idle);
+    for (int i = 0; i < store->shard_count; i++)
+        for (int segment = 0; segment < store->shards[i].segment_count; segment++)
+            if (!ash_block_idle(store->shards[i].segments[segment]))
+                return false;
+    return true;
+}
+
+static void free_when_idle(ash_notice *idle)
+{
+    free_store(store_of(idle));
+}
+
+static void destroy(ash_resource *resource)
+{
+    ash_store *store = (ash_store *)resource;
+    if (store->unmap)
+        store->unmap(store);
+    drop_replicas(store);
+    store->idle = (ash_notice){.ready = is_idle, .call = free_when_idle};
+    if (store->farewells && !is_idle(&store->idle))
+        ash_when_done(store->context, &store->idle);
+    else
+        free_store(store);
+}
+
+static ashlar_status choose_pool(ash_store *store, const ashlar_array_params *params)
+{
+    if (params->host && params->cl_buffer)
+        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "an array cannot wrap both `host` and `cl_buffer`");
+    if (params->cl_buffer && params->split)
+        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT,
+                        "an array that wraps a cl_buffer cannot be split; make that buffer the "
+                        "parent of a \"subbuffer\" pool instead");
+    if (params->read_only && !params->host && !params->cl_buffer)
+        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "read_only needs `host` or `cl_buffer`");
+    if (!params->pool)
+        return ash_pool_builtin(store->context, params->host ? "host" : "device", &store->pool);
+    if (ash_pool_context(params->pool) != store->context)
+        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "the pool belongs to another context");
+    store->pool = ash_pool_retain(params->pool);
+    return ASHLAR_OK;
+}
+
+static ashlar_status plan_layout(ash_store *store, const ashlar_array_params *params)
+{
+    ASH_TRY(ashlar_layout_create(
+        ASHLAR_PARAMS(ashlar_layout_params, .registry = store->context->registry,
+                      .spec = params->layout, .type = store->type, .shape = store->shape,
+                      .placement = params->placement, .placement_count = params->placement_count),
+        &store->layout));
+    if (!(store->layout->plan.traits & ASHLAR_LAYOUT_SPARSE))
+        return ASHLAR_OK;
+    store->background = calloc(1, store->type->size_bytes);
+    if (!store->background)
+        return ASH_FAIL_MEMORY();
+    if (params->background)
+        memcpy(store->background, params->background, store->type->size_bytes);
+    return ASHLAR_OK;
+}
+
+static ashlar_status plan_shards(ash_store *store, const ashlar_array_params *params)
+{
+    store->shards = calloc(params->split ? ASHLAR_MAX_DEVICES : 1, sizeof *store->shards);
+    if (!store->shards)
+        return ASH_FAIL_MEMORY();
+    if (params->split)
+        return ash_split_plan(store, params->split, store->shards, &store->shard_count);
+    ASH_TRY(ash_context_device(store->context, params->device, &store->shards->device));
+    store->shards->owned = store->shards->stored = ash_box_whole(&store->shape);
+    store->shard_count = ash_cell_count(store->shape.rank, store->shape.extent) > 0;
+    return ASHLAR_OK;
+}
+
+/* The caller's memory can be split only into slabs that lie in it one after another. */
+static ashlar_status wrap_slab(const ash_store *store, ash_shard *shard, ash_wrap *wrap)
+{
+    const ashlar_layout_plan *plan = &store->layout->plan;
+    bool slab = (plan->traits & ASHLAR_LAYOUT_STRIDED) && !store->layout->field_group;
+    bool slowest = true;
+    for (int i = 0; i < plan->shape.rank; i++) {
+        int axis = plan->order[i];
+        slab &= slowest || shard->owned.extent[axis] == plan->shape.extent[axis];
+        slowest &= plan->shape.extent[axis] == 1;
+    }
+    if (!slab)
+        return ASH_FAIL(ASHLAR_ERROR_UNSUPPORTED,
+                        "the caller's memory can be split only in a linear layout, along its "
+                        "slowest axis");
+    uint64_t before = ashlar_layout_index(store->layout, shard->owned.origin);
+    before = ASH_MIN(before * store->type->size_bytes, wrap->host_bytes);
+    *wrap = (ash_wrap){wrap->host + before, wrap->host_bytes - before, .detached = true};
+    shard->stored = shard->owned;
+    return ASHLAR_OK;
+}
+
+static ashlar_status build(ash_store *store, const ashlar_array_params *params)
+{
+    ASH_TRY(choose_pool(store, params));
+    ASH_TRY(plan_layout(store, params));
+    ASH_TRY(plan_shards(store, params));
+    for (int i = 0; i < store->shard_count; i++) {
+        ash_shard *shard = &store->shards[i];
+        ash_wrap wrap = {params->host, params->host_bytes, params->cl_buffer};
+        if (wrap.host && store->shard_count > 1)
+            ASH_TRY(wrap_slab(store, shard, &wrap));
+        ASH_TRY(ash_shard_allocate(store, shard, &wrap));
+    }
+    return ASHLAR_OK;
+}
+
+ashlar_status ash_store_create(ashlar_context *context, const ashlar_array_params *params,
+                               ash_store **made)
+{
+    ASH_TRY(ash_type_check(params->type));
+    ASH_TRY(ash_shape_check(&params->shape, params->type->size_bytes));
+    if (params->name && strlen(params->name) > ASHLAR_MAX_NAME)
+        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "an array's name is longer than %d bytes",
+                        ASHLAR_MAX_NAME);
+    ash_store *store = calloc(1, sizeof *store);
+    if (!store)
+        return ASH_FAIL_MEMORY();
+    snprintf(store->name, sizeof store->name, "%s", params->name ? params->name : "array");
+    ash_resource_init(&store->resource, store->name, destroy);
+    store->resource.read_only = params->read_only;
+    store->context = context;
+    store->type = ash_type_retain(params->type);
+    store->shape = ash_view_whole(&params->shape).shape;
+    store->foreign = params->host || params->cl_buffer;
+    store->zero_copy = params->zero_copy;
+
+    /* Keeps compaction away from the blocks until they are set up. */
+    atomic_store(&store->resource.mapped, true);
+    ashlar_status status = build(store, params);
+    atomic_store(&store->resource.mapped, false);
+    if (status == ASHLAR_OK)
+        *made = store;
+    else
+        ash_resource_release(&store->resource);
+    return status;
+}
+
+static ashlar_status export_blocks(const ash_job *job, ash_run *run)
+{
+    ash_store *store = (ash_store *)job->uses->resource;
+    store->foreign = true;
+    for (int i = 0; i < store->shard_count; i++) {
+        const ash_shard *shard = &store->shards[i];
+        for (int segment = 0; segment < shard->segment_count; segment++)
+            ash_block_export(shard->segments[segment]);
+        if (shard->table)
+            ash_block_export(shard->table);
+    }
+    (void)run;
+    return ASHLAR_OK;
+}
+
+ashlar_status ash_store_export(ash_store *store)
+{
+    ash_use use = {&store->resource, store->resource.read_only ? ASHLAR_READ : ASHLAR_UPDATE};
+    ash_job job = {.context = store->context, .uses = &use, .use_count = 1, .run = export_blocks};
+    return ash_submit(&job, NULL);
+}
+
+ash_place ash_part_place(const ash_part *part, ash_shard *shard)
+{
+    ash_place place = {part->store, shard, part->view};
+    for (int axis = 0; axis < place.view.base_rank; axis++)
+        place.view.start[axis] -= shard->stored.origin[axis];
+    return place;
+}
+
+bool ash_part_owned(const ash_part *part, ash_shard *shard, ashlar_box *box, ash_place *place)
+{
+    if (!ash_view_clip(&part->view, &shard->owned, box))
+        return false;
+    *place = ash_part_place(&(ash_part){part->store, ash_view_crop(&part->view, box)}, shard);
+    return true;
+}

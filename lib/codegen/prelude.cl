@@ -1,0 +1,4 @@
+// What every program of a user's begins with.
+#pragma OPENCL FP_CONTRACT OFF
+// C only warns when a pointer into a `read` binding is passed where it could be written.
+#pragma clang diagnostic error "-Wincompatible-pointer-types-discards-qualifiers"
