@@ -9,6 +9,7 @@ TCase *test_case(Suite *suite, const char *name)
 {
     TCase *tests = tcase_create(name);
     tcase_set_timeout(tests, TIMEOUT_S);
+    tcase_set_tags(tests, name);
     suite_add_tcase(suite, tests);
     return tests;
 }

@@ -9,7 +9,8 @@
 
 Suite *test_suite(void);
 
-/* Adds a test case with a time-out that allows for compiling kernels on a busy machine. */
+/* Adds a test case with a time-out that allows for compiling kernels on a busy machine. Its name
+ * is also its tag, so that CK_EXCLUDE_TAGS=large leaves out the cases named "large". */
 TCase *test_case(Suite *suite, const char *name);
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))

@@ -1,0 +1,58 @@
+/* The strict layer's controls, for tests that link it. Others get it through OPENCL_LAYERS. */
+#ifndef ASHLAR_TESTS_STRICT_H
+#define ASHLAR_TESTS_STRICT_H
+
+#include <ashlar/base.h>
+
+/* What to make of the real device. A zero leaves that property alone. */
+typedef struct strict_device {
+    /* A GPU with memory of its own: host pointers and maps are copies, nothing starts until it
+     * is flushed, and a buffer takes its memory when a command first uses it. */
+    bool discrete;
+    uint64_t memory_bytes;
+    uint64_t max_alloc_bytes;
+    uint64_t local_bytes;
+    size_t argument_bytes;
+    size_t group_items;
+    unsigned alignment_bytes;
+    unsigned address_bits;
+} strict_device;
+
+/* What ASHLAR_STRICT=discrete selects: the least that OpenCL promises, in most respects. */
+#define STRICT_DISCRETE \
+    ((strict_device){.discrete = true, \
+                     .memory_bytes = 2048ULL << 20, \
+                     .max_alloc_bytes = 128 << 20, \
+                     .local_bytes = 32 << 10, \
+                     .argument_bytes = 1024, \
+                     .group_items = 256, \
+                     .alignment_bytes = 4096})
+
+/* Has the loader use the layer, before the process's first OpenCL call; false if it does not. */
+ASHLAR_API bool strict_start(strict_device device);
+
+/* From now on a broken rule is kept for strict_take_report(), and does not abort. */
+ASHLAR_API void strict_keep_reports(void);
+
+/* The first report since the last call, or "". */
+ASHLAR_API const char *strict_take_report(void);
+
+/* Reports the OpenCL objects that are still held, as also happens when the process exits. */
+ASHLAR_API void strict_check_leaks(void);
+
+typedef enum strict_fault {
+    STRICT_CALL,    /* a call returns an error; retaining and releasing never do */
+    STRICT_COMMAND, /* a command is accepted, and fails instead of running */
+    STRICT_DEVICE   /* so does every later command in its cl_context */
+} strict_fault;
+
+/* Plans a fault for the `nth` call or command from now; 0 plans none, and mends a lost device. */
+ASHLAR_API void strict_fail(strict_fault fault, long nth);
+
+/* The call that the planned fault has hit, or NULL. */
+ASHLAR_API const char *strict_failed_call(void);
+
+/* Another program takes all of a discrete device's free memory but `bytes`. */
+ASHLAR_API void strict_leave_memory(uint64_t bytes);
+
+#endif
