@@ -2,6 +2,7 @@
 #include "tools/command.h"
 
 #include <inttypes.h>
+#include <strings.h>
 #include <time.h>
 
 int command_report(ashlar_status status)
@@ -50,6 +51,25 @@ command_text command_shape(const ashlar_shape *shape)
         length += (size_t)snprintf(extents.text + length, sizeof extents.text - length,
                                    "%s%" PRId64, axis ? "x" : "", shape->extent[axis]);
     return extents;
+}
+
+const char *command_untuned(const char *spec)
+{
+    return spec && !strcasecmp(spec, "auto") ? NULL : spec;
+}
+
+ashlar_status command_storage(ashlar_registry *registry, const ashlar_array_params *array,
+                              uint64_t *bytes)
+{
+    ashlar_layout *layout;
+    COMMAND_TRY(ashlar_layout_create(ASHLAR_PARAMS(ashlar_layout_params, .registry = registry,
+                                                   .spec = array->layout, .type = array->type,
+                                                   .shape = array->shape),
+                                     &layout));
+    const ashlar_layout_plan *plan = ashlar_layout_get_plan(layout);
+    *bytes = plan->cells * plan->element_bytes + plan->table_count * sizeof *plan->table;
+    ashlar_layout_release(layout);
+    return ASHLAR_OK;
 }
 
 double command_now_s(void)

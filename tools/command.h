@@ -46,6 +46,13 @@ typedef struct command_text {
 command_text command_size(uint64_t bytes);             /* "1.5 GiB" */
 command_text command_shape(const ashlar_shape *shape); /* "256x128x128" */
 
+/* The spec itself, or NULL for "auto", which is linear wherever tuning has not replaced it. */
+const char *command_untuned(const char *spec);
+
+/* The bytes that an unsplit array of this type, shape and layout takes; `registry` may be NULL. */
+ashlar_status command_storage(ashlar_registry *registry, const ashlar_array_params *array,
+                              uint64_t *bytes);
+
 /* Seconds on a clock that never steps. */
 double command_now_s(void);
 

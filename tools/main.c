@@ -10,6 +10,9 @@ static const struct subcommand {
     const char *summary;
 } subcommands[] = {
     {"devices", command_devices, "list the OpenCL devices and their limits"},
+    {"info", command_info, "describe a file, and what each layout would take"},
+    {"macros", command_macros, "print the macros that an array gives a kernel"},
+    {"run", command_run, "run a kernel on arrays from files"},
     {"bench", command_bench, "measure Ashlar against baselines"},
 };
 

@@ -49,11 +49,11 @@ static void print_help(const char *name, const option_usage *usage, const parser
         usage->more_help();
 }
 
-static ashlar_status read_option(const option_row *row, const char *text)
+ashlar_status option_read(const char *name, option_reader *reader, void *target, const char *text)
 {
-    ashlar_status status = row->read(row->target, text);
+    ashlar_status status = reader(target, text);
     if (status != ASHLAR_OK)
-        ashlar_fail(status, "--%s %s: %s", row->name, text ? text : "", ashlar_error_message());
+        ashlar_fail(status, "--%s %s: %s", name, text ? text : "", ashlar_error_message());
     return status;
 }
 
@@ -83,7 +83,7 @@ ashlar_status options_parse(int argc, char **argv, const option_usage *usage, ch
             print_help(argv[0], usage, &table);
             exit(EXIT_SUCCESS);
         }
-        COMMAND_TRY(read_option(row, optarg));
+        COMMAND_TRY(option_read(row->name, row->read, row->target, optarg));
     }
 
     int wanted = usage->operand ? 1 : 0;

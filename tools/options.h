@@ -31,6 +31,9 @@ typedef struct option_usage {
  * For --help it prints the help and exits. */
 ashlar_status options_parse(int argc, char **argv, const option_usage *usage, char ***operands);
 
+/* Calls a reader, and puts the option's name and text before a failure's message. */
+ashlar_status option_read(const char *name, option_reader *reader, void *target, const char *text);
+
 /* Readers, each with the type of its target. */
 option_reader option_flag;   /* bool */
 option_reader option_text;   /* const char * */
@@ -39,6 +42,10 @@ option_reader option_size;   /* uint64_t, above 0: "512K", "1.5GiB" */
 option_reader option_shape;  /* ashlar_shape: "64x64x64" */
 option_reader option_type;   /* const ashlar_type * */
 option_reader option_plugin; /* ashlar_registry *, made at first use; the caller releases it */
+
+/* Readers for an ashlar_arg whose `type` is set. Whatever happens, the caller frees its `value`. */
+option_reader option_element;  /* "0.5", "1,2,3" */
+option_reader option_boundary; /* "wrap", "constant:0" */
 
 #define OPTION_PLUGIN(registry) \
     { \

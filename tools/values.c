@@ -80,6 +80,36 @@ ashlar_status option_type(void *target, const char *text)
     return type ? ASHLAR_OK : ASHLAR_ERROR_ARGUMENT;
 }
 
+ashlar_status option_element(void *target, const char *text)
+{
+    ashlar_arg *arg = target;
+    ashlar_type_info type = {.struct_size = sizeof type};
+    COMMAND_TRY(ashlar_type_describe(arg->type, &type));
+    void *value = malloc(type.size_bytes);
+    arg->value = value;
+    if (!value)
+        return COMMAND_NO_MEMORY();
+    return ashlar_type_parse_value(arg->type, text, value);
+}
+
+ashlar_status option_boundary(void *target, const char *text)
+{
+    static const char *const modes[] = {
+        [ASHLAR_CLAMP] = "clamp", [ASHLAR_WRAP] = "wrap", [ASHLAR_MIRROR] = "mirror"};
+    static const char constant[] = "constant:";
+    ashlar_arg *binding = target;
+    for (size_t mode = 0; mode < COMMAND_COUNT(modes); mode++) {
+        if (!strcasecmp(text, modes[mode])) {
+            binding->boundary = (ashlar_boundary)mode;
+            return ASHLAR_OK;
+        }
+    }
+    if (strncasecmp(text, constant, strlen(constant)) != 0)
+        return COMMAND_WRONG("expected clamp, wrap, mirror or constant:VALUE");
+    binding->boundary = ASHLAR_CONSTANT;
+    return option_element(binding, text + strlen(constant));
+}
+
 /* A plugin stays loaded, since the registry keeps pointers to its tables. */
 ashlar_status option_plugin(void *target, const char *text)
 {

@@ -1,0 +1,205 @@
+/* Turning the options of `run` and `tune` into a launch. */
+#include "tools/workload.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+static ashlar_status option_value(void *target, const char *text)
+{
+    workload *work = target;
+    if (work->value_count == WORKLOAD_MAX_VALUES)
+        return COMMAND_WRONG("there can be at most %d values", WORKLOAD_MAX_VALUES);
+    return named_split(text, "NAME=TYPE:VALUE", &work->values[work->value_count++]);
+}
+
+static ashlar_status read_sizes(workload *work)
+{
+    if (work->global.rank > 3)
+        return COMMAND_WRONG("--global has %d sizes; the limit is 3", work->global.rank);
+    if (work->local.rank && work->local.rank != work->global.rank)
+        return COMMAND_WRONG("--local has %d sizes, but --global has %d", work->local.rank,
+                             work->global.rank);
+    work->launch.dimensions = work->global.rank;
+    for (int i = 0; i < work->global.rank; i++) {
+        work->launch.global[i] = (size_t)work->global.extent[i];
+        work->launch.local[i] = (size_t)work->local.extent[i];
+    }
+    return ASHLAR_OK;
+}
+
+ashlar_status workload_parse(workload *work, int argc, char **argv, const char *about,
+                             const option_row *more)
+{
+    const option_row kernel_options[] = {
+        {"kernel", "NAME", option_text, &work->kernel_name, "which one, if the file has several"},
+        {"arg", "NAME=TYPE:VALUE", option_value, work, "a value, as in k=f32:0.5; or t=local:4K"},
+        {"out", "NAME=FILE", option_out, &work->set, "write an array, like the first input"},
+        {"inout", "NAME=FILE", option_inout, &work->set, "update an array in place"},
+        {0}};
+    const option_row array_options[] = {ARRAY_SET_OPTIONS(&work->set), {0}};
+    const option_row launch_options[] = {
+        {"boundary", "[NAME=]MODE", option_per_array, &work->boundary,
+         "clamp, wrap, mirror or constant:VALUE"},
+        {"reach", "[NAME=]N", option_per_array, &work->reach,
+         "a cell touches only the N cells around it"},
+        {"steps", "N", option_count, &work->steps,
+         "run N times, swapping the first input and output"},
+        {"global", "SIZES", option_shape, &work->global,
+         "work-items, for a kernel with no FOREACH"},
+        {"local", "SIZES", option_shape, &work->local, "its work-group, as in 16x16"},
+        {"options", "TEXT", option_text, &work->compiler_options, "for the OpenCL compiler"},
+        {0}};
+    const option_usage usage = {"KERNEL.cl --in NAME=FILE --out NAME=FILE [options]",
+                                about,
+                                {kernel_options, array_options, launch_options, more},
+                                .operand = "a kernel file"};
+    char **operands;
+    work->steps = 1;
+    COMMAND_TRY(options_parse(argc, argv, &usage, &operands));
+    work->path = operands[0];
+    if (work->steps < 1)
+        return COMMAND_WRONG("--steps 0: there must be at least one step");
+    COMMAND_TRY(array_set_check_names(&work->set, "boundary", &work->boundary));
+    COMMAND_TRY(array_set_check_names(&work->set, "reach", &work->reach));
+    return read_sizes(work);
+}
+
+static ashlar_status option_typed_value(void *target, const char *text)
+{
+    ashlar_arg *arg = target;
+    char type[ASHLAR_MAX_NAME + 1];
+    const char *colon = strchr(text, ':');
+    if (!colon)
+        return COMMAND_WRONG("expected a type before the value, as in %s=f32:%s", arg->name, text);
+    snprintf(type, sizeof type, "%.*s", (int)(colon - text), text);
+    if (strcasecmp(type, "local") != 0) {
+        COMMAND_TRY(option_type(&arg->type, type));
+        return option_element(arg, colon + 1);
+    }
+    uint64_t bytes;
+    COMMAND_TRY(option_size(&bytes, colon + 1));
+    arg->local_bytes = (size_t)bytes;
+    return ASHLAR_OK;
+}
+
+static ashlar_arg *add_arg(workload *work, const char *name)
+{
+    ashlar_arg *arg = &work->args[work->launch.arg_count++];
+    *arg = (ashlar_arg){.struct_size = sizeof *arg, .name = name};
+    return arg;
+}
+
+static ashlar_status read_args(workload *work)
+{
+    work->launch.struct_size = sizeof work->launch;
+    work->launch.args = work->args;
+    for (file_array *one = work->set.arrays; one < work->set.arrays + work->set.count; one++) {
+        ashlar_arg *binding = add_arg(work, one->file.name);
+        const char *boundary = per_array_get(&work->boundary, binding->name);
+        binding->access = one->role == ARRAY_IN ? ASHLAR_READ : ASHLAR_UPDATE;
+        binding->type = one->params.type;
+        if (boundary)
+            COMMAND_TRY(option_read("boundary", option_boundary, binding, boundary));
+        binding->type = NULL;
+    }
+    for (named_text *value = work->values; value < work->values + work->value_count; value++) {
+        ashlar_status status = option_typed_value(add_arg(work, value->name), value->text);
+        if (status != ASHLAR_OK)
+            return ashlar_fail(status, "--arg %s=%s: %s", value->name, value->text,
+                               ashlar_error_message());
+    }
+    return ASHLAR_OK;
+}
+
+static bool same_shape(const ashlar_shape *a, const ashlar_shape *b)
+{
+    return a->rank == b->rank && !memcmp(a->extent, b->extent, (size_t)a->rank * sizeof *a->extent);
+}
+
+static ashlar_status prepare_steps(workload *work)
+{
+    file_array *input = array_set_first(&work->set, ARRAY_IN);
+    const file_array *output = array_set_first(&work->set, ARRAY_OUT);
+    if (work->steps == 1 || !input || !output)
+        return ASHLAR_OK;
+    if (input->params.type != output->params.type ||
+        !same_shape(&input->params.shape, &output->params.shape))
+        return COMMAND_WRONG("--steps swaps '%s' and '%s', so they need one shape and one type",
+                             input->file.name, output->file.name);
+    input->saved_as = output;
+    return ASHLAR_OK;
+}
+
+static ashlar_status read_reaches(workload *work)
+{
+    ashlar_kernel_info kernel = {.struct_size = sizeof kernel};
+    COMMAND_TRY(ashlar_kernel_describe(work->kernel, &kernel));
+    if (!kernel.driver && !work->global.rank)
+        return COMMAND_WRONG("kernel '%s' has no FOREACH, so it needs --global", kernel.name);
+    const file_array *driver = kernel.driver ? array_set_find(&work->set, kernel.driver) : NULL;
+    for (int i = 0; i < work->set.count; i++) {
+        const file_array *one = &work->set.arrays[i];
+        bool follows = driver && same_shape(&one->params.shape, &driver->params.shape);
+        const char *reach = (follows ? per_array_get : per_array_own)(&work->reach, one->file.name);
+        if (reach)
+            COMMAND_TRY(option_read("reach", option_count, &work->reaches[i].around, reach));
+        work->args[i].reach = reach ? &work->reaches[i] : NULL;
+    }
+    return ASHLAR_OK;
+}
+
+static void bind_arrays(workload *work)
+{
+    for (int i = 0; i < work->set.count; i++)
+        work->args[i].array = work->set.arrays[i].array;
+}
+
+/* A launch of no cells checks and compiles, but runs nothing. */
+static ashlar_status rehearse(workload *work)
+{
+    ashlar_launch_params empty = work->launch;
+    empty.box = empty.dimensions ? NULL : &(const ashlar_box){{0}};
+    empty.global[0] = 0;
+    return ashlar_launch(work->kernel, &empty, NULL);
+}
+
+ashlar_status workload_load(workload *work)
+{
+    COMMAND_TRY(array_set_describe(&work->set));
+    COMMAND_TRY(read_args(work));
+    COMMAND_TRY(prepare_steps(work));
+    COMMAND_TRY(array_set_connect(&work->set));
+    COMMAND_TRY(ashlar_kernel_create(work->set.context,
+                                     ASHLAR_PARAMS(ashlar_kernel_params, .path = work->path,
+                                                   .name = work->kernel_name,
+                                                   .options = work->compiler_options),
+                                     &work->kernel));
+    COMMAND_TRY(read_reaches(work));
+    COMMAND_TRY(array_set_create(&work->set));
+    bind_arrays(work);
+    COMMAND_TRY(rehearse(work));
+    COMMAND_TRY(array_set_read(&work->set));
+    bind_arrays(work);
+    return ASHLAR_OK;
+}
+
+void workload_swap(workload *work)
+{
+    file_array *input = array_set_first(&work->set, ARRAY_IN);
+    file_array *output = array_set_first(&work->set, ARRAY_OUT);
+    if (!input || !output)
+        return;
+    ashlar_array *result = output->array;
+    output->array = input->array;
+    input->array = result;
+    bind_arrays(work);
+}
+
+void workload_release(workload *work)
+{
+    for (size_t i = 0; i < work->launch.arg_count; i++)
+        free((void *)work->args[i].value);
+    ashlar_kernel_release(work->kernel);
+    array_set_release(&work->set);
+}

@@ -1,0 +1,37 @@
+/* A kernel with its arguments, as `run` and `tune` take them from a command line. */
+#ifndef ASHLAR_TOOLS_WORKLOAD_H
+#define ASHLAR_TOOLS_WORKLOAD_H
+
+#include "tools/arrays.h"
+
+#define WORKLOAD_MAX_VALUES 128
+
+typedef struct workload {
+    array_set set;
+    const char *path, *kernel_name, *compiler_options;
+    named_text values[WORKLOAD_MAX_VALUES];
+    int value_count;
+    per_array boundary, reach;
+    ashlar_shape global, local;
+    int64_t steps;
+
+    ashlar_kernel *kernel;
+    ashlar_arg args[ASHLAR_MAX_BINDINGS + WORKLOAD_MAX_VALUES]; /* the set's arrays, then values */
+    ashlar_reach reaches[ASHLAR_MAX_BINDINGS];
+    ashlar_launch_params launch; /* one step */
+} workload;
+
+/* Parses a command line into a zeroed workload; `more` holds the subcommand's own options. */
+ashlar_status workload_parse(workload *work, int argc, char **argv, const char *about,
+                             const option_row *more);
+
+/* Makes the context, the kernel and the arrays, and completes `launch`. The kernel is compiled and
+ * its arguments are checked before the inputs, which may be large, are read. */
+ashlar_status workload_load(workload *work);
+
+/* Makes the first input and the first output change places, as between steps. */
+void workload_swap(workload *work);
+
+void workload_release(workload *work);
+
+#endif
