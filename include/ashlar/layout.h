@@ -4,7 +4,7 @@
 #ifndef ASHLAR_LAYOUT_H
 #define ASHLAR_LAYOUT_H
 
-#include <ashlar/base.h>
+#include <ashlar/array.h>
 
 /** The most sizes that a layout can pass to its device code. */
 #define ASHLAR_MAX_LAYOUT_VALUES 64
@@ -90,6 +90,12 @@ ASHLAR_API ashlar_status ashlar_registry_add(ashlar_registry *registry,
 /** Releases a registry. */
 ASHLAR_API void ashlar_registry_release(ashlar_registry *registry);
 
+/**
+ * What a shared object for `ashlar --plugin` defines, to add its layouts. The library itself has
+ * no such function.
+ */
+ASHLAR_API ashlar_status ashlar_plugin(ashlar_registry *registry);
+
 /** A spec, and what to apply it to. */
 typedef struct ashlar_layout_params {
     size_t struct_size;        /**< The size of this struct. */
@@ -114,5 +120,23 @@ ASHLAR_API const ashlar_layout_plan *ashlar_layout_get_plan(const ashlar_layout 
 
 /** The storage index of a cell, which must be in bounds. */
 ASHLAR_API uint64_t ashlar_layout_index(const ashlar_layout *layout, const int64_t *cell);
+
+/**
+ * Checks every cell: that it stays within the storage, shares its place with no other, and keeps
+ * the plan's traits, run and halo. Unless @p context is NULL, it also checks that the context's
+ * first device computes the host's indexes. A failure's message gives the coordinates.
+ * The limit is 2^32 places of storage, and as many cells times offsets within the halo.
+ */
+ASHLAR_API ashlar_status ashlar_layout_validate(const ashlar_layout *layout,
+                                                ashlar_context *context);
+
+/**
+ * Copies @p dense into a new array that leaves out each tile whose cells all have the bits of
+ * ashlar_array_params::background. The type, shape and placement in @p params are ignored.
+ * Its layout, "indexed:8" by default, must take a placement; @p params may be NULL.
+ */
+ASHLAR_API ashlar_status ashlar_array_create_sparse(ashlar_array *dense,
+                                                    const ashlar_array_params *params,
+                                                    ashlar_array **array);
 
 #endif
