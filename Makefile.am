@@ -19,6 +19,7 @@ pkginclude_HEADERS = \
 	include/ashlar/move.h \
 	include/ashlar/pool.h \
 	include/ashlar/queue.h \
+	include/ashlar/tune.h \
 	include/ashlar/type.h
 
 pkgconfigdir = $(libdir)/pkgconfig

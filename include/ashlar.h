@@ -38,6 +38,7 @@
 #include <ashlar/move.h>
 #include <ashlar/pool.h>
 #include <ashlar/queue.h>
+#include <ashlar/tune.h>
 #include <ashlar/type.h>
 
 #endif
