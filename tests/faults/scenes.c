@@ -1,0 +1,209 @@
+/* The scenes of the fault sweep, which between them cross the whole library. */
+#include "tests/faults/scenes.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define TRY(call) \
+    do { \
+        ashlar_status tried_ = (call); \
+        if (tried_ != ASHLAR_OK) \
+            return tried_; \
+    } while (0)
+
+#define ON(...) ASHLAR_PARAMS(ashlar_async, __VA_ARGS__)
+
+static const char source[] = "kernel void add(src_PARAM, dst_PARAM)\n"
+                             "{\n"
+                             "    dst_FOREACH(y, x)\n"
+                             "        dst_SET(y, x, src_GET(y, x) + src_NEAR(y, x, 1, 0));\n"
+                             "}\n";
+
+void stage_clear(stage *s)
+{
+    ashlar_list_release(s->list);
+    for (int i = 0; i < MAX_PROPS; i++) {
+        ashlar_fence_release(s->fences[i]);
+        ashlar_array_release(s->arrays[i]);
+        ashlar_queue_release(s->queues[i]);
+    }
+    ashlar_kernel_release(s->kernel);
+    ashlar_type_release(s->type);
+    ashlar_context_release(s->own_context);
+    memset(&s->own_context, 0, sizeof *s - offsetof(stage, own_context));
+}
+
+static ashlar_context *context_of(const stage *s)
+{
+    return s->own_context ? s->own_context : s->context;
+}
+
+static ashlar_status make(stage *s, int number, const char *layout, const char *pool,
+                          const ashlar_split *split)
+{
+    ashlar_array_params params = {sizeof params,
+                                  s->type ? s->type : ashlar_type_named("u32"),
+                                  {2, {ROWS, COLUMNS}},
+                                  layout,
+                                  .split = split};
+    TRY(ashlar_pool_named(context_of(s), pool, &params.pool));
+    return ashlar_array_create(context_of(s), &params, &s->arrays[number]);
+}
+
+/* Adds the row below to each row, there and in what is expected. */
+static ashlar_status add(stage *s, ashlar_array *to, ashlar_array *from, bool checked,
+                         const ashlar_async *async)
+{
+    for (int y = 0; y < ROWS; y++)
+        for (int x = 0; x < COLUMNS; x++)
+            s->expected.cell[y][x] += s->expected.cell[y + 1 < ROWS ? y + 1 : y][x];
+    if (!s->kernel)
+        TRY(ashlar_kernel_create(
+            context_of(s), ASHLAR_PARAMS(ashlar_kernel_params, .source = source), &s->kernel));
+    const ashlar_arg args[] = {
+        ASHLAR_ARRAY_ARG("src", from, .access = ASHLAR_READ, .reach = ASHLAR_AROUND(1)),
+        ASHLAR_ARRAY_ARG("dst", to, .access = ASHLAR_WRITE, .reach = ASHLAR_AROUND(0))};
+    return ashlar_launch(s->kernel,
+                         ASHLAR_PARAMS(ashlar_launch_params, args, 2, .checked = checked), async);
+}
+
+static ashlar_status first_program(stage *s)
+{
+    TRY(ashlar_context_create(NULL, &s->own_context));
+    TRY(make(s, 0, "linear", "device", NULL));
+    TRY(make(s, 1, "linear", "device", NULL));
+    TRY(ashlar_upload(s->arrays[0], &s->original, NULL, NULL));
+    TRY(add(s, s->arrays[1], s->arrays[0], false, NULL));
+    return ashlar_download(s->arrays[1], &s->result, NULL, NULL);
+}
+
+static ashlar_status views_and_conversions(stage *s)
+{
+    const ashlar_box top = {{0, 0}, {8, COLUMNS}}, lower = {{4, 0}, {8, COLUMNS}};
+    const uint32_t seven = 7;
+    TRY(make(s, 0, "brick:8", "subbuffer", NULL));
+    TRY(ashlar_copy(s->arrays[0], s->kept, NULL));
+    TRY(ashlar_array_view(s->arrays[0], ASHLAR_PARAMS(ashlar_view_params, &top), &s->arrays[1]));
+    TRY(ashlar_array_view(s->arrays[0], ASHLAR_PARAMS(ashlar_view_params, &lower), &s->arrays[2]));
+    TRY(ashlar_copy(s->arrays[2], s->arrays[1], NULL));
+    memmove(s->expected.cell[4], s->expected.cell[0], 8 * sizeof s->expected.cell[0]);
+    TRY(ashlar_fill(s->arrays[1], &seven, NULL));
+    for (int i = 0; i < 8 * COLUMNS; i++)
+        s->expected.cell[i / COLUMNS][i % COLUMNS] = seven;
+    return ashlar_download(s->arrays[0], &s->result, NULL, NULL);
+}
+
+static ashlar_status maps_in_every_pool(stage *s)
+{
+    static const char *const pools[MAX_PROPS] = {"device", "host", "shared", "subbuffer"};
+    for (int i = 0; i < MAX_PROPS; i++) {
+        const int64_t cell[] = {i, 1};
+        uint32_t value = 0;
+        TRY(make(s, i, "linear", pools[i], NULL));
+        TRY(ashlar_copy(s->arrays[i], i ? s->arrays[i - 1] : s->kept, NULL));
+        TRY(ashlar_map(s->arrays[i], ASHLAR_UPDATE, NULL));
+        TRY(ashlar_mapped_get(s->arrays[i], cell, &value));
+        TRY(ashlar_mapped_set(s->arrays[i], cell, &(uint32_t){value + 1}));
+        s->expected.cell[i][1]++;
+        TRY(ashlar_unmap(s->arrays[i], NULL));
+    }
+    return ashlar_download(s->arrays[MAX_PROPS - 1], &s->result, NULL, NULL);
+}
+
+static void ignore(void *user, ashlar_status status)
+{
+    (void)user, (void)status;
+}
+
+static ashlar_status queues_and_fences(stage *s)
+{
+    for (int i = 0; i < 2; i++) {
+        TRY(make(s, i, "linear", "device", NULL));
+        TRY(ashlar_queue_create(s->context, ASHLAR_PARAMS(ashlar_queue_params, .timing = i),
+                                &s->queues[i]));
+    }
+    TRY(ashlar_fence_create(s->context, &s->fences[0]));
+    TRY(ashlar_upload(s->arrays[0], &s->original, NULL, ON(s->queues[0], s->fences, 1)));
+    TRY(add(s, s->arrays[1], s->arrays[0], false, ON(s->queues[1], .fence = &s->fences[1])));
+    TRY(ashlar_fence_on_done(s->fences[1], ignore, NULL));
+    TRY(ashlar_download(s->arrays[1], &s->result, NULL, ON(s->queues[0], .fence = &s->fences[2])));
+    TRY(ashlar_fence_signal(s->fences[0], ASHLAR_OK));
+    TRY(ashlar_fence_wait(&s->fences[2], 1, NULL));
+    return ashlar_fence_get_time(s->fences[1], &(double){0});
+}
+
+static ashlar_status command_list(stage *s)
+{
+    TRY(make(s, 0, "linear", "device", NULL));
+    TRY(ashlar_queue_create(s->context, NULL, &s->queues[0]));
+    TRY(ashlar_list_create(s->context, &s->list));
+    TRY(add(s, s->arrays[0], s->kept, false, ON(s->queues[0], .list = s->list, .name = "add")));
+    TRY(ashlar_download(s->arrays[0], &s->result, NULL, ON(.list = s->list, .after = "add")));
+    TRY(ashlar_list_run(s->list, NULL));
+    return ashlar_list_get_result(s->list, "add", &s->arrays[1]);
+}
+
+static ashlar_status checked_launch_on_overlaps(stage *s)
+{
+    TRY(make(s, 0, "overlap:16,halo=1", "device", NULL));
+    TRY(make(s, 1, "linear", "device", NULL));
+    TRY(ashlar_copy(s->arrays[0], s->kept, NULL));
+    TRY(add(s, s->arrays[1], s->arrays[0], true, NULL));
+    return ashlar_download(s->arrays[1], &s->result, NULL, NULL);
+}
+
+static ashlar_status two_steps(stage *s, const char *pool, const ashlar_split *split)
+{
+    TRY(make(s, 0, "linear", pool, split));
+    TRY(make(s, 1, "linear", pool, split));
+    TRY(add(s, s->arrays[0], s->kept, false, NULL));
+    TRY(add(s, s->arrays[1], s->arrays[0], false, NULL));
+    return ashlar_download(s->arrays[1], &s->result, NULL, NULL);
+}
+
+static ashlar_status segments(stage *s)
+{
+    return two_steps(s, "device", NULL);
+}
+
+static ashlar_status shards(stage *s)
+{
+    return two_steps(s, "device", &(ashlar_split){sizeof(ashlar_split)});
+}
+
+static ashlar_status streaming(stage *s)
+{
+    return two_steps(s, "host", NULL);
+}
+
+static ashlar_status structs_and_files(stage *s)
+{
+    const ashlar_field fields[] = {{"a", ashlar_type_named("u16"), 0},
+                                   {"b", ashlar_type_named("u8"), 2, {2}}};
+    TRY(ashlar_type_create(ASHLAR_PARAMS(ashlar_type_params, "pair", 4, fields, 2), &s->type));
+    TRY(make(s, 0, "linear+soa", "device", NULL));
+    TRY(ashlar_upload(s->arrays[0], &s->original, NULL, NULL));
+    TRY(ashlar_file_save(s->arrays[0], s->path, NULL));
+    TRY(ashlar_file_load(s->context, s->path, NULL, NULL, &s->arrays[1]));
+    TRY(ashlar_file_load(s->context, s->path, NULL, ASHLAR_PARAMS(ashlar_file_params, .map = true),
+                         &s->arrays[2]));
+    TRY(ashlar_copy(s->arrays[2], s->arrays[1], NULL));
+    char *text = NULL;
+    TRY(ashlar_macros(&(ashlar_arg)ASHLAR_ARRAY_ARG("a", s->arrays[0]), &text));
+    free(text);
+    return ashlar_download(s->arrays[2], &s->result, NULL, NULL);
+}
+
+const scene scenes[] = {
+    {"first program", first_program, 1},
+    {"views and conversions", views_and_conversions, 1},
+    {"maps in every pool", maps_in_every_pool, 1},
+    {"queues and fences", queues_and_fences, 1},
+    {"command list", command_list, 1},
+    {"checked launch on overlaps", checked_launch_on_overlaps, 1},
+    {"segments", segments, 1, .max_alloc_bytes = sizeof(picture) * 2 / 3},
+    {"shards", shards, 2},
+    {"streaming", streaming, 1, .budget_bytes = sizeof(picture) * 5 / 2},
+    {"structs and files", structs_and_files, 1},
+};
+const int scene_count = sizeof scenes / sizeof *scenes;

@@ -1,0 +1,154 @@
+/* Whichever allocation, OpenCL call or command fails, a scene ends in the right result or a clean
+ * error, leaks nothing, and leaves earlier data intact. */
+#include "tests/faults/heap.h"
+#include "tests/faults/scenes.h"
+#include "tests/strict/strict.h"
+#include "tests/support/support.h"
+
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define HEAP (-1) /* a fault beside those of strict_fault */
+
+static stage s;
+static char place[160]; /* of the sweep, for messages */
+static atomic_bool warned;
+
+#define EXPECT(condition, what) \
+    ((condition) ? (void)0 \
+                 : ck_abort_msg("%s: %s; the last error was \"%.600s\"", place, what, \
+                                ashlar_error_message()))
+
+/* A cache entry that cannot be written is worth a warning; anything else tells of a leak. */
+static void note_warning(void *user, const char *message)
+{
+    (void)user;
+    if (!strstr(message, "cache")) {
+        fprintf(stderr, "%s\n", message);
+        warned = true;
+    }
+}
+
+static void plan(int fault, long nth)
+{
+    if (fault == HEAP)
+        heap_fail(nth);
+    else
+        strict_fail((strict_fault)fault, nth);
+}
+
+static void set_stage(const scene *of)
+{
+    s.context =
+        test_devices(of->device_count, ASHLAR_PARAMS(ashlar_context_params, .log = note_warning,
+                                                     .max_alloc_bytes = of->max_alloc_bytes,
+                                                     .budget_bytes = of->budget_bytes));
+    s.kept = test_array(s.context, "u32", (ashlar_shape){2, {ROWS, COLUMNS}}, "linear");
+    OK(ashlar_upload(s.kept, &s.original, NULL, NULL));
+}
+
+static void strike_stage(void)
+{
+    ashlar_array_release(s.kept);
+    ashlar_context_release(s.context);
+    EXPECT(!warned, "the library warned");
+    strict_check_leaks();
+}
+
+/* Plays a scene once, and tells whether the fault happened. */
+static bool play(const scene *one, int fault, long nth)
+{
+    snprintf(place, sizeof place, "%s, fault %ld", one->name, nth);
+    s.expected = s.original;
+    memset(&s.result, 0, sizeof s.result);
+    ashlar_fail(ASHLAR_ERROR_STATE, "%s", "");
+    plan(fault, nth);
+    ashlar_status status = one->play(&s);
+    bool explained = *ashlar_error_message();
+    const char *call = fault == HEAP ? heap_failed_call() : strict_failed_call();
+    snprintf(place, sizeof place, "%s, fault %ld in %s", one->name, nth, call ? call : "no call");
+    if (status == ASHLAR_OK) {
+        EXPECT(!memcmp(&s.result, &s.expected, sizeof s.result), "the result is wrong");
+    } else {
+        EXPECT(call, "it failed with no fault");
+        EXPECT(explained, "the error has no message");
+        EXPECT(status == ASHLAR_ERROR_MEMORY || status == ASHLAR_ERROR_OPENCL,
+               "the status blames something else");
+    }
+    stage_clear(&s);
+    ashlar_finish(s.context, NULL);
+    call = fault == HEAP ? heap_failed_call() : strict_failed_call();
+    plan(fault, 0);
+    for (int reports = 0; ashlar_finish(s.context, NULL) != ASHLAR_OK; reports++)
+        EXPECT(reports < 8, "failures are reported without end");
+    EXPECT(ashlar_download(s.kept, &s.result, NULL, NULL) == ASHLAR_OK, "earlier data is stuck");
+    EXPECT(!memcmp(&s.result, &s.original, sizeof s.result), "earlier data has changed");
+    return call;
+}
+
+/* Loading kernels is slow, so runs share a context, and what one sets up moves the next one's
+ * calls: a second pass finds them in place. ASHLAR_FAULTS_FRESH gives each run a new context. */
+static void sweep(int number, int fault)
+{
+    const scene *one = &scenes[number / 2];
+    bool fresh = getenv("ASHLAR_FAULTS_FRESH");
+    ck_assert(strict_start(number % 2 ? STRICT_DISCRETE : (strict_device){0}));
+    uint64_t random = 1;
+    for (int i = 0; i < ROWS * COLUMNS; i++)
+        s.original.cell[i / COLUMNS][i % COLUMNS] = (uint32_t)test_random(&random);
+    snprintf(s.path, sizeof s.path, "faults-%ld.npy", (long)getpid());
+
+    size_t live_count = heap_live_count();
+    long hits = 0;
+    set_stage(one);
+    for (int pass = fresh || one == scenes; pass < 2; pass++)
+        for (long nth = 1; play(one, fault, nth); nth++, hits++)
+            if (fresh) {
+                strike_stage();
+                EXPECT(heap_live_count() == live_count, "memory has leaked");
+                set_stage(one);
+            }
+    strike_stage();
+    remove(s.path);
+    EXPECT(heap_live_count() == live_count, "memory has leaked in some run");
+    EXPECT(hits > 0, "no fault happened");
+    printf("%s: %ld faults\n", one->name, hits);
+}
+
+START_TEST(any_allocation_may_fail)
+{
+    sweep(_i, HEAP);
+}
+END_TEST
+
+START_TEST(any_opencl_call_may_fail)
+{
+    sweep(_i, STRICT_CALL);
+}
+END_TEST
+
+START_TEST(any_command_may_fail)
+{
+    sweep(_i, STRICT_COMMAND);
+}
+END_TEST
+
+START_TEST(the_device_may_be_lost_at_any_command)
+{
+    sweep(_i, STRICT_DEVICE);
+}
+END_TEST
+
+/* Each scene runs on the real device and on a discrete one. */
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("faults");
+    tcase_add_loop_test(test_case(suite, "heap"), any_allocation_may_fail, 0, 2 * scene_count);
+    tcase_add_loop_test(test_case(suite, "calls"), any_opencl_call_may_fail, 0, 2 * scene_count);
+    TCase *commands = test_case(suite, "commands");
+    tcase_add_loop_test(commands, any_command_may_fail, 0, 2 * scene_count);
+    tcase_add_loop_test(commands, the_device_may_be_lost_at_any_command, 0, 2 * scene_count);
+    return suite;
+}
