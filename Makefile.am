@@ -52,6 +52,7 @@ tests_libsupport_la_SOURCES = tests/support/fixtures.c tests/support/support.c \
 	tests/support/support.h
 LDADD = tests/libsupport.la libcore.la $(CHECK_LIBS)
 TESTS =
+TEST_EXTENSIONS = .sh
 TOOL_SOURCES =
 TOOL_LIBS =
 CLEANFILES = $(BUILT_SOURCES)
@@ -74,3 +75,4 @@ include tools/local.am
 include tools/volume/local.am
 include doc/local.am
 include tests/local.am
+include tests/tools/local.am

@@ -94,19 +94,46 @@ ashlar_status array_set_create(array_set *set)
     return ASHLAR_OK;
 }
 
-static ashlar_status read_array(file_array *one)
+/* Asks the layout, with one cell in a tile that is absent. */
+static bool can_drop_tiles(const array_set *set, const file_array *one)
+{
+    ashlar_layout_params params = {.struct_size = sizeof params,
+                                   .registry = set->context_params.registry,
+                                   .spec = one->params.layout,
+                                   .type = one->params.type,
+                                   .shape.rank = one->params.shape.rank,
+                                   .placement = &(const uint32_t){ASHLAR_ABSENT},
+                                   .placement_count = 1};
+    for (int axis = 0; axis < params.shape.rank; axis++)
+        params.shape.extent[axis] = 1;
+    ashlar_layout *layout;
+    if (ashlar_layout_create(&params, &layout) != ASHLAR_OK)
+        return false;
+    bool sparse = ashlar_layout_get_plan(layout)->traits & ASHLAR_LAYOUT_SPARSE;
+    ashlar_layout_release(layout);
+    return sparse;
+}
+
+static ashlar_status read_array(const array_set *set, file_array *one)
 {
     if (one->filled)
         return ASHLAR_OK;
     if (one->role == ARRAY_OUT)
         return ashlar_fill(one->array, NULL, NULL);
-    return volume_read(one->array, one->file.text);
+    COMMAND_TRY(volume_read(one->array, one->file.text));
+    if (one->saved_as || !can_drop_tiles(set, one)) /* absent tiles would discard writes */
+        return ASHLAR_OK;
+    ashlar_array *sparse;
+    COMMAND_TRY(ashlar_array_create_sparse(one->array, &one->params, &sparse));
+    ashlar_array_release(one->array);
+    one->array = sparse;
+    return ASHLAR_OK;
 }
 
 ashlar_status array_set_read(array_set *set)
 {
     for (int i = 0; i < set->count; i++)
-        COMMAND_TRY(read_array(&set->arrays[i]));
+        COMMAND_TRY(read_array(set, &set->arrays[i]));
     return ASHLAR_OK;
 }
 
