@@ -1,0 +1,185 @@
+/* Moving cells between an array and a file's bytes, a chunk at a time. */
+#include "lib/io/chunks.h"
+
+#include "lib/array/array.h"
+#include "lib/base/box.h"
+#include "lib/base/error.h"
+#include "lib/base/number.h"
+
+#include <ashlar/move.h>
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Steps through boxes that are each one run of a file. */
+typedef struct walk {
+    const ashlar_shape *shape;
+    bool fortran;
+    int64_t most[ASHLAR_MAX_RANK]; /* a chunk's extents, unless the array ends first */
+    size_t most_cells;
+    ashlar_box box;
+} walk;
+
+static int axis_by_speed(const walk *chunks, int place)
+{
+    return chunks->fortran ? place : chunks->shape->rank - 1 - place;
+}
+
+static walk start_walk(const ashlar_array *array, bool fortran)
+{
+    walk chunks = {&array->part.view.shape, fortran, .most_cells = 1};
+    int64_t room = (int64_t)(ASH_CHUNK_BYTES / array->part.store->type->size_bytes);
+    for (int place = 0; place < chunks.shape->rank; place++) {
+        int axis = axis_by_speed(&chunks, place);
+        chunks.most[axis] = chunks.box.extent[axis] = ASH_MIN(chunks.shape->extent[axis], room);
+        chunks.most_cells *= (size_t)chunks.most[axis];
+        room /= ASH_MAX(chunks.most[axis], 1);
+    }
+    return chunks;
+}
+
+static bool advance(walk *chunks)
+{
+    for (int place = 0; place < chunks->shape->rank; place++) {
+        int axis = axis_by_speed(chunks, place);
+        int64_t extent = chunks->shape->extent[axis];
+        int64_t begin = ash_box_end(&chunks->box, axis) % extent;
+        ash_box_set(&chunks->box, axis, begin, ASH_MIN(begin + chunks->most[axis], extent));
+        if (begin)
+            return true;
+    }
+    return false;
+}
+
+static inline void reverse_each(unsigned char *data, size_t count, size_t stride_bytes,
+                                size_t bytes)
+{
+    for (size_t i = 0; i < count; i++, data += stride_bytes) {
+        for (size_t low = 0; low < bytes / 2; low++) {
+            unsigned char kept = data[low];
+            data[low] = data[bytes - 1 - low];
+            data[bytes - 1 - low] = kept;
+        }
+    }
+}
+
+static void swap_bytes(const ash_npy_header *header, unsigned char *data, size_t bytes)
+{
+    size_t stride_bytes = header->type->size_bytes;
+    /* Every field passes over a run that stays in the cache. */
+    size_t run_bytes = ASH_MAX_ELEMENT_BYTES / stride_bytes * stride_bytes;
+    for (size_t done = 0; done < bytes; done += run_bytes) {
+        size_t count = ASH_MIN(run_bytes, bytes - done) / stride_bytes;
+        for (size_t at = 0; at < stride_bytes; at++) {
+            if (header->swaps[at] == 2)
+                reverse_each(data + done + at, count, stride_bytes, 2);
+            else if (header->swaps[at] == 4)
+                reverse_each(data + done + at, count, stride_bytes, 4);
+            else if (header->swaps[at] == 8)
+                reverse_each(data + done + at, count, stride_bytes, 8);
+        }
+    }
+}
+
+/* `items` is `cells` unless the file packs them otherwise than memory does. */
+static ashlar_status read_chunk(const ash_source *source, ashlar_array *array, const walk *chunks,
+                                const ash_channel *channel, unsigned char *cells,
+                                unsigned char *items)
+{
+    size_t count = (size_t)ash_cell_count(chunks->shape->rank, chunks->box.extent);
+    size_t item_bytes = source->item_bytes;
+    size_t cell_bytes = source->type->size_bytes;
+    for (int plane = 0; plane < source->planes; plane++) {
+        ASH_TRY(channel->move(channel->user, &chunks->box, plane, items, count * item_bytes));
+        if (source->header.swaps)
+            swap_bytes(&source->header, items, count * item_bytes);
+        for (size_t i = 0; items != cells && i < count; i++)
+            memcpy(cells + i * cell_bytes + (size_t)plane * item_bytes, items + i * item_bytes,
+                   item_bytes);
+    }
+    ashlar_transfer_params params = {sizeof params, &chunks->box};
+    int64_t pitch_bytes = (int64_t)cell_bytes;
+    for (int axis = 0; chunks->fortran && axis < chunks->shape->rank; axis++) {
+        params.pitch_bytes[axis] = pitch_bytes;
+        pitch_bytes *= chunks->box.extent[axis];
+    }
+    return ashlar_upload(array, cells, &params, NULL);
+}
+
+ashlar_status ash_chunks_read(const ash_source *source, ashlar_array *array,
+                              const ash_channel *channel)
+{
+    walk chunks = start_walk(array, source->header.fortran);
+    if (chunks.most_cells == 0)
+        return ASHLAR_OK;
+    size_t cell_bytes = source->type->size_bytes;
+    size_t spare_bytes = source->item_bytes == cell_bytes ? 0 : source->item_bytes;
+    unsigned char *cells = calloc(chunks.most_cells, cell_bytes + spare_bytes);
+    if (!cells)
+        return ASH_FAIL_MEMORY();
+    unsigned char *items = spare_bytes ? cells + chunks.most_cells * cell_bytes : cells;
+    ashlar_status status;
+    do
+        status = read_chunk(source, array, &chunks, channel, cells, items);
+    while (status == ASHLAR_OK && advance(&chunks));
+    free(cells);
+    return status;
+}
+
+static void mark_used(const ashlar_type *type, unsigned char *mask)
+{
+    if (!type->fields)
+        memset(mask, 0xff, ash_file_cell_bytes(type));
+    for (size_t i = 0; type->fields && i < type->field_count; i++) {
+        const ashlar_field *field = &type->fields[i];
+        for (size_t item = 0; item < ash_field_items(field); item++)
+            mark_used(field->type, mask + field->offset_bytes + item * field->type->size_bytes);
+    }
+}
+
+ashlar_status ash_zero_padding(const ashlar_type *type, void *cells, uint64_t count)
+{
+    if (!type->fields)
+        return ASHLAR_OK;
+    size_t bytes = type->size_bytes;
+    unsigned char *mask = calloc(1, bytes);
+    if (!mask)
+        return ASH_FAIL_MEMORY();
+    mark_used(type, mask);
+    bool padded = memchr(mask, 0, bytes);
+    for (unsigned char *cell = cells; padded && count--; cell += bytes)
+        for (size_t at = 0; at < bytes; at++)
+            cell[at] &= mask[at];
+    free(mask);
+    return ASHLAR_OK;
+}
+
+static ashlar_status write_chunk(ashlar_array *array, const walk *chunks,
+                                 const ash_channel *channel, unsigned char *cells)
+{
+    const ashlar_type *type = array->part.store->type;
+    size_t count = (size_t)ash_cell_count(chunks->shape->rank, chunks->box.extent);
+    size_t item_bytes = ash_file_cell_bytes(type);
+    ASH_TRY(ashlar_download(array, cells,
+                            ASHLAR_PARAMS(ashlar_transfer_params, .box = &chunks->box), NULL));
+    ASH_TRY(ash_zero_padding(type, cells, count));
+    for (size_t i = 1; item_bytes != type->size_bytes && i < count; i++)
+        memmove(cells + i * item_bytes, cells + i * type->size_bytes, item_bytes);
+    return channel->move(channel->user, &chunks->box, 0, cells, count * item_bytes);
+}
+
+ashlar_status ash_chunks_write(ashlar_array *array, const ash_channel *channel)
+{
+    walk chunks = start_walk(array, false);
+    if (chunks.most_cells == 0)
+        return ASHLAR_OK;
+    unsigned char *cells = malloc(chunks.most_cells * array->part.store->type->size_bytes);
+    if (!cells)
+        return ASH_FAIL_MEMORY();
+    ashlar_status status;
+    do
+        status = write_chunk(array, &chunks, channel, cells);
+    while (status == ASHLAR_OK && advance(&chunks));
+    free(cells);
+    return status;
+}
