@@ -69,7 +69,7 @@ static void print_list(FILE *spec, const char *before, int count, const int *num
 
 static void draw_layout(uint64_t *random, style *s, bool is_struct)
 {
-    int order[RANK + 1], edges[RANK + 1], halos[RANK + 1];
+    int order[RANK + 1] = {0}, edges[RANK + 1] = {0}, halos[RANK + 1] = {0};
     draw_order(random, s->rank, order);
     for (int axis = 0; axis < s->rank; axis++) {
         edges[axis] = draw(random, 2, s->rank > 3 ? 4 : 8);
