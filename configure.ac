@@ -30,5 +30,28 @@ ASHLAR_OPTIONAL([CLBLAST], [clblast], [clblast], [the CLBlast example])
 ASHLAR_OPTIONAL([PNG], [png], [libpng], [the volume renderer example])
 ASHLAR_OPTIONAL([MPI], [mpi], [mpi-c], [libashlar-mpi])
 
+dnl The command's readers, whose libraries have no pkg-config files. Both also need zlib.
+dnl ASHLAR_READER(NAME, option, header, library, a call into it, what it is for)
+AC_DEFUN([ASHLAR_READER], [
+    AC_ARG_WITH([$2], [AS_HELP_STRING([--without-$2], [leave out $6])], [], [with_$2=check])
+    AS_IF([test "$with_$2" != no], [
+        AC_MSG_CHECKING([for lib$4 and zlib])
+        kept_CPPFLAGS=$CPPFLAGS kept_LIBS=$LIBS
+        CPPFLAGS="$CPPFLAGS $$1_CPPFLAGS" LIBS="-l$4 -lz $LIBS"
+        AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <zlib.h>
+            #include <$3>]], [[$5; return !zlibVersion();]])], [with_$2=yes],
+            [AS_IF([test "$with_$2" = yes], [AC_MSG_ERROR([not found])], [with_$2=no])])
+        CPPFLAGS=$kept_CPPFLAGS LIBS=$kept_LIBS
+        AC_MSG_RESULT([$with_$2])])
+    AS_IF([test "$with_$2" = yes], [AC_DEFINE([HAVE_$1]) VOLUME_LIBS="-l$4 ${VOLUME_LIBS:--lz}"])
+    AM_CONDITIONAL([HAVE_$1], [test "$with_$2" = yes])])
+
+AC_ARG_VAR([NIFTI_CPPFLAGS], [where nifti2_io.h is; by default -isystem /usr/include/nifti])
+: "${NIFTI_CPPFLAGS=-isystem /usr/include/nifti}"
+ASHLAR_READER([NIFTI], [nifti], [nifti2_io.h], [nifti2], [nifti_set_debug_level(0)], [NIfTI files])
+ASHLAR_READER([TEEM], [teem], [teem/nrrd.h], [teem], [nrrdNuke(0)], [NRRD files])
+AC_SUBST([VOLUME_LIBS])
+AM_CONDITIONAL([HAVE_VOLUMES], [test -n "$VOLUME_LIBS"])
+
 AC_CONFIG_FILES([Makefile lib/ashlar.pc])
 AC_OUTPUT
