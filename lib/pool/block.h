@@ -6,8 +6,6 @@
 
 #include <ashlar/pool.h>
 
-typedef struct ashlar_block ashlar_block;
-
 /* One thread at a time uses a block: the one that holds its owner's lock, if it has an owner. */
 struct ashlar_block {
     cl_mem buffer; /* NULL for detached memory; compaction may replace it between jobs */

@@ -39,6 +39,9 @@ ashlar_status ash_block_write(ash_run *run, ash_lane lane, ashlar_block *block,
 ashlar_status ash_block_read(ash_run *run, ash_lane lane, ashlar_block *block,
                              uint64_t offset_bytes, size_t bytes, void *host, ash_mark **mark);
 
+/* Counts bytes that reached or left a block in some other way, as through a mapping. */
+void ash_block_count_moved(ashlar_block *block, bool upward, uint64_t bytes);
+
 #define ASH_MAX_ARGS 512
 #define ASH_MAX_ARG_BYTES 8192
 

@@ -1,0 +1,244 @@
+/* Arenas: a heap with real memory behind it, within budgets. */
+#include "lib/pool/arena.h"
+
+#include "lib/base/number.h"
+#include "lib/pool/enqueue.h"
+
+#include <stdlib.h>
+
+#define MAX_SPARES 64
+/* A heap that must grow first cuts its spares, none of which fitted, to this part of its budget. */
+#define SPARE_SHARE 16
+#define DETACHED_ALIGNMENT_BYTES 128 /* that of the widest vector */
+
+/* A sub-buffer's offset must suit every device of its cl_context. */
+static uint64_t common_alignment(const ash_device *device)
+{
+    uint64_t bytes = ASH_MAX(device->quirks.host_alignment_bytes, 1);
+    for (int i = 0; i < device->context->device_count; i++) {
+        const ashlar_device_info *info = &device->context->devices[i].info;
+        if (info->cl_context == device->info.cl_context)
+            bytes = ASH_MAX(bytes, info->alignment_bytes);
+    }
+    return bytes;
+}
+
+ashlar_status ash_arena_get(ashlar_pool *pool, ash_device *device, bool detached, ash_arena **found)
+{
+    bool fixed = pool->parent_bytes > 0;
+    for (ash_arena *arena = pool->arenas; arena; arena = arena->next)
+        if (fixed ? arena->device->info.cl_context == device->info.cl_context
+                  : arena->device == device && arena->detached == detached) {
+            *found = arena;
+            return ASHLAR_OK;
+        }
+    ash_arena *arena = malloc(sizeof *arena);
+    if (!arena)
+        return ASH_FAIL_MEMORY();
+    const ash_source *source = pool->source;
+    arena->next = pool->arenas;
+    arena->pool = pool;
+    arena->device = device;
+    arena->detached = detached;
+    arena->charged = !detached && !(source->spares_device && source->spares_device(pool, device));
+    ash_heap_init(&arena->heap, detached ? DETACHED_ALIGNMENT_BYTES : common_alignment(device),
+                  fixed);
+    *found = pool->arenas = arena;
+    return ASHLAR_OK;
+}
+
+bool ash_works_in_place(const ash_device *device)
+{
+    return device->info.unified && device->quirks.host_alignment_bytes;
+}
+
+ashlar_status ash_chunk_create(const ash_arena *arena, ash_chunk *chunk, cl_mem_flags flags,
+                               void *host)
+{
+    cl_int code = CL_SUCCESS;
+    chunk->memory.buffer = clCreateBuffer(arena->device->info.cl_context, CL_MEM_READ_WRITE | flags,
+                                          (size_t)chunk->slab.bytes, host, &code);
+    chunk->memory.zero_copy = ash_works_in_place(arena->device);
+    return ash_opencl(code, "clCreateBuffer");
+}
+
+static void free_chunk(const ash_arena *arena, ash_chunk *chunk)
+{
+    if (arena->pool->source->release)
+        arena->pool->source->release(arena, chunk);
+    if (chunk->memory.buffer)
+        clReleaseMemObject(chunk->memory.buffer);
+    free(chunk);
+}
+
+static void release_spare(ash_arena *arena)
+{
+    ash_slab *slab = ash_heap_pop_spare(&arena->heap);
+    arena->pool->stats.reserved_bytes -= slab->bytes;
+    if (arena->charged)
+        arena->device->reserved_bytes -= slab->bytes;
+    free_chunk(arena, (ash_chunk *)slab);
+}
+
+bool ash_arena_trim(ash_arena *arena)
+{
+    bool had_spares = arena->heap.spare_count > 0;
+    while (arena->heap.spare_count)
+        release_spare(arena);
+    return had_spares;
+}
+
+void ash_arenas_destroy(ashlar_pool *pool)
+{
+    for (ash_arena *arena = pool->arenas, *next = NULL; arena; arena = next) {
+        next = arena->next;
+        ash_heap_unfix(&arena->heap);
+        ash_arena_trim(arena);
+        free(arena);
+    }
+}
+
+uint64_t ash_arena_budget(const ash_arena *arena)
+{
+    uint64_t own = arena->pool->stats.budget_bytes;
+    uint64_t device = arena->charged ? arena->device->budget_bytes : ASH_MAX_SIZE;
+    return own ? ASH_MIN(own, device) : device;
+}
+
+/* Negative where a budget was lowered below what is held. */
+static int64_t room_bytes(const ash_arena *arena)
+{
+    const ashlar_pool_stats *stats = &arena->pool->stats;
+    int64_t room = (int64_t)ASH_MAX_SIZE;
+    if (stats->budget_bytes)
+        room = (int64_t)stats->budget_bytes - (int64_t)stats->reserved_bytes;
+    if (!arena->charged)
+        return room;
+    uint64_t budget_bytes = arena->device->budget_bytes;
+    int64_t device_room =
+        (int64_t)ASH_MIN(budget_bytes, ASH_MAX_SIZE) - (int64_t)arena->device->reserved_bytes;
+    return ASH_MIN(room, device_room);
+}
+
+static cl_int touch(const ash_slot *slot, void *user)
+{
+    const cl_uchar zero = 0;
+    return clEnqueueFillBuffer(slot->queue, user, &zero, 1, 0, 1, slot->wait_count, slot->waits,
+                               slot->event);
+}
+
+/* Drivers find memory at a buffer's first use, so that is when they tell that there is none. */
+static ashlar_status commit(const ash_arena *arena, const ash_chunk *chunk)
+{
+    if (arena->detached || arena->pool->parent)
+        return ASHLAR_OK;
+    return ash_enqueue_now(&(ash_command){.call = "clEnqueueFillBuffer",
+                                          .device = arena->device,
+                                          .enqueue = touch,
+                                          .user = chunk->memory.buffer});
+}
+
+static ashlar_status add_slab(ash_arena *arena, uint64_t bytes)
+{
+    ash_chunk *chunk = calloc(1, sizeof *chunk);
+    if (!chunk)
+        return ASH_FAIL_MEMORY();
+    chunk->slab.bytes = bytes;
+    ashlar_status status = arena->pool->source->acquire(arena, chunk);
+    if (status != ASHLAR_OK) {
+        free(chunk);
+        return status;
+    }
+    if ((status = commit(arena, chunk)) != ASHLAR_OK ||
+        (status = ash_heap_add(&arena->heap, &chunk->slab)) != ASHLAR_OK) {
+        free_chunk(arena, chunk);
+        return status;
+    }
+    ashlar_pool_stats *stats = &arena->pool->stats;
+    stats->reserved_bytes += bytes;
+    stats->peak_bytes = ASH_MAX(stats->peak_bytes, stats->reserved_bytes);
+    if (arena->charged) {
+        uint64_t reserved_bytes = arena->device->reserved_bytes += bytes;
+        if (reserved_bytes > arena->device->peak_bytes)
+            arena->device->peak_bytes = reserved_bytes;
+    }
+    return ASHLAR_OK;
+}
+
+static ashlar_status grow(ash_arena *arena, uint64_t bytes)
+{
+    ash_heap *heap = &arena->heap;
+    uint64_t budget_bytes = ASH_MIN(ash_arena_budget(arena), arena->device->info.memory_bytes);
+    while (heap->spare_bytes > budget_bytes / SPARE_SHARE)
+        release_spare(arena);
+    uint64_t room = (uint64_t)ASH_MAX(room_bytes(arena), 0);
+    uint64_t slab_bytes = ash_heap_growth(heap, bytes, room);
+    if (heap->fixed) {
+        slab_bytes = arena->pool->parent_bytes - arena->pool->parent_bytes % heap->alignment_bytes;
+        if (!TAILQ_EMPTY(&heap->slabs) || slab_bytes < bytes)
+            return ASHLAR_OK;
+    }
+    if (slab_bytes > room)
+        return ASHLAR_OK;
+    ashlar_status status = add_slab(arena, slab_bytes);
+    if (status == ASHLAR_ERROR_MEMORY && slab_bytes > bytes && !heap->fixed)
+        return add_slab(arena, bytes);
+    return status;
+}
+
+ashlar_status ash_arena_bind(const ash_arena *arena, const ash_span *span, ashlar_block *block)
+{
+    const ash_chunk *chunk = ash_chunk_of(span);
+    if (arena->detached) {
+        block->host = chunk->host + span->offset_bytes;
+        block->pinned = chunk->memory.buffer != NULL;
+        return ASHLAR_OK;
+    }
+    block->zero_copy = chunk->memory.zero_copy;
+    block->buffer = chunk->memory.buffer;
+    if (chunk->slab.whole && arena->pool->source != &ash_subbuffer_source)
+        return ASHLAR_OK;
+    cl_buffer_region region = {(size_t)span->offset_bytes, (size_t)block->bytes};
+    cl_int code = CL_SUCCESS;
+    block->buffer =
+        clCreateSubBuffer(chunk->memory.buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &code);
+    return ash_opencl(code, "clCreateSubBuffer");
+}
+
+void ash_arena_unbind(const ash_span *span, const ashlar_block *block)
+{
+    if (block->buffer && block->buffer != ash_chunk_of(span)->memory.buffer)
+        clReleaseMemObject(block->buffer);
+}
+
+ashlar_status ash_arena_take(ash_lease *lease, bool may_grow)
+{
+    ash_arena *arena = lease->arena;
+    ash_heap *heap = &arena->heap;
+    uint64_t bytes = lease->block.bytes;
+    ash_heap_limit(heap, ash_arena_budget(arena), arena->device->info.max_alloc_bytes);
+    if (room_bytes(arena) < 0)
+        ash_arena_trim(arena);
+    ASH_TRY(ash_heap_take(heap, bytes, may_grow, &lease->span));
+    if (!lease->span && may_grow) {
+        ASH_TRY(grow(arena, bytes));
+        ASH_TRY(ash_heap_take(heap, bytes, true, &lease->span));
+    }
+    if (!lease->span)
+        return ASHLAR_OK;
+    ashlar_status status = ash_arena_bind(arena, lease->span, &lease->block);
+    if (status != ASHLAR_OK) {
+        ash_heap_give(heap, lease->span);
+        lease->span = NULL;
+    }
+    return status;
+}
+
+void ash_arena_give(ash_lease *lease)
+{
+    ash_arena *arena = lease->arena;
+    ash_arena_unbind(lease->span, &lease->block);
+    ash_heap_give(&arena->heap, lease->span);
+    while (arena->heap.spare_count > MAX_SPARES)
+        release_spare(arena);
+}

@@ -1,0 +1,34 @@
+/* Arenas: a heap with real memory behind it, within budgets. All of this needs the bank's lock. */
+#ifndef ASH_POOL_ARENA_H
+#define ASH_POOL_ARENA_H
+
+#include "lib/pool/state.h"
+
+/* Finds or makes a pool's arena for a device. */
+ashlar_status ash_arena_get(ashlar_pool *pool, ash_device *device, bool detached,
+                            ash_arena **arena);
+void ash_arenas_destroy(ashlar_pool *pool);
+
+/* The smaller of the budgets that bind an arena. */
+uint64_t ash_arena_budget(const ash_arena *arena);
+
+/* Gives a lease its span and memory, from a new slab if need be and `may_grow`. With no room in
+ * the heap or a budget, it succeeds and gives none. */
+ashlar_status ash_arena_take(ash_lease *lease, bool may_grow);
+void ash_arena_give(ash_lease *lease);
+
+/* Releases an arena's spares, and tells whether it had any. */
+bool ash_arena_trim(ash_arena *arena);
+
+/* Sets a block's memory to the start of a span; ash_arena_unbind() undoes that. */
+ashlar_status ash_arena_bind(const ash_arena *arena, const ash_span *span, ashlar_block *block);
+void ash_arena_unbind(const ash_span *span, const ashlar_block *block);
+
+/* clCreateBuffer for a slab. */
+ashlar_status ash_chunk_create(const ash_arena *arena, ash_chunk *chunk, cl_mem_flags flags,
+                               void *host);
+
+/* Whether mapping an ordinary buffer copies nothing. */
+bool ash_works_in_place(const ash_device *device);
+
+#endif

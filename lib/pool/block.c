@@ -1,0 +1,163 @@
+/* Blocks, for arrays and for the caller's own OpenCL code. */
+#include "lib/base/number.h"
+#include "lib/base/params.h"
+#include "lib/pool/arena.h"
+#include "lib/pool/bank.h"
+#include "lib/pool/room.h"
+#include "lib/pool/wrap.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+static ashlar_status allocate(ash_lease *lease, const ash_block_request *request)
+{
+    ashlar_pool *pool = lease->pool;
+    uint64_t limit_bytes = request->detached ? ASH_MIN(ASH_MAX_SIZE, SIZE_MAX / 2)
+                                             : request->device->info.max_alloc_bytes;
+    if (request->bytes > limit_bytes)
+        return ASH_FAIL(ASHLAR_ERROR_MEMORY,
+                        "a block of %" PRIu64 " bytes passes the allocation limit of %" PRIu64,
+                        request->bytes, limit_bytes);
+    if (pool->parent)
+        ASH_TRY(ash_check_buffer_context(pool->parent, request->device));
+    ASH_TRY(ash_arena_get(pool, request->device, request->detached, &lease->arena));
+    ASH_TRY(ash_room_find(lease));
+    pool->stats.live_blocks++;
+    pool->stats.live_bytes += request->bytes;
+    return ASHLAR_OK;
+}
+
+static ashlar_status create(const ash_block_request *request, ashlar_pool *pool, bool raw,
+                            ashlar_block **block)
+{
+    if (request->bytes == 0)
+        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "a block needs at least 1 byte");
+    ash_lease *lease = calloc(1, sizeof *lease);
+    if (!lease)
+        return ASH_FAIL_MEMORY();
+    const char *name = request->name ? request->name : "block";
+    memcpy(lease->name, name, strnlen(name, ASHLAR_MAX_NAME));
+    lease->block.bytes = request->bytes;
+    lease->block.device = request->device;
+    lease->pool = pool;
+    lease->owner = request->owner;
+    lease->raw = raw;
+    atomic_init(&lease->exported, raw);
+    ash_bank_lock(pool->bank);
+    ashlar_status status = request->host || request->buffer ? ash_wrap_block(lease, request)
+                                                            : allocate(lease, request);
+    if (status == ASHLAR_OK) {
+        ash_pool_retain(pool);
+        *block = &lease->block;
+    } else {
+        free(lease);
+    }
+    ash_bank_unlock(pool->bank);
+    return status;
+}
+
+ashlar_status ash_block_create(const ash_block_request *request, ashlar_block **block)
+{
+    ashlar_pool *pool = request->pool;
+    if (!pool)
+        ASH_TRY(ashlar_pool_named(request->device->context, "device", &pool));
+    return create(request, pool, false, block);
+}
+
+void ash_block_release(ashlar_block *block)
+{
+    ash_lease *lease = ash_lease_of(block);
+    /* The bank tries again if this fails. */
+    lease->needs_barrier = lease->arena && atomic_load(&lease->exported);
+    if (lease->needs_barrier)
+        lease->barrier = ash_barrier_create(block->device);
+    ash_bank_post(lease->pool->bank, lease);
+}
+
+bool ash_block_idle(ashlar_block *block)
+{
+    return ash_marks_settle(ash_lease_of(block)->history.marks, ASH_HISTORY_MARKS, false);
+}
+
+void ash_block_export(ashlar_block *block)
+{
+    atomic_store(&ash_lease_of(block)->exported, true);
+}
+
+ashlar_status ashlar_pool_allocate(ashlar_pool *pool, const ashlar_block_params *params,
+                                   ashlar_block **block)
+{
+    ASH_NEED(pool);
+    ASH_NEED(params);
+    ASH_NEED(block);
+    ashlar_block_params ours;
+    ASH_TRY(ASH_READ_PARAMS(&ours, params));
+    if (ours.name && strlen(ours.name) > ASHLAR_MAX_NAME)
+        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "a block's name is longer than %d bytes",
+                        ASHLAR_MAX_NAME);
+    ash_block_request request = {.bytes = ours.bytes, .name = ours.name};
+    ASH_TRY(ash_context_device(pool->bank->context, ours.device, &request.device));
+    return create(&request, pool, true, block);
+}
+
+cl_mem ashlar_block_get_cl(const ashlar_block *block)
+{
+    return block ? block->buffer : NULL;
+}
+
+static ashlar_status check_pool(const ashlar_pool *pool, const ash_lease *lease)
+{
+    if (lease->pool != pool)
+        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT,
+                        "block \"%s\" belongs to another pool (a %s pool), not to this one",
+                        lease->name, lease->pool->name);
+    return ASHLAR_OK;
+}
+
+ashlar_status ashlar_pool_free(ashlar_pool *pool, ashlar_block *block)
+{
+    ASH_NEED(pool);
+    if (!block)
+        return ASHLAR_OK;
+    ASH_TRY(check_pool(pool, ash_lease_of(block)));
+    ash_block_release(block);
+    return ASHLAR_OK;
+}
+
+ashlar_status ashlar_pool_free_after(ashlar_pool *pool, ashlar_block *block, ashlar_fence *fence)
+{
+    ASH_NEED(pool);
+    if (!block)
+        return ASHLAR_OK;
+    ash_lease *lease = ash_lease_of(block);
+    ASH_TRY(check_pool(pool, lease));
+    lease->fence = fence ? ash_fence_retain(fence) : NULL;
+    ash_bank_post(pool->bank, lease);
+    return ASHLAR_OK;
+}
+
+static void free_if_raw(ash_lease *lease, void *user)
+{
+    ash_barrier **shared = (ash_barrier **)user + lease->block.device->index;
+    if (!lease->raw || lease->serial)
+        return;
+    if (*shared)
+        (*shared)->references++;
+    else
+        *shared = ash_barrier_create(lease->block.device);
+    lease->needs_barrier = true;
+    lease->barrier = *shared;
+    ash_bank_post(lease->pool->bank, lease);
+}
+
+ashlar_status ashlar_pool_reset(ashlar_pool *pool)
+{
+    ASH_NEED(pool);
+    ash_bank *bank = pool->bank;
+    ash_barrier *barriers[ASHLAR_MAX_DEVICES] = {0};
+    ash_bank_lock(bank);
+    ash_pool_each(pool, free_if_raw, barriers);
+    ash_bank_unlock(bank);
+    return ASHLAR_OK;
+}

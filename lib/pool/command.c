@@ -1,0 +1,115 @@
+/* Enqueueing commands on blocks, each after the commands that it conflicts with. */
+#include "lib/pool/enqueue.h"
+#include "lib/pool/room.h"
+
+static bool is_out_of_memory(cl_int code)
+{
+    return code == CL_MEM_OBJECT_ALLOCATION_FAILURE || code == CL_OUT_OF_RESOURCES;
+}
+
+static ashlar_status issue(const ash_command *command, ash_mark *mark, bool may_make_room)
+{
+    ash_waits waits;
+    waits.count = 0;
+    for (size_t i = 0; i < command->use_count; i++)
+        ash_history_order(&ash_lease_of(command->uses[i].block)->history, mark->queue,
+                          command->uses[i].writes, &waits);
+    cl_event event = NULL;
+    ash_slot slot = {mark->queue, waits.count, waits.count ? waits.events : NULL, &event};
+    cl_int code = command->enqueue(&slot, command->user);
+    if (is_out_of_memory(code) && may_make_room) {
+        ash_room_make(command->device);
+        code = command->enqueue(&slot, command->user);
+    }
+    if (code != CL_SUCCESS)
+        return ash_opencl(code, command->call);
+    mark->event = event;
+    for (size_t i = 0; i < command->use_count; i++)
+        ash_history_add(&ash_lease_of(command->uses[i].block)->history, mark,
+                        command->uses[i].writes);
+    return ash_opencl(clFlush(mark->queue), "clFlush");
+}
+
+static ashlar_status enqueue(ash_run *run, const ash_command *command, bool may_make_room,
+                             ash_mark **wanted)
+{
+    cl_command_queue queue = NULL;
+    ash_mark *mark = NULL;
+    ASH_TRY(ash_run_lane(run, command->device, command->lane, &queue));
+    ASH_TRY(ash_run_mark(run, command->device, queue, &mark));
+    ASH_TRY(issue(command, mark, may_make_room));
+    if (wanted)
+        *wanted = ash_mark_retain(mark);
+    return ASHLAR_OK;
+}
+
+ashlar_status ash_enqueue(ash_run *run, const ash_command *command, ash_mark **mark)
+{
+    return enqueue(run, command, true, mark);
+}
+
+static ashlar_status enqueue_alone(ash_run *run, void *command)
+{
+    return enqueue(run, command, false, NULL);
+}
+
+ashlar_status ash_enqueue_now(ash_command *command)
+{
+    return ash_run_now(command->device->context, enqueue_alone, command);
+}
+
+typedef struct transfer {
+    const ashlar_block *block;
+    size_t offset_bytes;
+    size_t bytes;
+    const void *from; /* for a write */
+    void *to;         /* for a read */
+} transfer;
+
+static cl_int enqueue_transfer(const ash_slot *slot, void *user)
+{
+    const transfer *t = user;
+    if (t->to)
+        return clEnqueueReadBuffer(slot->queue, t->block->buffer, CL_FALSE, t->offset_bytes,
+                                   t->bytes, t->to, slot->wait_count, slot->waits, slot->event);
+    return clEnqueueWriteBuffer(slot->queue, t->block->buffer, CL_FALSE, t->offset_bytes, t->bytes,
+                                t->from, slot->wait_count, slot->waits, slot->event);
+}
+
+void ash_block_count_moved(ashlar_block *block, bool upward, uint64_t bytes)
+{
+    ashlar_pool *pool = ash_lease_of(block)->pool;
+    atomic_fetch_add(upward ? &pool->uploaded_bytes : &pool->downloaded_bytes, bytes);
+    atomic_fetch_add(upward ? &block->device->uploaded_bytes : &block->device->downloaded_bytes,
+                     bytes);
+}
+
+static ashlar_status move(ash_run *run, ash_lane lane, ashlar_block *block, transfer *t,
+                          ash_mark **mark)
+{
+    ash_command command = {.call = t->to ? "clEnqueueReadBuffer" : "clEnqueueWriteBuffer",
+                           .device = block->device,
+                           .lane = lane,
+                           .uses = &(ash_block_use){block, !t->to},
+                           .use_count = 1,
+                           .enqueue = enqueue_transfer,
+                           .user = t};
+    ASH_TRY(ash_enqueue(run, &command, mark));
+    ash_block_count_moved(block, !t->to, t->bytes);
+    return ASHLAR_OK;
+}
+
+ashlar_status ash_block_write(ash_run *run, ash_lane lane, ashlar_block *block,
+                              uint64_t offset_bytes, size_t bytes, const void *host,
+                              ash_mark **mark)
+{
+    return move(run, lane, block, &(transfer){block, (size_t)offset_bytes, bytes, .from = host},
+                mark);
+}
+
+ashlar_status ash_block_read(ash_run *run, ash_lane lane, ashlar_block *block,
+                             uint64_t offset_bytes, size_t bytes, void *host, ash_mark **mark)
+{
+    return move(run, lane, block, &(transfer){block, (size_t)offset_bytes, bytes, .to = host},
+                mark);
+}

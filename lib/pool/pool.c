@@ -1,0 +1,176 @@
+/* Pools: making, finding and limiting them. */
+#include "lib/base/number.h"
+#include "lib/base/params.h"
+#include "lib/base/text.h"
+#include "lib/pool/arena.h"
+#include "lib/pool/bank.h"
+#include "lib/pool/wrap.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const ash_source *const sources[ASH_BUILTIN_POOLS] = {
+    &ash_device_source, &ash_host_source, &ash_shared_source, &ash_subbuffer_source};
+
+static ashlar_status find_source(const char *name, int *index)
+{
+    for (*index = 0; *index < ASH_BUILTIN_POOLS; ++*index)
+        if (strcmp(name, sources[*index]->name) == 0)
+            return ASHLAR_OK;
+    return ASH_FAIL(ASHLAR_ERROR_ARGUMENT,
+                    "there is no pool \"%.64s\"; pools are device, host, shared and subbuffer",
+                    name);
+}
+
+static ashlar_status choose_source(ashlar_pool *pool, const ashlar_pool_params *params)
+{
+    if (params->backend && params->kind)
+        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "a pool takes `kind` or `backend`, not both");
+    if (params->backend) {
+        const ashlar_backend *backend = params->backend;
+        ASH_TRY(ASH_READ_PARAMS(&pool->backend, backend));
+        ASH_TRY(ash_check_identifier(pool->backend.name, "a back end"));
+        if (!pool->backend.acquire)
+            return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "back end %s has no `acquire`", backend->name);
+        pool->source = &ash_custom_source;
+    } else {
+        int index = 0;
+        ASH_TRY(find_source(params->kind ? params->kind : "device", &index));
+        pool->source = sources[index];
+    }
+    snprintf(pool->name, sizeof pool->name, "%s",
+             params->backend ? pool->backend.name : pool->source->name);
+    return ASHLAR_OK;
+}
+
+static ashlar_status configure(ashlar_pool *pool, const ashlar_pool_params *params)
+{
+    ASH_TRY(choose_source(pool, params));
+    if (params->pinned && pool->source != &ash_host_source)
+        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "only a host pool can be pinned");
+    if ((params->parent || params->parent_bytes) && pool->source != &ash_subbuffer_source)
+        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "only a subbuffer pool has a parent");
+    if (params->parent && params->parent_bytes)
+        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "a pool takes `parent` or `parent_bytes`, not both");
+    const ashlar_context *context = pool->bank->context;
+    for (int i = 0; i < context->device_count; i++) {
+        const ashlar_device_info *info = &context->devices[i].info;
+        if (params->parent_bytes > info->max_alloc_bytes)
+            return ASH_FAIL(ASHLAR_ERROR_ARGUMENT,
+                            "a parent of %" PRIu64 " bytes passes the allocation limit of %" PRIu64
+                            " on %s",
+                            params->parent_bytes, info->max_alloc_bytes, info->name);
+    }
+    pool->user = params->user;
+    pool->pinned = params->pinned;
+    pool->parent_bytes = params->parent_bytes;
+    pool->stats.budget_bytes = ASH_MIN(params->budget_bytes, ASH_MAX_SIZE);
+    return params->parent ? ash_wrap_parent(pool, params->parent) : ASHLAR_OK;
+}
+
+static ashlar_status add_pool(ash_bank *bank, const ashlar_pool_params *params, bool builtin,
+                              ashlar_pool **made)
+{
+    ashlar_pool *pool = calloc(1, sizeof *pool);
+    if (!pool)
+        return ASH_FAIL_MEMORY();
+    pool->bank = bank;
+    pool->builtin = builtin;
+    atomic_init(&pool->references, 1);
+    ashlar_status status = configure(pool, params);
+    if (status != ASHLAR_OK) {
+        ash_claim_drop(&pool->parent_claim);
+        free(pool);
+        return status;
+    }
+    pool->next = bank->pools;
+    *made = bank->pools = pool;
+    return ASHLAR_OK;
+}
+
+ashlar_status ashlar_pool_create(ashlar_context *context, const ashlar_pool_params *params,
+                                 ashlar_pool **pool)
+{
+    ASH_NEED(context);
+    ASH_NEED(pool);
+    ashlar_pool_params ours;
+    ash_bank *bank = NULL;
+    ASH_TRY(ASH_READ_PARAMS(&ours, params));
+    ASH_TRY(ash_bank_get(context, &bank));
+    ash_bank_lock(bank);
+    ashlar_status status = add_pool(bank, &ours, false, pool);
+    ash_bank_unlock(bank);
+    return status;
+}
+
+ashlar_status ashlar_pool_named(ashlar_context *context, const char *name, ashlar_pool **pool)
+{
+    ASH_NEED(context);
+    ASH_NEED(name);
+    ASH_NEED(pool);
+    int index = 0;
+    ash_bank *bank = NULL;
+    ASH_TRY(find_source(name, &index));
+    ASH_TRY(ash_bank_get(context, &bank));
+    ashlar_status status = ASHLAR_OK;
+    ash_bank_lock(bank);
+    if (!bank->builtin[index])
+        status = add_pool(bank, &(ashlar_pool_params){.kind = name}, true, &bank->builtin[index]);
+    if (status == ASHLAR_OK)
+        *pool = bank->builtin[index];
+    ash_bank_unlock(bank);
+    return status;
+}
+
+ashlar_status ash_pool_builtin(ashlar_context *context, const char *name, ashlar_pool **pool)
+{
+    ASH_TRY(ashlar_pool_named(context, name, pool));
+    ash_pool_retain(*pool);
+    return ASHLAR_OK;
+}
+
+ashlar_pool *ash_pool_retain(ashlar_pool *pool)
+{
+    atomic_fetch_add(&pool->references, 1);
+    return pool;
+}
+
+void ash_pool_drop(ashlar_pool *pool)
+{
+    ash_bank *bank = pool->bank;
+    if (atomic_fetch_sub(&pool->references, 1) == 1)
+        ash_bank_post(bank, NULL);
+}
+
+void ashlar_pool_release(ashlar_pool *pool)
+{
+    if (pool && !pool->builtin)
+        ash_pool_drop(pool);
+}
+
+ashlar_context *ash_pool_context(const ashlar_pool *pool)
+{
+    return pool->bank->context;
+}
+
+ashlar_status ashlar_pool_set_budget(ashlar_pool *pool, uint64_t budget_bytes)
+{
+    ASH_NEED(pool);
+    ash_bank_lock(pool->bank);
+    pool->stats.budget_bytes = ASH_MIN(budget_bytes, ASH_MAX_SIZE);
+    ash_bank_unlock(pool->bank);
+    return ASHLAR_OK;
+}
+
+ashlar_status ashlar_pool_trim(ashlar_pool *pool)
+{
+    ASH_NEED(pool);
+    ash_bank_lock(pool->bank);
+    ash_bank_reap(pool->bank);
+    for (ash_arena *arena = pool->arenas; arena; arena = arena->next)
+        ash_arena_trim(arena);
+    ash_bank_unlock(pool->bank);
+    return ASHLAR_OK;
+}

@@ -1,0 +1,140 @@
+/* What a context's pools are made of.
+ *
+ * One lock, the bank's, guards every pool, arena and slab of a context, since making room for one
+ * pool takes from all. Freeing never waits for it: a freed block goes to an inbox, which whoever
+ * holds the lock empties. From there it is pending until its commands are done.
+ */
+#ifndef ASH_POOL_STATE_H
+#define ASH_POOL_STATE_H
+
+#include "lib/pool/block.h"
+#include "lib/pool/heap.h"
+#include "lib/pool/history.h"
+
+#define ASH_BUILTIN_POOLS 4
+
+typedef struct ash_arena ash_arena;
+
+/* A slab and the memory behind it. */
+typedef struct ash_chunk {
+    ash_slab slab;
+    ashlar_memory memory; /* in a detached arena, a buffer only if it is pinned */
+    char *host;           /* in a detached arena */
+} ash_chunk;
+
+/* A back end, from the inside. */
+typedef struct ash_source {
+    const char *name;
+    ashlar_status (*acquire)(const ash_arena *arena, ash_chunk *chunk);
+    void (*release)(const ash_arena *arena, ash_chunk *chunk); /* may be NULL */
+    /* Whether it leaves the device's own memory alone. NULL if it never does. */
+    bool (*spares_device)(const ashlar_pool *pool, const ash_device *device);
+} ash_source;
+
+extern const ash_source ash_device_source, ash_host_source, ash_shared_source, ash_subbuffer_source,
+    ash_custom_source;
+
+/* A pool's heap on one device; with a fixed parent, on all devices of that cl_context. */
+struct ash_arena {
+    ash_arena *next;
+    ashlar_pool *pool;
+    ash_device *device;
+    bool detached;
+    bool charged; /* to the device's budget */
+    ash_heap heap;
+};
+
+/* Memory of the caller's that is wrapped. */
+typedef struct ash_claim {
+    LIST_ENTRY(ash_claim) link;
+    cl_mem root; /* NULL for host addresses */
+    uint64_t start;
+    uint64_t bytes; /* 0 until it is claimed */
+    bool read_only;
+    const char *name;
+} ash_claim;
+
+/* Markers behind the user's own commands, which the blocks of one reset share. */
+typedef struct ash_barrier {
+    size_t references;
+    size_t count;
+    ash_mark **marks;
+} ash_barrier;
+
+/* A block, with what only this folder sees. */
+typedef struct ash_lease {
+    ashlar_block block;
+    ashlar_pool *pool;
+    ash_arena *arena; /* NULL if it wraps */
+    ash_span *span;
+    ash_claim claim;
+    ash_history history;
+    ash_resource *owner;  /* under the inbox's lock */
+    atomic_bool exported; /* it never moves */
+    bool raw;             /* from ashlar_pool_allocate() */
+    bool needs_barrier;
+    ash_barrier *barrier;
+    ashlar_fence *fence;
+    uint64_t serial;             /* its turn among the freed; 0 until it is pending */
+    TAILQ_ENTRY(ash_lease) link; /* in the inbox, then among the pending */
+    char name[ASHLAR_MAX_NAME + 1];
+} ash_lease;
+
+TAILQ_HEAD(ash_leases, ash_lease);
+
+/* An owner that compaction retained. Its release may run the user's code, so it needs no lock held.
+ */
+typedef struct ash_hold {
+    struct ash_hold *next;
+    ash_resource *owner;
+} ash_hold;
+
+typedef struct ash_bank {
+    ashlar_context *context;
+    pthread_mutex_t lock;
+    ashlar_pool *pools;
+    ashlar_pool *builtin[ASH_BUILTIN_POOLS];
+    struct ash_leases pending; /* oldest first */
+    uint64_t serial;
+    LIST_HEAD(, ash_claim) claims;
+    ash_hold *holds;
+    pthread_mutex_t inbox_lock; /* only ever held for a few instructions */
+    struct ash_leases inbox;
+    atomic_bool has_mail; /* a block was freed, or a pool lost its last reference */
+} ash_bank;
+
+struct ashlar_pool {
+    ashlar_pool *next;
+    ash_bank *bank;
+    atomic_size_t references;
+    bool builtin;
+    const ash_source *source;
+    char name[ASHLAR_MAX_NAME + 1];
+    ashlar_backend backend;
+    void *user;
+    bool pinned;
+    cl_mem parent;
+    uint64_t parent_bytes;
+    ash_claim parent_claim;
+    ash_arena *arenas;
+    ashlar_pool_stats stats; /* but for the largest free block and these two: */
+    _Atomic uint64_t uploaded_bytes;
+    _Atomic uint64_t downloaded_bytes;
+};
+
+static inline ash_lease *ash_lease_of(ashlar_block *block)
+{
+    return (ash_lease *)block;
+}
+
+static inline ash_lease *ash_lease_at(const ash_span *span)
+{
+    return (ash_lease *)(void *)((char *)span->holder - offsetof(ash_lease, span));
+}
+
+static inline ash_chunk *ash_chunk_of(const ash_span *span)
+{
+    return (ash_chunk *)span->slab;
+}
+
+#endif
