@@ -30,10 +30,14 @@ noinst_LTLIBRARIES = libcore.la
 libcore_la_SOURCES =
 libcore_la_LIBADD = $(OPENCL_LIBS)
 
+# Libtool's current:revision:age. A release that adds to the interface raises current and age and
+# runs `make update-abi`. None may remove or change anything in tests/release/abi/.
+LIBRARY_VERSION = 0:0:0
+
 lib_LTLIBRARIES = libashlar.la
 libashlar_la_SOURCES =
 libashlar_la_LIBADD = libcore.la
-libashlar_la_LDFLAGS = -version-info 0:0:0
+libashlar_la_LDFLAGS = -version-info $(LIBRARY_VERSION)
 
 # NAME.cl becomes NAME.inc: its bytes and a zero, to include in a char array's initialiser.
 EMBEDDED_CL =
@@ -46,6 +50,7 @@ SUFFIXES = .cl .inc
 BENCH_SOURCES =
 BENCH_CASES =
 
+noinst_PROGRAMS =
 check_PROGRAMS =
 check_LTLIBRARIES = tests/libsupport.la
 tests_libsupport_la_SOURCES = tests/support/fixtures.c tests/support/support.c \
@@ -74,5 +79,7 @@ include lib/tune/local.am
 include tools/local.am
 include tools/volume/local.am
 include doc/local.am
+include doc/install.am
 include tests/local.am
 include tests/tools/local.am
+include tests/release/local.am

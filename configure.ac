@@ -13,7 +13,8 @@ LT_INIT
 PKG_PROG_PKG_CONFIG
 
 AC_SEARCH_LIBS([pthread_create], [pthread])
-AC_SEARCH_LIBS([sqrt], [m])
+dnl With -Werror, a search for sqrt would fail on the compiler's built-in one.
+LIBS="-lm $LIBS"
 PKG_CHECK_MODULES([OPENCL], [OpenCL], [],
     [AC_MSG_ERROR([install the OpenCL ICD loader and headers (Debian: ocl-icd-opencl-dev)])])
 PKG_CHECK_MODULES([CHECK], [check], [have_check=yes],

@@ -14,7 +14,7 @@
     } while (0)
 
 /* ashlar_fail() for a constant status, in a form whose value the static analyser can see. */
-#define COMMAND_FAIL(status, ...) (ashlar_fail(status, __VA_ARGS__), status)
+#define COMMAND_FAIL(status, ...) (ashlar_fail(status, __VA_ARGS__), (ashlar_status)(status))
 #define COMMAND_WRONG(...) COMMAND_FAIL(ASHLAR_ERROR_ARGUMENT, __VA_ARGS__)
 #define COMMAND_NO_MEMORY() COMMAND_FAIL(ASHLAR_ERROR_MEMORY, "out of host memory")
 

@@ -1,0 +1,100 @@
+#!/bin/sh
+# Installs Ashlar as a stranger would, and uses the result. Run it in a git clone. It builds twice:
+# the tarball through `make distcheck` with gcc, and the clone's own files with clang.
+srcdir=$(dirname "$0")/../..
+# shellcheck source=tests/tools/common.sh
+. "$srcdir/tests/tools/common.sh"
+
+prefix=$scratch/prefix
+jobs=$(getconf _NPROCESSORS_ONLN)
+export CFLAGS='-O0 -Werror' XDG_CACHE_HOME="${XDG_CACHE_HOME:-$scratch/cache}"
+
+quietly() { "$@" >"$scratch/log" 2>&1 || fail "$*: $(tail -n 40 "$scratch/log")"; }
+ashlar() { "$prefix/bin/ashlar" "$@"; }
+
+# compile COMPILER SOURCE OPTION...: against the installed files alone.
+compile() {
+    compiler=$1 source=$2
+    shift 2
+    quietly "$compiler" -Wall -Werror "$examples/$source" "$@" -o program
+}
+
+is_linked_to_shared_library() { readelf -d "$1" | grep -q 'NEEDED.*libashlar'; }
+
+a_clone_installs_with_clang() (
+    git -C "$top" ls-files | LC_ALL=C sort >tracked
+    mkdir clone && tar -C "$top" -cf - -T tracked | tar -C clone -xf -
+    cd clone
+    quietly autoreconf --install
+    quietly ./configure CC=clang --prefix="$prefix"
+    quietly make -j "$jobs" install
+)
+
+# The tests themselves have their own stages, so only one of them runs here.
+the_tarball_passes_distcheck_with_gcc() (
+    cd clone
+    quietly make -j "$jobs" distcheck DISTCHECK_CONFIGURE_FLAGS='CC=gcc --disable-static' \
+        check_PROGRAMS= TESTS=tests/release/abi.sh
+)
+
+the_tarball_holds_every_file() {
+    tar -tf clone/ashlar-*.tar.gz | sed 's|^[^/]*/||' | LC_ALL=C sort >packed
+    ! LC_ALL=C comm -23 tracked packed | grep -v '^\.' || fail 'the tarball lacks those files'
+}
+
+the_command_runs_the_main_job() {
+    phantom in.npy
+    smooth in.npy linear.npy
+    smooth in.npy brick.npy --layout brick:8
+    cmp linear.npy brick.npy
+    [ -s "$prefix/share/man/man1/ashlar.1" ] || fail 'the man page is missing'
+}
+
+# shellcheck disable=SC2046 # pkg-config gives lists of words
+examples_build_through_pkg_config() {
+    for source in "$examples"/*.c; do
+        modules='ashlar OpenCL'
+        ! grep -q '<png.h>' "$source" || modules="$modules libpng"
+        ! grep -q '<clblast' "$source" || modules="$modules clblast"
+        ! grep -q 'mpi.h>' "$source" || modules="$modules ashlar-mpi"
+        pkg-config --exists "$modules" || continue
+        grep -q '^int main' "$source" && kind= || kind='-shared -fPIC'
+        # shellcheck disable=SC2086
+        compile gcc "${source##*/}" $kind -Wl,--no-undefined $(pkg-config --cflags --libs "$modules") -lm
+    done
+}
+
+# shellcheck disable=SC2046 # pkg-config gives lists of words
+c_and_cpp_link_shared_and_static() {
+    for pair in gcc:first.c clang:first.c g++:squares.cpp clang++:squares.cpp; do
+        compile "${pair%:*}" "${pair#*:}" $(pkg-config --cflags --libs ashlar)
+        is_linked_to_shared_library program || fail "$pair is not shared"
+        LD_LIBRARY_PATH=$prefix/lib quietly ./program
+        compile "${pair%:*}" "${pair#*:}" \
+            $(pkg-config --static --cflags --libs ashlar | sed 's/-lashlar/-l:libashlar.a/')
+        ! is_linked_to_shared_library program || fail "$pair is not static"
+        quietly ./program
+    done
+}
+
+examples_build_with_cmake() {
+    quietly cmake -S "$examples" -B cmake
+    quietly cmake --build cmake
+    quietly cmake/first
+    equal "$(cmake/squares)" '0 1 4 9 16 25 36 49'
+}
+
+uninstall_leaves_nothing() {
+    quietly make -C clone uninstall
+    equal "$(find "$prefix" ! -type d)" ''
+}
+
+examples=$prefix/share/doc/ashlar/examples
+export PKG_CONFIG_PATH="$prefix/lib/pkgconfig"
+behaviours a_clone_installs_with_clang the_tarball_passes_distcheck_with_gcc \
+    the_tarball_holds_every_file
+mv clone gone
+behaviours the_command_runs_the_main_job examples_build_through_pkg_config \
+    c_and_cpp_link_shared_and_static examples_build_with_cmake
+mv gone clone
+behaviours uninstall_leaves_nothing
