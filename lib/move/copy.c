@@ -1,0 +1,171 @@
+/* Choosing how cells travel between any two of: the host's memory, a device and another device. */
+#include "lib/move/copy.h"
+
+#include "lib/base/box.h"
+#include "lib/base/number.h"
+#include "lib/move/device_copy.h"
+#include "lib/move/host_copy.h"
+#include "lib/move/ring.h"
+#include "lib/move/segment_map.h"
+
+#include <stdlib.h>
+
+/* What passes through the host at a time between two devices that have memory of their own. */
+#define RELAY_BYTES ((uint64_t)32 << 20)
+
+static bool maps_for_free(const ash_place *place)
+{
+    return place->shard->device->info.unified || place->shard->segments[0]->zero_copy;
+}
+
+static ash_direction opposite(ash_direction direction)
+{
+    return direction == ASH_UP ? ASH_DOWN : ASH_UP;
+}
+
+/* The far end of a transfer: one of the two is set. */
+typedef struct peer {
+    const ash_span *span;
+    const ash_place *place;
+} peer;
+
+/* Moves cells into (up) or out of a place that the host can address as `near`. */
+static ashlar_status move_span(ash_run *run, ash_direction direction, ashlar_context *context,
+                               const ash_span *near, peer far)
+{
+    if (far.place)
+        return ash_transfer(run, opposite(direction), far.place, near);
+    return direction == ASH_UP ? ash_host_copy_now(context, near, far.span)
+                               : ash_host_copy_now(context, far.span, near);
+}
+
+static ashlar_status move_mapped(ash_run *run, ash_direction direction, const ash_place *place,
+                                 peer far)
+{
+    ash_shard *shard = place->shard;
+    char **addresses = calloc((size_t)shard->segment_count, sizeof *addresses);
+    if (!addresses)
+        return ASH_FAIL_MEMORY();
+    ash_lane lane = ash_transfer_lane(place->store, direction);
+    ashlar_access access = direction == ASH_UP ? ASHLAR_UPDATE : ASHLAR_READ;
+    int first = 0;
+    int last = 0;
+    ash_place_segments(place, &first, &last);
+    ashlar_status status = ash_segments_map(run, lane, shard, first, last, access, addresses);
+    if (status == ASHLAR_OK) {
+        ash_span near = ash_span_of_place(place, addresses);
+        shard->copies_fresh &= direction == ASH_DOWN;
+        ash_count_moved(shard->device, direction, ash_span_bytes(&near));
+        status = move_span(run, direction, place->store->context, &near, far);
+    }
+    ashlar_status unmapped = ash_segments_unmap(run, lane, shard, access, addresses);
+    free(addresses);
+    return unmapped == ASHLAR_OK ? status : unmapped;
+}
+
+static ashlar_status move_detached(ash_run *run, ash_direction direction, const ash_place *place,
+                                   peer far)
+{
+    ash_span near = ash_span_of_place(place, NULL);
+    return move_span(run, direction, place->store->context, &near, far);
+}
+
+/* Whether one short command of the driver's does it, where a mapping takes two. */
+static bool is_one_command(const ash_place *place, const ash_span *span)
+{
+    uint64_t bytes = ash_span_bytes(span);
+    uint64_t first = 0;
+    return bytes < ASH_SMALL_TRANSFER_BYTES && ash_span_packed_bytes(span) == bytes &&
+           ash_place_is_packed(place, &first);
+}
+
+ashlar_status ash_transfer(ash_run *run, ash_direction direction, const ash_place *place,
+                           const ash_span *span)
+{
+    if (ash_shard_detached(place->shard))
+        return move_detached(run, direction, place, (peer){.span = span});
+    bool done = false;
+    if (!maps_for_free(place) || is_one_command(place, span))
+        ASH_TRY(ash_ring_transfer(run, direction, place, span, &done));
+    return done ? ASHLAR_OK : move_mapped(run, direction, place, (peer){.span = span});
+}
+
+ashlar_status ash_transfer_part(ash_run *run, ash_direction direction, const ash_part *part,
+                                const ash_span *span)
+{
+    for (int i = 0; i < part->store->shard_count; i++) {
+        ashlar_box box;
+        ash_place place;
+        if (!ash_part_owned(part, &part->store->shards[i], &box, &place))
+            continue;
+        ash_span share = ash_span_crop(span, &box);
+        ASH_TRY(ash_transfer(run, direction, &place, &share));
+    }
+    return ASHLAR_OK;
+}
+
+static ashlar_status relay_pieces(ash_run *run, const ash_place *to, const ash_place *from,
+                                  const ash_cut *cut, char *buffer)
+{
+    for (uint64_t piece = 0; piece < cut->count; piece++) {
+        ashlar_box box = ash_cut_piece(cut, piece);
+        ash_place source = ash_place_crop(from, &box);
+        ash_place target = ash_place_crop(to, &box);
+        ash_span span = ash_span_packed(to->store->type, &target.view.shape, buffer);
+        ASH_TRY(ash_transfer(run, ASH_DOWN, &source, &span));
+        ASH_TRY(ash_transfer(run, ASH_UP, &target, &span));
+    }
+    return ASHLAR_OK;
+}
+
+static ashlar_status relay(ash_run *run, const ash_place *to, const ash_place *from)
+{
+    size_t element_bytes = to->shard->element_bytes;
+    ash_cut cut = ash_cut_shape(&to->view.shape, RELAY_BYTES / element_bytes);
+    char *buffer = malloc((size_t)ash_cell_count(cut.piece.rank, cut.piece.extent) * element_bytes);
+    if (!buffer)
+        return ASH_FAIL_MEMORY();
+    ashlar_status status = relay_pieces(run, to, from, &cut, buffer);
+    free(buffer);
+    return status;
+}
+
+ashlar_status ash_copy_place(ash_run *run, const ash_place *to, const ash_place *from)
+{
+    if (ash_shard_detached(from->shard))
+        return move_detached(run, ASH_DOWN, from, (peer){.place = to});
+    if (ash_shard_detached(to->shard))
+        return move_detached(run, ASH_UP, to, (peer){.place = from});
+    if (to->shard->device == from->shard->device)
+        return ash_device_copy(run, to, from);
+    if (maps_for_free(from))
+        return move_mapped(run, ASH_DOWN, from, (peer){.place = to});
+    if (maps_for_free(to))
+        return move_mapped(run, ASH_UP, to, (peer){.place = from});
+    return relay(run, to, from);
+}
+
+static ashlar_status gather(ash_run *run, const ash_place *to, const ash_part *from)
+{
+    for (int i = 0; i < from->store->shard_count; i++) {
+        ashlar_box box;
+        ash_place source;
+        if (!ash_part_owned(from, &from->store->shards[i], &box, &source))
+            continue;
+        ash_place target = ash_place_crop(to, &box);
+        ASH_TRY(ash_copy_place(run, &target, &source));
+    }
+    return ASHLAR_OK;
+}
+
+ashlar_status ash_copy(ash_run *run, const ash_part *to, const ash_part *from)
+{
+    for (int i = 0; i < to->store->shard_count; i++) {
+        ashlar_box box;
+        ash_place target;
+        if (ash_part_owned(to, &to->store->shards[i], &box, &target))
+            ASH_TRY(
+                gather(run, &target, &(ash_part){from->store, ash_view_crop(&from->view, &box)}));
+    }
+    return ASHLAR_OK;
+}

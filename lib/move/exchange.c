@@ -1,0 +1,145 @@
+/* Copies between devices in two halves, so that kernels enqueued in between overlap them. */
+#include "lib/base/box.h"
+#include "lib/base/number.h"
+#include "lib/move/copy.h"
+#include "lib/move/ring.h"
+#include "lib/move/staging.h"
+
+#include <stdlib.h>
+
+/* The host memory that an exchange holds. Parcels beyond it are copied in the second half. */
+#define MAX_HELD_BYTES ((uint64_t)48 << 20)
+
+/* The cells that one shard gives to one place. */
+typedef struct parcel {
+    ash_place to;
+    ash_place from;
+    char *host; /* NULL unless they wait on the host between the halves */
+    ash_mark *mark;
+    struct parcel *next;
+} parcel;
+
+struct ash_exchange {
+    parcel *first;
+    parcel **end;
+};
+
+ashlar_status ash_exchange_add(ash_exchange **exchange, const ash_place *to, const ash_part *from)
+{
+    if (!*exchange) {
+        if (!(*exchange = calloc(1, sizeof **exchange)))
+            return ASH_FAIL_MEMORY();
+        (*exchange)->end = &(*exchange)->first;
+    }
+    for (int i = 0; i < from->store->shard_count; i++) {
+        ashlar_box box;
+        ash_place source;
+        if (!ash_part_owned(from, &from->store->shards[i], &box, &source))
+            continue;
+        parcel *added = malloc(sizeof *added);
+        if (!added)
+            return ASH_FAIL_MEMORY();
+        *added = (parcel){ash_place_crop(to, &box), source};
+        *(*exchange)->end = added;
+        (*exchange)->end = &added->next;
+    }
+    return ASHLAR_OK;
+}
+
+static uint64_t bytes_of(const ash_place *place)
+{
+    return ash_cell_count(place->view.shape.rank, place->view.shape.extent) *
+           place->shard->element_bytes;
+}
+
+/* Starts a transfer through a scratch array, unless the device has no room for one. */
+static ashlar_status send_staged(ash_run *run, ash_direction direction, const ash_place *place,
+                                 parcel *cells, bool *sent)
+{
+    ash_device *device = place->shard->device;
+    *sent = false;
+    if (bytes_of(place) > ash_scratch_room(device, 1))
+        return ASHLAR_OK;
+    ash_place scratch = {0};
+    ashlar_status status =
+        ash_scratch_create(device, place->store->type, &place->view.shape, &scratch);
+    if (status != ASHLAR_OK)
+        return status == ASHLAR_ERROR_MEMORY ? ASHLAR_OK : status;
+    *sent = true;
+    status = ash_send_packed(run, direction, place, &scratch, cells->host, &cells->mark);
+    ash_scratch_release(&scratch);
+    return status;
+}
+
+static ashlar_status start_download(ash_run *run, parcel *cells)
+{
+    int order[ASHLAR_MAX_RANK];
+    ash_place stored = cells->from;
+    ash_place_order(&stored, order);
+    ash_place_permute(&stored, order);
+    if (!(cells->host = malloc((size_t)bytes_of(&stored))))
+        return ASH_FAIL_MEMORY();
+    uint64_t first = 0;
+    if (ash_place_is_packed(&stored, &first)) {
+        cells->from = stored;
+        ash_place_permute(&cells->to, order);
+        return ash_send_packed(run, ASH_DOWN, &stored, NULL, cells->host, &cells->mark);
+    }
+    bool sent = false;
+    ASH_TRY(send_staged(run, ASH_DOWN, &cells->from, cells, &sent));
+    if (!sent) {
+        free(cells->host);
+        cells->host = NULL;
+    }
+    return ASHLAR_OK;
+}
+
+ashlar_status ash_exchange_start(ash_run *run, ash_exchange *exchange)
+{
+    uint64_t held_bytes = 0;
+    for (parcel *cells = exchange ? exchange->first : NULL; cells; cells = cells->next) {
+        const ash_shard *source = cells->from.shard;
+        if (ash_shard_detached(source) || source->device == cells->to.shard->device ||
+            held_bytes + bytes_of(&cells->from) > MAX_HELD_BYTES)
+            continue;
+        held_bytes += bytes_of(&cells->from);
+        ASH_TRY(start_download(run, cells));
+    }
+    return ASHLAR_OK;
+}
+
+/* Even a packed place is staged: a write to its own block would wait for the kernels on that. */
+static ashlar_status deliver(ash_run *run, parcel *cells)
+{
+    ASH_TRY(ash_mark_wait(cells->mark));
+    ash_mark_release(cells->mark);
+    cells->mark = NULL;
+    bool sent = false;
+    ASH_TRY(send_staged(run, ASH_UP, &cells->to, cells, &sent));
+    if (sent)
+        return ASHLAR_OK;
+    ash_span span = ash_span_packed(cells->to.store->type, &cells->to.view.shape, cells->host);
+    return ash_transfer(run, ASH_UP, &cells->to, &span);
+}
+
+ashlar_status ash_exchange_finish(ash_run *run, ash_exchange *exchange)
+{
+    for (parcel *cells = exchange ? exchange->first : NULL; cells; cells = cells->next)
+        ASH_TRY(cells->host ? deliver(run, cells) : ash_copy_place(run, &cells->to, &cells->from));
+    return ASHLAR_OK;
+}
+
+void ash_exchange_release(ash_exchange *exchange)
+{
+    while (exchange && exchange->first) {
+        parcel *cells = exchange->first;
+        exchange->first = cells->next;
+        /* The run's fence reports a failure here, and the thread's message stays as it is. */
+        if (cells->mark)
+            clWaitForEvents(1, &cells->mark->event);
+        ash_mark_release(cells->mark);
+        free(cells->host);
+        free(cells);
+    }
+    free(exchange);
+}

@@ -1,0 +1,335 @@
+/* Copying between spans, row by row and in runs of cells that are contiguous on both sides. */
+#include "lib/move/host_copy.h"
+
+#include "lib/base/box.h"
+#include "lib/base/number.h"
+#include "lib/move/staging.h"
+
+#include <string.h>
+
+#define STRIP_CELLS 1024
+#define TRANSPOSED_EDGE 32
+#define BLOCK_EDGE 8
+#define BLOCK_ROWS 256
+/* Less is not worth waking a thread for. */
+#define MIN_PIECE_BYTES ((uint64_t)512 << 10)
+#define PIECES_PER_THREAD 2
+
+/* A cell, and how many from there along the last axis lie at even steps. */
+typedef struct spot {
+    const ash_span *span;
+    char *base; /* the cell at pitches, else its segment */
+    uint64_t index;
+    int64_t cells;
+} spot;
+
+static int64_t pitched_offset(const ash_span *span, const int64_t *cell)
+{
+    int64_t offset_bytes = 0;
+    for (int axis = 0; axis < span->view.shape.rank; axis++)
+        offset_bytes += cell[axis] * span->pitch_bytes[axis];
+    return offset_bytes;
+}
+
+static spot locate(const ash_span *span, const int64_t *cell)
+{
+    const ash_shard *shard = span->shard;
+    if (!shard)
+        return (spot){span, span->first + pitched_offset(span, cell), 0, INT64_MAX};
+    const ash_view *view = &span->view;
+    uint64_t index = ash_view_index(view, shard, cell);
+    int segment = (int)(index >> shard->segment_shift);
+    spot found = {span, span->segments[segment], index, 1};
+    int last = view->shape.rank - 1;
+    int64_t run = shard->layout->plan.run;
+    if (run == 1 || view->axis[last] != view->base_rank - 1 || view->step[last] != 1 ||
+        ash_shard_is_absent(shard, index))
+        return found;
+    uint64_t within = index - ((uint64_t)segment << shard->segment_shift);
+    uint64_t room = ash_shard_segment_cells(shard, segment) - within;
+    uint64_t group = ash_shard_field_group(shard, segment);
+    room = group ? ASH_MIN(room, group - within % group) : room;
+    found.cells = ASH_MIN(run - (view->start[view->axis[last]] + cell[last]) % run, (int64_t)room);
+    return found;
+}
+
+static bool has_fields_apart(const ash_span *span)
+{
+    return span->shard && span->shard->layout->field_group;
+}
+
+static char *find_item(const spot *at, size_t offset_bytes, size_t bytes, int64_t *step_bytes)
+{
+    const ash_span *span = at->span;
+    if (!span->shard) {
+        *step_bytes = span->pitch_bytes[span->view.shape.rank - 1];
+        return at->base + offset_bytes;
+    }
+    *step_bytes = (int64_t)(has_fields_apart(span) ? bytes : span->type->size_bytes);
+    return at->base + ash_shard_offset(span->shard, at->index, offset_bytes, bytes);
+}
+
+/* Copies the same part of `count` elements. */
+static void copy_items(const spot *to, const spot *from, int64_t count, size_t offset_bytes,
+                       size_t bytes)
+{
+    int64_t to_step = 0;
+    int64_t from_step = 0;
+    char *target = find_item(to, offset_bytes, bytes, &to_step);
+    const char *source = find_item(from, offset_bytes, bytes, &from_step);
+    if (to_step == (int64_t)bytes && from_step == to_step)
+        memcpy(target, source, (size_t)count * bytes);
+    else if (bytes == sizeof(uint32_t))
+        for (int64_t i = 0; i < count; i++)
+            memcpy(target + i * to_step, source + i * from_step, sizeof(uint32_t));
+    else
+        for (int64_t i = 0; i < count; i++)
+            memcpy(target + i * to_step, source + i * from_step, bytes);
+}
+
+static void copy_elements(const spot *to, const spot *from, int64_t count)
+{
+    const ashlar_type *type = to->span->type;
+    if (!has_fields_apart(to->span) && !has_fields_apart(from->span)) {
+        copy_items(to, from, count, 0, type->size_bytes);
+        return;
+    }
+    for (ash_strand strand = {0}; ash_type_next_strand(type, &strand);)
+        for (size_t item = 0; item < strand.count; item++)
+            copy_items(to, from, count, strand.offset_bytes + item * strand.item_bytes,
+                       strand.item_bytes);
+}
+
+void ash_host_copy_row(const ash_span *to, const ash_span *from, const int64_t *first,
+                       int64_t count)
+{
+    int last = to->view.shape.rank - 1;
+    int64_t cell[ASHLAR_MAX_RANK];
+    memcpy(cell, first, (size_t)(last + 1) * sizeof *cell);
+    while (count > 0) {
+        spot target = locate(to, cell);
+        spot source = locate(from, cell);
+        int64_t cells = ASH_MIN(ASH_MIN(target.cells, source.cells), count);
+        if (!to->shard || !ash_shard_is_absent(to->shard, target.index))
+            copy_elements(&target, &source, cells);
+        cell[last] += cells;
+        count -= cells;
+    }
+}
+
+/* Where both sides are separable, all rows of a strip have the same runs, from their first cell. */
+typedef struct run {
+    int64_t offset_bytes[2]; /* in the destination, and in the source */
+    size_t bytes;
+} run;
+
+typedef struct strip {
+    const ash_span *sides[2];
+    int64_t cells;
+    int64_t low_bytes[2]; /* the least and greatest offsets of a cell */
+    int64_t high_bytes[2];
+    size_t run_bytes; /* 0 if the runs differ */
+    size_t run_count; /* 0 if the rows differ */
+    run runs[STRIP_CELLS];
+} strip;
+
+static bool is_separable(const ash_span *span)
+{
+    unsigned traits = span->shard ? span->shard->layout->plan.traits : ASHLAR_LAYOUT_SEPARABLE;
+    return (traits & ASHLAR_LAYOUT_SEPARABLE) && !(traits & ASHLAR_LAYOUT_SPARSE) &&
+           !has_fields_apart(span);
+}
+
+/* A cell's offset in bytes, as if a shard had one segment. */
+static int64_t position(const ash_span *span, const int64_t *cell)
+{
+    if (!span->shard)
+        return pitched_offset(span, cell);
+    return (int64_t)(ash_view_index(&span->view, span->shard, cell) * span->type->size_bytes);
+}
+
+static void find_runs(strip *rows, const int64_t *first)
+{
+    int last = rows->sides[0]->view.shape.rank - 1;
+    size_t element_bytes = rows->sides[0]->type->size_bytes;
+    int64_t origin[2] = {position(rows->sides[0], first), position(rows->sides[1], first)};
+    int64_t cell[ASHLAR_MAX_RANK];
+    memcpy(cell, first, sizeof cell);
+    for (int64_t i = 0; i < rows->cells; i++, cell[last]++) {
+        run next = {.bytes = element_bytes};
+        run *previous = i > 0 ? &rows->runs[rows->run_count - 1] : NULL;
+        for (int side = 0; side < 2; side++) {
+            int64_t at = next.offset_bytes[side] = position(rows->sides[side], cell) - origin[side];
+            rows->low_bytes[side] = i > 0 ? ASH_MIN(rows->low_bytes[side], at) : 0;
+            rows->high_bytes[side] = i > 0 ? ASH_MAX(rows->high_bytes[side], at) : 0;
+            if (previous && previous->offset_bytes[side] + (int64_t)previous->bytes != at)
+                previous = NULL;
+        }
+        if (previous)
+            previous->bytes += element_bytes;
+        else
+            rows->runs[rows->run_count++] = next;
+    }
+    rows->run_bytes = rows->runs[0].bytes;
+    for (size_t i = 1; i < rows->run_count; i++)
+        rows->run_bytes = rows->runs[i].bytes == rows->run_bytes ? rows->run_bytes : 0;
+}
+
+/* The address of a row's first cell, or NULL if the row is in several segments. */
+static char *find_row(const strip *rows, int side, const int64_t *cell)
+{
+    const ash_span *span = rows->sides[side];
+    int64_t at = position(span, cell);
+    if (!span->shard)
+        return span->first + at;
+    if (span->shard->segment_count == 1)
+        return span->segments[0] + at;
+    int64_t segment_bytes = (int64_t)span->type->size_bytes << span->shard->segment_shift;
+    int64_t segment = (at + rows->low_bytes[side]) / segment_bytes;
+    if (segment != (at + rows->high_bytes[side]) / segment_bytes)
+        return NULL;
+    return span->segments[segment] + (at - segment * segment_bytes);
+}
+
+/* With a constant for `bytes`, the compiler needs no call for each run. */
+static inline void copy_runs(const strip *rows, char *to, const char *from, size_t bytes)
+{
+    for (const run *at = rows->runs, *end = at + rows->run_count; at < end; at++)
+        memcpy(to + at->offset_bytes[0], from + at->offset_bytes[1], bytes ? bytes : at->bytes);
+}
+
+static void copy_strip_row(const strip *rows, const int64_t *cell)
+{
+    char *to = rows->run_count ? find_row(rows, 0, cell) : NULL;
+    const char *from = to ? find_row(rows, 1, cell) : NULL;
+    if (!from)
+        ash_host_copy_row(rows->sides[0], rows->sides[1], cell, rows->cells);
+    else if (rows->run_bytes == 1)
+        copy_runs(rows, to, from, 1);
+    else if (rows->run_bytes == 2)
+        copy_runs(rows, to, from, 2);
+    else if (rows->run_bytes == 4)
+        copy_runs(rows, to, from, 4);
+    else if (rows->run_bytes == 8)
+        copy_runs(rows, to, from, 8);
+    else if (rows->run_bytes == 16)
+        copy_runs(rows, to, from, 16);
+    else if (rows->run_bytes == 32)
+        copy_runs(rows, to, from, 32);
+    else
+        copy_runs(rows, to, from, 0);
+}
+
+/* Copies a strip of every row of a box, a block of rows at a time. */
+static void copy_strip(const strip *rows, const ashlar_box *box, const int64_t *block)
+{
+    int last = rows->sides[0]->view.shape.rank - 1;
+    int64_t blocks[ASHLAR_MAX_RANK];
+    int64_t which[ASHLAR_MAX_RANK] = {0};
+    int64_t cell[ASHLAR_MAX_RANK];
+    for (int axis = 0; axis < last; axis++)
+        blocks[axis] = ash_ceil_divide(box->extent[axis], block[axis]);
+    cell[last] = box->origin[last];
+    do {
+        int64_t extent[ASHLAR_MAX_RANK];
+        int64_t row[ASHLAR_MAX_RANK];
+        for (int axis = 0; axis < last; axis++) {
+            extent[axis] = ASH_MIN(block[axis], box->extent[axis] - which[axis] * block[axis]);
+            row[axis] = 0;
+        }
+        do {
+            for (int axis = 0; axis < last; axis++)
+                cell[axis] = box->origin[axis] + which[axis] * block[axis] + row[axis];
+            copy_strip_row(rows, cell);
+        } while (ash_next_cell(last, extent, row));
+    } while (ash_next_cell(last, blocks, which));
+}
+
+static void copy_piece(const ash_task *task, uint64_t piece)
+{
+    const ash_host_copy *copy = (const ash_host_copy *)task;
+    int last = copy->to.view.shape.rank - 1;
+    ashlar_box box = ash_cut_piece(&copy->cut, piece);
+    strip rows;
+    rows.sides[0] = &copy->to;
+    rows.sides[1] = &copy->from;
+    for (int64_t end = ash_box_end(&box, last); box.origin[last] < end;
+         box.origin[last] += rows.cells) {
+        rows.cells = ASH_MIN(copy->strip_cells, end - box.origin[last]);
+        rows.run_count = 0;
+        if (copy->strip_cells <= STRIP_CELLS)
+            find_runs(&rows, box.origin);
+        copy_strip(&rows, &box, copy->block);
+    }
+}
+
+/* Makes the last axis as long as the pitches of both sides allow. */
+static void join_rows(ash_span *to, ash_span *from)
+{
+    int64_t *extent = to->view.shape.extent;
+    int last = to->view.shape.rank - 1;
+    for (int axis = last - 1; axis >= 0; axis--) {
+        if (to->pitch_bytes[axis] != to->pitch_bytes[last] * extent[last] ||
+            from->pitch_bytes[axis] != from->pitch_bytes[last] * extent[last])
+            break;
+        extent[last] *= extent[axis];
+        extent[axis] = 1;
+    }
+    from->view.shape = to->view.shape;
+}
+
+static int64_t tile_edge(const ash_span *span, int axis)
+{
+    return span->shard ? span->shard->layout->plan.tile[span->view.axis[axis]] : 1;
+}
+
+/* For spans whose last axis is the destination's fastest. */
+static void plan_traversal(ash_host_copy *copy)
+{
+    const ash_span *to = &copy->to;
+    const ash_span *from = &copy->from;
+    int last = to->view.shape.rank - 1;
+    int order[ASHLAR_MAX_RANK];
+    ash_span_order(from, order);
+    bool transposes = order[last] != last;
+    int64_t rows = 1;
+    copy->block[last] = 1;
+    for (int axis = last - 1; axis >= 0; axis--) {
+        int64_t edge = ASH_MIN(ASH_MAX(tile_edge(to, axis), tile_edge(from, axis)), BLOCK_EDGE);
+        edge = axis == order[last] ? TRANSPOSED_EDGE : rows * edge <= BLOCK_ROWS ? edge : 1;
+        copy->block[axis] = ASH_MIN(edge, to->view.shape.extent[axis]);
+        rows *= copy->block[axis];
+    }
+    copy->strip_cells = transposes ? TRANSPOSED_EDGE : STRIP_CELLS;
+    if (!is_separable(to) || !is_separable(from) || (!to->shard && !from->shard && !transposes))
+        copy->strip_cells = INT64_MAX;
+}
+
+void ash_host_copy_start(ash_crew *crew, ash_host_copy *copy, const ash_span *to,
+                         const ash_span *from)
+{
+    int order[ASHLAR_MAX_RANK];
+    copy->to = *to;
+    copy->from = *from;
+    ash_span_order(to, order);
+    ash_span_permute(&copy->to, order);
+    ash_span_permute(&copy->from, order);
+    if (!to->shard && !from->shard)
+        join_rows(&copy->to, &copy->from);
+    plan_traversal(copy);
+    uint64_t piece_bytes = ash_span_bytes(to) / (PIECES_PER_THREAD * (uint64_t)crew->size);
+    copy->cut = ash_cut_blocks(&copy->to.view.shape, copy->block,
+                               ASH_MAX(piece_bytes, MIN_PIECE_BYTES) / to->type->size_bytes);
+    copy->task = (ash_task){.work = copy_piece, .count = copy->cut.count};
+    ash_crew_start(crew, &copy->task);
+}
+
+ashlar_status ash_host_copy_now(ashlar_context *context, const ash_span *to, const ash_span *from)
+{
+    ash_staging *staging = NULL;
+    ASH_TRY(ash_staging_get(context, &staging));
+    ash_host_copy copy;
+    ash_host_copy_start(&staging->crew, &copy, to, from);
+    ash_crew_wait(&staging->crew, &copy.task);
+    return ASHLAR_OK;
+}

@@ -1,0 +1,330 @@
+/* Fills, uploads, downloads and copies, as the jobs that callers submit. */
+#include <ashlar/move.h>
+
+#include "lib/base/box.h"
+#include "lib/base/number.h"
+#include "lib/base/params.h"
+#include "lib/move/copy.h"
+#include "lib/move/cut.h"
+#include "lib/move/device_copy.h"
+#include "lib/move/staging.h"
+#include "lib/move/transfer.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* What a callback fills before it is uploaded. */
+#define BATCH_BYTES ((uint64_t)16 << 20)
+
+typedef struct move_job {
+    ash_job job;
+    ash_use uses[2];
+    ash_part to;   /* without a store for a download */
+    ash_part from; /* with a store for a download or a copy */
+    ash_span host;
+    void (*callback)(void *user, const int64_t *cell, void *value);
+    void *user;
+    _Alignas(max_align_t) char value[];
+} move_job;
+
+static uint64_t cells_of(const ash_part *part)
+{
+    return ash_cell_count(part->view.shape.rank, part->view.shape.extent);
+}
+
+static void destroy(ash_job *job)
+{
+    free(job);
+}
+
+static ashlar_status give_result(const ash_job *job, ashlar_array **array)
+{
+    return ash_array_from_part(&((const move_job *)job)->to, array);
+}
+
+/* Submits a copy of `draft`, whose job has its `run` and `blocks`. A fill's `value` may be NULL. */
+static ashlar_status submit(const move_job *draft, const void *value, size_t value_bytes,
+                            const ashlar_async *async)
+{
+    move_job *move = calloc(1, sizeof *move + value_bytes);
+    if (!move)
+        return ASH_FAIL_MEMORY();
+    memcpy(move, draft, sizeof *move);
+    if (value)
+        memcpy(move->value, value, value_bytes);
+    ash_job *job = &move->job;
+    ash_store *to = move->to.store;
+    ash_store *from = move->from.store;
+    if (to) {
+        bool whole = cells_of(&move->to) == ash_cell_count(to->shape.rank, to->shape.extent);
+        move->uses[job->use_count++] =
+            (ash_use){&to->resource, whole ? ASHLAR_WRITE : ASHLAR_UPDATE};
+        job->context = to->context;
+        job->result = give_result;
+    }
+    if (from) {
+        move->uses[job->use_count++] = (ash_use){&from->resource, ASHLAR_READ};
+        job->context = from->context;
+    }
+    job->uses = move->uses;
+    job->destroy = destroy;
+    return ash_submit(job, async);
+}
+
+static ashlar_status run_fill(const ash_job *job, ash_run *run)
+{
+    const move_job *move = (const move_job *)job;
+    ash_store *store = move->to.store;
+    ash_store_written(store);
+    for (int i = 0; i < store->shard_count; i++) {
+        ashlar_box box;
+        ash_place place;
+        if (!ash_part_owned(&move->to, &store->shards[i], &box, &place))
+            continue;
+        ash_span value = ash_span_constant(store->type, &place.view.shape, move->value);
+        ASH_TRY(ash_shard_detached(place.shard) ? ash_transfer(run, ASH_UP, &place, &value)
+                                                : ash_device_fill(run, &place, move->value));
+    }
+    return ASHLAR_OK;
+}
+
+ashlar_status ashlar_fill(ashlar_array *array, const void *value, const ashlar_async *async)
+{
+    ASH_NEED(array);
+    const ash_store *store = array->part.store;
+    move_job draft = {.job = {.run = run_fill, .blocks = store->detached}, .to = array->part};
+    return submit(&draft, value, store->type->size_bytes, async);
+}
+
+static void call_back(const move_job *move, const ashlar_box *box, char *value)
+{
+    int rank = move->to.view.shape.rank;
+    size_t element_bytes = move->to.store->type->size_bytes;
+    memset(value, 0, (size_t)ash_cell_count(rank, box->extent) * element_bytes);
+    int64_t within[ASHLAR_MAX_RANK] = {0};
+    int64_t cell[ASHLAR_MAX_RANK] = {0};
+    do {
+        for (int axis = 0; axis < rank; axis++)
+            cell[axis] = box->origin[axis] + within[axis];
+        move->callback(move->user, cell, value);
+        value += element_bytes;
+    } while (ash_next_cell(rank, box->extent, within));
+}
+
+static ashlar_status run_fill_with(const ash_job *job, ash_run *run)
+{
+    const move_job *move = (const move_job *)job;
+    const ashlar_type *type = move->to.store->type;
+    if (!cells_of(&move->to))
+        return ASHLAR_OK;
+    ash_cut cut = ash_cut_shape(&move->to.view.shape, BATCH_BYTES / type->size_bytes);
+    /* The callback may store through a pointer to the widest vector. */
+    size_t alignment = sizeof(cl_long16);
+    uint64_t bytes = ash_cell_count(cut.piece.rank, cut.piece.extent) * type->size_bytes;
+    char *batch = aligned_alloc(alignment, (size_t)ash_round_up(bytes, alignment));
+    if (!batch)
+        return ASH_FAIL_MEMORY();
+    ash_store_written(move->to.store);
+    ashlar_status status = ASHLAR_OK;
+    for (uint64_t piece = 0; piece < cut.count && status == ASHLAR_OK; piece++) {
+        ashlar_box box = ash_cut_piece(&cut, piece);
+        ash_part part = {move->to.store, ash_view_crop(&move->to.view, &box)};
+        ash_span span = ash_span_packed(type, &part.view.shape, batch);
+        call_back(move, &box, batch);
+        status = ash_transfer_part(run, ASH_UP, &part, &span);
+    }
+    free(batch);
+    return status;
+}
+
+ashlar_status ashlar_fill_with(ashlar_array *array,
+                               void (*callback)(void *user, const int64_t *cell, void *value),
+                               void *user, const ashlar_async *async)
+{
+    ASH_NEED(array);
+    ASH_NEED(callback);
+    move_job draft = {.job = {.run = run_fill_with, .blocks = true},
+                      .to = array->part,
+                      .callback = callback,
+                      .user = user};
+    return submit(&draft, NULL, 0, async);
+}
+
+static ashlar_status refuse_reach(int axis, int64_t pitch_bytes)
+{
+    return ASH_FAIL(ASHLAR_ERROR_ARGUMENT,
+                    "a pitch of %" PRId64 " bytes along axis %d reaches past all memory",
+                    pitch_bytes, axis);
+}
+
+/* Cells that overlap in host memory are most likely a pitch in elements, not in bytes. */
+static ashlar_status check_pitches(const ash_span *span)
+{
+    int order[ASHLAR_MAX_RANK];
+    ash_span_order(span, order);
+    int64_t reach_bytes = (int64_t)span->type->size_bytes;
+    for (int i = span->view.shape.rank - 1; i >= 0; i--) {
+        int axis = order[i];
+        int64_t steps = span->view.shape.extent[axis] - 1;
+        int64_t pitch_bytes = span->pitch_bytes[axis];
+        if (steps > 0 && llabs(pitch_bytes) < reach_bytes)
+            return ASH_FAIL(ASHLAR_ERROR_ARGUMENT,
+                            "the pitch along axis %d is %" PRId64 " bytes, so cells overlap: "
+                            "what lies within one step takes %" PRId64,
+                            axis, pitch_bytes, reach_bytes);
+        reach_bytes += steps * llabs(pitch_bytes);
+    }
+    return ASHLAR_OK;
+}
+
+static ashlar_status read_pitches(ash_span *span, const int64_t *given)
+{
+    uint64_t packed_bytes = span->type->size_bytes;
+    for (int axis = span->view.shape.rank - 1; axis >= 0; axis--) {
+        int64_t pitch_bytes = given[axis] ? given[axis] : (int64_t)packed_bytes;
+        uint64_t length = pitch_bytes < 0 ? -(uint64_t)pitch_bytes : (uint64_t)pitch_bytes;
+        if (!ash_multiply(length, (uint64_t)span->view.shape.extent[axis], &packed_bytes) ||
+            packed_bytes > PTRDIFF_MAX)
+            return refuse_reach(axis, pitch_bytes);
+        span->pitch_bytes[axis] = pitch_bytes;
+    }
+    return check_pitches(span);
+}
+
+static ashlar_status read_transfer(const ashlar_array *array, const void *host,
+                                   const ashlar_transfer_params *params, ash_part *part,
+                                   ash_span *span)
+{
+    ashlar_transfer_params ours;
+    ASH_TRY(ASH_READ_PARAMS(&ours, params));
+    *part = array->part;
+    if (ours.box) {
+        ASH_TRY(ash_box_check(ours.box, &part->view.shape));
+        part->view = ash_view_crop(&part->view, ours.box);
+    }
+    *span = ash_span_constant(part->store->type, &part->view.shape, host);
+    if (!cells_of(part))
+        return ASHLAR_OK;
+    if (!host)
+        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "a transfer's host pointer is NULL");
+    return read_pitches(span, ours.pitch_bytes);
+}
+
+static ashlar_status run_upload(const ash_job *job, ash_run *run)
+{
+    const move_job *move = (const move_job *)job;
+    ash_store_written(move->to.store);
+    return ash_transfer_part(run, ASH_UP, &move->to, &move->host);
+}
+
+ashlar_status ashlar_upload(ashlar_array *array, const void *host,
+                            const ashlar_transfer_params *params, const ashlar_async *async)
+{
+    ASH_NEED(array);
+    move_job draft = {.job = {.run = run_upload, .blocks = true}};
+    ASH_TRY(read_transfer(array, host, params, &draft.to, &draft.host));
+    return submit(&draft, NULL, 0, async);
+}
+
+static ashlar_status run_download(const ash_job *job, ash_run *run)
+{
+    const move_job *move = (const move_job *)job;
+    return ash_transfer_part(run, ASH_DOWN, &move->from, &move->host);
+}
+
+ashlar_status ashlar_download(ashlar_array *array, void *host, const ashlar_transfer_params *params,
+                              const ashlar_async *async)
+{
+    ASH_NEED(array);
+    move_job draft = {.job = {.run = run_download, .blocks = true}};
+    ASH_TRY(read_transfer(array, host, params, &draft.from, &draft.host));
+    return submit(&draft, NULL, 0, async);
+}
+
+static ashlar_status run_copy(const ash_job *job, ash_run *run)
+{
+    const move_job *move = (const move_job *)job;
+    ash_store_written(move->to.store);
+    return ash_copy(run, &move->to, &move->from);
+}
+
+/* The one device that holds all of a store, or NULL. */
+static ash_device *sole_device(const ash_store *store)
+{
+    return store->shard_count == 1 && !store->detached ? store->shards->device : NULL;
+}
+
+static ashlar_status copy_through_host(const move_job *move, ash_run *run, uint64_t bytes)
+{
+    char *memory = bytes <= SIZE_MAX ? malloc((size_t)bytes) : NULL;
+    if (!memory)
+        return ASH_FAIL(ASHLAR_ERROR_MEMORY,
+                        "a copy between views that overlap needs a temporary of %" PRIu64
+                        " bytes, and the host has no room for it",
+                        bytes);
+    ash_span span = ash_span_packed(move->to.store->type, &move->to.view.shape, memory);
+    ashlar_status status = ash_transfer_part(run, ASH_DOWN, &move->from, &span);
+    if (status == ASHLAR_OK)
+        status = ash_transfer_part(run, ASH_UP, &move->to, &span);
+    free(memory);
+    return status;
+}
+
+static ashlar_status run_overlapping_copy(const ash_job *job, ash_run *run)
+{
+    const move_job *move = (const move_job *)job;
+    ash_store *store = move->to.store;
+    if (ash_view_equal(&move->to.view, &move->from.view))
+        return ASHLAR_OK;
+    ash_store_written(store);
+    ash_device *device = sole_device(store);
+    uint64_t bytes = cells_of(&move->to) * store->type->size_bytes;
+    ash_place scratch = {0};
+    ashlar_status status = ASHLAR_ERROR_MEMORY;
+    if (device && bytes <= ash_device_room(device))
+        status = ash_scratch_create(device, store->type, &move->to.view.shape, &scratch);
+    if (status == ASHLAR_ERROR_MEMORY)
+        return copy_through_host(move, run, bytes);
+    ash_part between = {scratch.store, scratch.view};
+    if (status == ASHLAR_OK)
+        status = ash_copy(run, &between, &move->from);
+    if (status == ASHLAR_OK)
+        status = ash_copy(run, &move->to, &between);
+    ash_scratch_release(&scratch);
+    return status;
+}
+
+static ashlar_status check_copy(const ash_part *to, const ash_part *from)
+{
+    const ashlar_shape *to_shape = &to->view.shape;
+    const ashlar_shape *from_shape = &from->view.shape;
+    if (to->store->context != from->store->context)
+        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "cannot copy to '%s' from '%s' of another context",
+                        to->store->name, from->store->name);
+    if (to->store->type->digest != from->store->type->digest)
+        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT,
+                        "cannot copy to '%s' of type %s from '%s' of type %s", to->store->name,
+                        to->store->type->name, from->store->name, from->store->type->name);
+    if (!ash_shape_equal(to_shape, from_shape))
+        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT,
+                        "cannot copy to '%s' of shape %s from '%s' of shape %s", to->store->name,
+                        ash_format(to_shape->rank, to_shape->extent, "x").text, from->store->name,
+                        ash_format(from_shape->rank, from_shape->extent, "x").text);
+    return ASHLAR_OK;
+}
+
+ashlar_status ashlar_copy(ashlar_array *to, ashlar_array *from, const ashlar_async *async)
+{
+    ASH_NEED(to);
+    ASH_NEED(from);
+    ASH_TRY(check_copy(&to->part, &from->part));
+    bool overlaps =
+        to->part.store == from->part.store && ash_view_overlap(&to->part.view, &from->part.view);
+    const ash_device *device = sole_device(to->part.store);
+    bool blocks = overlaps || !device || device != sole_device(from->part.store);
+    move_job draft = {.job = {.run = overlaps ? run_overlapping_copy : run_copy, .blocks = blocks},
+                      .to = to->part,
+                      .from = from->part};
+    return submit(&draft, NULL, 0, async);
+}

@@ -1,0 +1,59 @@
+/* Spans: cells that the host can address, at pitches or in a shard's layout. */
+#ifndef ASH_MOVE_SPAN_H
+#define ASH_MOVE_SPAN_H
+
+#include "lib/array/array.h"
+
+typedef struct ash_span {
+    const ashlar_type *type;
+    ash_view view;          /* without a shard, only its shape counts */
+    const ash_shard *shard; /* NULL if the cells lie at pitches from `first` */
+    char *const *segments;  /* the address of each of the shard's segments that has such cells */
+    char *first;
+    int64_t pitch_bytes[ASHLAR_MAX_RANK];
+    bool pinned;
+} ash_span;
+
+/* Row-major cells with no gaps. */
+ash_span ash_span_packed(const ashlar_type *type, const ashlar_shape *shape, void *first);
+
+/* One element that stands for every cell. */
+ash_span ash_span_constant(const ashlar_type *type, const ashlar_shape *shape, const void *value);
+
+/* A place with cells, at pitches if it can be. `segments` is NULL for a detached shard. */
+ash_span ash_span_of_place(const ash_place *place, char *const *segments);
+
+ash_span ash_span_crop(const ash_span *span, const ashlar_box *box);
+
+uint64_t ash_span_bytes(const ash_span *span);
+
+/* The size of the row-major pieces in which the cells lie with no gaps; 0 without pitches. */
+uint64_t ash_span_packed_bytes(const ash_span *span);
+
+/* Lists the axes as memory has them: those of one cell, then the slowest to the fastest. */
+void ash_span_order(const ash_span *span, int *order);
+
+/* Makes axis `order[i]` the i-th. */
+void ash_span_permute(ash_span *span, const int *order);
+
+/* The same three for places. */
+ash_place ash_place_crop(const ash_place *place, const ashlar_box *box);
+void ash_place_order(const ash_place *place, int *order);
+void ash_place_permute(ash_place *place, const int *order);
+
+/* Whether a place's cells, in row-major order, are whole elements at the indexes from `*first`. */
+bool ash_place_is_packed(const ash_place *place, uint64_t *first);
+
+/* The storage index of a cell of a view of a shard. */
+static inline uint64_t ash_view_index(const ash_view *view, const ash_shard *shard,
+                                      const int64_t *cell)
+{
+    int64_t stored[ASHLAR_MAX_RANK];
+    ash_view_map(view, cell, stored);
+    return ashlar_layout_index(shard->layout, stored);
+}
+
+/* Finds the first and last segments in which a place can have cells. */
+void ash_place_segments(const ash_place *place, int *first, int *last);
+
+#endif
