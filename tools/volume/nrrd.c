@@ -83,8 +83,11 @@ ashlar_status volume_open_nrrd(volume_reader *reader, const char *path, bool cel
     nrrdStateVerboseIO = 0;
     Nrrd *nrrd = nrrdNew();
     NrrdIoState *state = nrrdIoStateNew();
-    ashlar_status status =
-        nrrd && state ? open_cells(reader, path, cells, nrrd, state) : COMMAND_NO_MEMORY();
+    ashlar_status status = ASHLAR_ERROR_MEMORY;
+    if (nrrd && state)
+        status = open_cells(reader, path, cells, nrrd, state);
+    else
+        ashlar_fail(status, "out of host memory");
     if (state) {
         airFclose(state->dataFile);
         nrrdIoStateNix(state);

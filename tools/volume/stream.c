@@ -99,9 +99,9 @@ ashlar_status volume_next_bytes(volume_reader *reader, void *data, size_t bytes)
         memcpy(data, reader->memory + reader->memory_used_bytes, bytes);
         reader->memory_used_bytes += bytes;
     } else if (fread(data, 1, bytes, reader->file) != bytes) {
-        return ferror(reader->file)
-                   ? refuse_reading()
-                   : COMMAND_FAIL(ASHLAR_ERROR_FILE, "it was truncated while read");
+        if (ferror(reader->file))
+            return refuse_reading();
+        return COMMAND_FAIL(ASHLAR_ERROR_FILE, "it was truncated while read");
     }
     return ASHLAR_OK;
 }
