@@ -34,6 +34,8 @@ typedef struct ash_device {
     _Atomic uint64_t downloaded_bytes;
     _Atomic uint64_t programs_built;
     _Atomic uint64_t programs_loaded;
+    _Atomic double speed_bytes_per_s; /* 0 until measured */
+    struct ash_programs *programs;
 } ash_device;
 
 /* A handle or a service that goes with its context unless it is released before. */
@@ -56,6 +58,19 @@ struct ashlar_context {
     ash_device *devices;
     ashlar_registry *registry; /* NULL for the built-in layouts */
     bool checked;
+
+    /* The rest is this folder's own. */
+    void (*log)(void *user, const char *message);
+    void *user;
+    struct ash_scheduler *scheduler;
+    struct ash_notices *notices;
+    pthread_mutex_t owned_lock;
+    ash_owned owned; /* the head of a ring, oldest first */
+    struct {
+        pthread_mutex_t lock; /* held while it is created */
+        void *_Atomic state;
+        void (*destroy)(void *state);
+    } services[ASH_SERVICE_COUNT];
 };
 
 /*

@@ -20,6 +20,12 @@ typedef struct ash_resource {
     pthread_mutex_t lock; /* held while any job that uses it runs, a reader too */
     atomic_bool mapped;   /* while set, ash_submit() refuses jobs that are not `while_mapped` */
     bool read_only;       /* ash_submit() refuses jobs that write it */
+
+    /* The scheduler's own: the last job that wrote it, and those that have read it since. */
+    ashlar_fence *writer;
+    ashlar_fence **readers;
+    size_t reader_count;
+    size_t reader_capacity;
 } ash_resource;
 
 /* Starts with one reference. The last release, on any thread, calls `destroy`, which frees it. */
@@ -38,7 +44,6 @@ typedef struct ash_run ash_run;
 
 /* The head of a command's own struct. It never changes once submitted: a list runs it again. */
 typedef struct ash_job {
-    atomic_int references; /* set by ash_submit() */
     ashlar_context *context;
     const ash_use *uses; /* retained by ash_submit() until `destroy` has been called */
     size_t use_count;
@@ -83,6 +88,12 @@ typedef struct ash_mark {
     cl_event event;
     cl_command_queue queue; /* flushed since; retained by the context for its whole life */
     ash_device *device;
+
+    /* This folder's own. */
+    struct ash_mark *next; /* in its run */
+    atomic_int outcome;    /* an execution status, which is final unless it is positive */
+    atomic_int lapses;     /* times that the driver would not tell the status */
+    atomic_bool waited;
 } ash_mark;
 
 /*

@@ -38,6 +38,10 @@ typedef struct ash_kernel_request {
 ashlar_status ash_kernel_get(ash_device *device, const ash_kernel_request *request,
                              ash_kernel **kernel);
 
+/* A device's table of kernels, which comes and goes with its context. */
+ashlar_status ash_programs_create(ash_device *device);
+void ash_programs_destroy(ash_device *device);
+
 /* Small entries under XDG_CACHE_HOME, safe across processes. A damaged one is a miss, which gives
  * false; the caller frees a hit. A write that fails is only logged. */
 bool ash_cache_read(const char *key, void **data, size_t *bytes);

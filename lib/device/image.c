@@ -1,0 +1,169 @@
+/* Writes and parses programs' images. */
+#include "lib/device/image.h"
+
+#include "lib/base/number.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define MAX_TEXT_BYTES 4096
+
+static const struct {
+    const char *letter;
+    cl_kernel_arg_address_qualifier space;
+} spaces[] = {{"g", CL_KERNEL_ARG_ADDRESS_GLOBAL},
+              {"l", CL_KERNEL_ARG_ADDRESS_LOCAL},
+              {"c", CL_KERNEL_ARG_ADDRESS_CONSTANT},
+              {"p", CL_KERNEL_ARG_ADDRESS_PRIVATE}};
+
+static void add_text(ashlar_text *image, const char *text)
+{
+    ashlar_text_add(image, "%s%c", text, '\0');
+}
+
+static ashlar_status describe_parameter(cl_kernel kernel, cl_uint index, ashlar_text *image)
+{
+    const cl_kernel_arg_info texts[] = {CL_KERNEL_ARG_NAME, CL_KERNEL_ARG_TYPE_NAME};
+    for (size_t i = 0; i < ASH_COUNT(texts); i++) {
+        char text[MAX_TEXT_BYTES] = "";
+        ASH_TRY(ash_opencl(clGetKernelArgInfo(kernel, index, texts[i], sizeof text - 1, text, NULL),
+                           "clGetKernelArgInfo"));
+        add_text(image, *text ? text : "?");
+    }
+    cl_kernel_arg_address_qualifier space = 0;
+    ASH_TRY(ash_opencl(clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER,
+                                          sizeof space, &space, NULL),
+                       "clGetKernelArgInfo"));
+    size_t row = 0;
+    while (row + 1 < ASH_COUNT(spaces) && spaces[row].space != space)
+        row++;
+    add_text(image, spaces[row].letter);
+    return ASHLAR_OK;
+}
+
+static ashlar_status describe_kernel(cl_kernel kernel, ashlar_text *image)
+{
+    char name[MAX_TEXT_BYTES] = "";
+    cl_uint count = 0;
+    ASH_TRY(
+        ash_opencl(clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name - 1, name, NULL),
+                   "clGetKernelInfo"));
+    ASH_TRY(ash_opencl(clGetKernelInfo(kernel, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL),
+                       "clGetKernelInfo"));
+    add_text(image, name);
+    for (cl_uint i = 0; i < count; i++)
+        ASH_TRY(describe_parameter(kernel, i, image));
+    add_text(image, "");
+    return ASHLAR_OK;
+}
+
+static ashlar_status describe_kernels(cl_program program, cl_uint count, ashlar_text *image)
+{
+    cl_kernel *kernels = calloc(count, sizeof(cl_kernel));
+    if (!kernels)
+        return ASH_FAIL_MEMORY();
+    cl_int code = clCreateKernelsInProgram(program, count, kernels, NULL);
+    ashlar_status status = ash_opencl(code, "clCreateKernelsInProgram");
+    for (cl_uint i = 0; code == CL_SUCCESS && i < count; i++) {
+        if (status == ASHLAR_OK)
+            status = describe_kernel(kernels[i], image);
+        clReleaseKernel(kernels[i]);
+    }
+    free(kernels);
+    return status;
+}
+
+ashlar_status ash_image_describe(cl_program program, ashlar_text *image)
+{
+    cl_uint count = 0;
+    ASH_TRY(
+        ash_opencl(clCreateKernelsInProgram(program, 0, NULL, &count), "clCreateKernelsInProgram"));
+    if (count > 0)
+        ASH_TRY(describe_kernels(program, count, image));
+    add_text(image, "");
+    return ash_text_status(image);
+}
+
+typedef struct reader {
+    char *next;
+    size_t left;
+    size_t kernel_count;
+    size_t parameter_count;
+} reader;
+
+static ashlar_status read_text(reader *from, char **text)
+{
+    const char *end = from->left ? memchr(from->next, '\0', from->left) : NULL;
+    if (!end)
+        return ASH_FAIL(ASHLAR_ERROR_FILE, "a cached program is cut short");
+    size_t bytes = (size_t)(end - from->next) + 1;
+    *text = from->next;
+    from->next += bytes;
+    from->left -= bytes;
+    return ASHLAR_OK;
+}
+
+static ashlar_status read_space(reader *from, cl_kernel_arg_address_qualifier *space)
+{
+    char *letter = NULL;
+    ASH_TRY(read_text(from, &letter));
+    for (size_t row = 0; row < ASH_COUNT(spaces); row++)
+        if (strcmp(letter, spaces[row].letter) == 0) {
+            *space = spaces[row].space;
+            return ASHLAR_OK;
+        }
+    return ASH_FAIL(ASHLAR_ERROR_FILE, "a cached program has an unknown address space");
+}
+
+/* Counts them, and stores them unless `parameters` is NULL. */
+static ashlar_status read_parameters(reader *from, ash_parameter *parameters)
+{
+    for (;; from->parameter_count++) {
+        ash_parameter parameter = {0};
+        ASH_TRY(read_text(from, &parameter.name));
+        if (!*parameter.name)
+            return ASHLAR_OK;
+        ASH_TRY(read_text(from, &parameter.type_name));
+        ASH_TRY(read_space(from, &parameter.space));
+        if (parameters)
+            parameters[from->parameter_count] = parameter;
+    }
+}
+
+/* Likewise, unless the image has no room yet. */
+static ashlar_status read_kernels(reader *from, ash_image *image)
+{
+    for (;; from->kernel_count++) {
+        char *name = NULL;
+        size_t first = from->parameter_count;
+        ASH_TRY(read_text(from, &name));
+        if (!*name)
+            return ASHLAR_OK;
+        ASH_TRY(read_parameters(from, image->parameters));
+        if (image->kernels)
+            image->kernels[from->kernel_count] = (ash_signature){
+                name, (cl_uint)(from->parameter_count - first), image->parameters + first};
+    }
+}
+
+ashlar_status ash_image_parse(char *data, size_t bytes, ash_image *image)
+{
+    *image = (ash_image){0};
+    reader counted = {data, bytes};
+    ASH_TRY(read_kernels(&counted, image));
+    *image = (ash_image){.kernels = calloc(counted.kernel_count + 1, sizeof *image->kernels),
+                         .kernel_count = counted.kernel_count,
+                         .parameters = calloc(counted.parameter_count + 1, sizeof(ash_parameter)),
+                         .binary = (const unsigned char *)counted.next,
+                         .binary_bytes = counted.left};
+    if (!image->kernels || !image->parameters)
+        return ASH_FAIL_MEMORY();
+    return read_kernels(&(reader){data, bytes}, image);
+}
+
+void ash_image_clear(ash_image *image)
+{
+    free(image->kernels);
+    free(image->parameters);
+    *image = (ash_image){0};
+}

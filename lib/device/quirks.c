@@ -1,0 +1,52 @@
+/* The one table of how drivers differ. */
+#include "lib/base/number.h"
+#include "lib/device/machine.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define PAGE_BYTES 4096
+
+/* The first row that fits a device holds for it. */
+static const struct quirk_row {
+    const char *platform; /* part of its name */
+    ashlar_device_kind kind;
+    bool loops_cells;
+    size_t host_alignment_bytes; /* where the device also reports unified memory */
+} rows[] = {
+    /* Runs kernels on the pointer as given, and takes it to suit the widest vector. */
+    {"Portable Computing Language", ASHLAR_DEVICE_CPU, true, 128},
+    /* A work-item costs a loop iteration at best, and only loops are sure to be vectorised. */
+    {"", ASHLAR_DEVICE_CPU, true, PAGE_BYTES},
+    /* Keeps a copy of a host pointer's memory on the device, even on integrated parts. */
+    {"NVIDIA", ASHLAR_DEVICE_GPU, false, 0},
+    /* Integrated GPUs use whole pages in place, and silently copy anything else. */
+    {"", ASHLAR_DEVICE_GPU, false, PAGE_BYTES},
+    /* Simulators and accelerators have memory of their own. */
+    {"", ASHLAR_DEVICE_OTHER, false, 0},
+};
+
+static ashlar_status find_extensions(ash_device *device, cl_platform_id platform)
+{
+    char *extensions = NULL;
+    ashlar_status status =
+        ash_device_text(device->info.cl_device, CL_DEVICE_EXTENSIONS, &extensions);
+    if (status == ASHLAR_OK && strstr(extensions, "cl_nv_create_buffer")) {
+        void *address = clGetExtensionFunctionAddressForPlatform(platform, "clCreateBufferNV");
+        memcpy(&device->quirks.create_buffer_nv, &address, sizeof address);
+    }
+    free(extensions);
+    return status;
+}
+
+ashlar_status ash_quirks_find(ash_device *device, cl_platform_id platform)
+{
+    const ashlar_device_info *info = &device->info;
+    for (size_t i = 0; i < ASH_COUNT(rows); i++)
+        if (rows[i].kind == info->kind && strstr(info->platform, rows[i].platform)) {
+            device->quirks.loops_cells = rows[i].loops_cells;
+            device->quirks.host_alignment_bytes = info->unified ? rows[i].host_alignment_bytes : 0;
+            break;
+        }
+    return find_extensions(device, platform);
+}
