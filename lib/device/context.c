@@ -3,6 +3,7 @@
 #include "lib/device/notice.h"
 #include "lib/device/open.h"
 #include "lib/device/scheduler.h"
+#include "lib/layout/registry.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -88,6 +89,7 @@ void ashlar_context_release(ashlar_context *context)
     if (context->scheduler)
         ash_scheduler_close(context->scheduler);
     ash_devices_close(context);
+    ashlar_registry_release(context->registry);
     for (int service = 0; service < ASH_SERVICE_COUNT; service++)
         pthread_mutex_destroy(&context->services[service].lock);
     pthread_mutex_destroy(&context->owned_lock);
@@ -98,7 +100,7 @@ static ashlar_status start(ashlar_context *context, const ashlar_context_params 
 {
     const char *checked = getenv("ASHLAR_CHECKED");
     context->checked = params->checked || (checked && *checked && strcmp(checked, "0") != 0);
-    context->registry = params->registry;
+    context->registry = ash_registry_retain(params->registry);
     context->log = params->log;
     context->user = params->user;
     context->owned.previous = context->owned.next = &context->owned;

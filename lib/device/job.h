@@ -98,7 +98,8 @@ typedef struct ash_mark {
 
 /*
  * Makes an empty mark before its command is enqueued, so that no failure can lose the command.
- * The caller sets `event`, and flushes. The run's fence ends when all its marks have.
+ * The caller sets `event`, and flushes; to keep the mark past its next call, it retains it.
+ * The run's fence ends when all its marks have.
  */
 ashlar_status ash_run_mark(ash_run *run, ash_device *device, cl_command_queue queue,
                            ash_mark **mark);
