@@ -3,7 +3,7 @@
 #include "lib/device/notice.h"
 #include "lib/device/open.h"
 #include "lib/device/scheduler.h"
-#include "lib/layout/registry.h"
+#include "lib/layout/layout.h"
 
 #include <stdarg.h>
 #include <stdio.h>

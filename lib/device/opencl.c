@@ -71,7 +71,9 @@ ashlar_status ash_opencl(cl_int code, const char *call)
         return ASHLAR_OK;
     const char *name = code < 0 && code > -(cl_int)ASH_COUNT(names) ? names[-code] : NULL;
     bool memory = code == CL_MEM_OBJECT_ALLOCATION_FAILURE || code == CL_OUT_OF_HOST_MEMORY;
-    ashlar_status status = memory ? ASHLAR_ERROR_MEMORY : ASHLAR_ERROR_OPENCL;
+    /* Drivers give CL_OUT_OF_RESOURCES for lack of memory, but also for a kernel's fault. */
+    ashlar_status status =
+        memory || code == CL_OUT_OF_RESOURCES ? ASHLAR_ERROR_MEMORY : ASHLAR_ERROR_OPENCL;
     ashlar_fail(status, "%s%s failed with %s (%d)", memory ? "out of memory: " : "", call,
                 name ? name : "an error of the driver's own", code);
     ash_error_set_opencl_code(code);
