@@ -89,6 +89,13 @@ static ashlar_status choose_pool(ash_store *store, const ashlar_array_params *pa
                         "parent of a \"subbuffer\" pool instead");
     if (params->read_only && !params->host && !params->cl_buffer)
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "read_only needs `host` or `cl_buffer`");
+    size_t number_bytes = store->type->field_count ? 1 : store->type->component_bytes;
+    if ((uintptr_t)params->host % number_bytes)
+        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT,
+                        "the memory to wrap is misaligned: %s needs a multiple of %zu bytes, and "
+                        "it starts %zu past one",
+                        store->type->name, number_bytes,
+                        (size_t)((uintptr_t)params->host % number_bytes));
     if (!params->pool)
         return ash_pool_builtin(store->context, params->host ? "host" : "device", &store->pool);
     if (ash_pool_context(params->pool) != store->context)
