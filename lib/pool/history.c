@@ -9,10 +9,10 @@ bool ash_marks_settle(ash_mark **marks, size_t count, bool wait)
     for (size_t i = 0; i < count; i++) {
         if (!marks[i])
             continue;
-        if (!wait && !ash_mark_done(marks[i]))
+        if (wait)
+            (void)ash_mark_wait(marks[i]); /* a failure is for the command's own fence to tell */
+        else if (!ash_mark_done(marks[i]))
             return false;
-        /* Only a wait makes a command's writes visible. Its failure is its own fence's to tell. */
-        (void)ash_mark_wait(marks[i]);
         ash_mark_release(marks[i]);
         marks[i] = NULL;
     }
