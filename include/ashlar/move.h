@@ -47,7 +47,7 @@ ASHLAR_API ashlar_status ashlar_copy(ashlar_array *to, ashlar_array *from,
 ASHLAR_API ashlar_status ashlar_map(ashlar_array *array, ashlar_access access,
                                     const ashlar_async *async);
 
-/** Hands a mapped array back. */
+/** Hands a mapped array back. The mapping ends even if the command then fails. */
 ASHLAR_API ashlar_status ashlar_unmap(ashlar_array *array, const ashlar_async *async);
 
 /** Reads a cell of a mapped array, in any layout. */

@@ -19,7 +19,9 @@ typedef struct ash_store {
     bool detached; /* whether any shard is */
     bool foreign;  /* the storage is the caller's, or the caller has its handle */
     ashlar_access map_access;
-    atomic_bool map_ready;                  /* whether the shards' `mapped` addresses can be used */
+    _Atomic uint64_t map_calls; /* maps and unmaps so far, which is odd while it is mapped */
+    _Atomic uint64_t map_open;  /* the call that the shards' `mapped` addresses serve, or 0 */
+    uint64_t map_closed;        /* the last call whose mapping has ended */
     void (*unmap)(struct ash_store *store); /* if set, is called before the store is freed */
     bool zero_copy;                         /* demanded of every block */
     void *background;                       /* an element, for a sparse layout */

@@ -7,6 +7,7 @@
 #include "lib/move/host_copy.h"
 #include "lib/move/ring.h"
 #include "lib/move/segment_map.h"
+#include "lib/pool/command.h"
 
 #include <stdlib.h>
 
@@ -25,13 +26,13 @@ static ash_direction opposite(ash_direction direction)
 
 /* The far end of a transfer: one of the two is set. */
 typedef struct peer {
-    const ash_span *span;
+    const ash_host_span *span;
     const ash_place *place;
 } peer;
 
 /* Moves cells into (up) or out of a place that the host can address as `near`. */
 static ashlar_status move_span(ash_run *run, ash_direction direction, ashlar_context *context,
-                               const ash_span *near, peer far)
+                               const ash_host_span *near, peer far)
 {
     if (far.place)
         return ash_transfer(run, opposite(direction), far.place, near);
@@ -53,9 +54,10 @@ static ashlar_status move_mapped(ash_run *run, ash_direction direction, const as
     ash_place_segments(place, &first, &last);
     ashlar_status status = ash_segments_map(run, lane, shard, first, last, access, addresses);
     if (status == ASHLAR_OK) {
-        ash_span near = ash_span_of_place(place, addresses);
+        ash_host_span near = ash_host_span_of_place(place, addresses);
         shard->copies_fresh &= direction == ASH_DOWN;
-        ash_count_moved(shard->device, direction, ash_span_bytes(&near));
+        ash_block_count_moved(shard->segments[first], direction == ASH_UP,
+                              ash_host_span_bytes(&near));
         status = move_span(run, direction, place->store->context, &near, far);
     }
     ashlar_status unmapped = ash_segments_unmap(run, lane, shard, access, addresses);
@@ -66,21 +68,21 @@ static ashlar_status move_mapped(ash_run *run, ash_direction direction, const as
 static ashlar_status move_detached(ash_run *run, ash_direction direction, const ash_place *place,
                                    peer far)
 {
-    ash_span near = ash_span_of_place(place, NULL);
+    ash_host_span near = ash_host_span_of_place(place, NULL);
     return move_span(run, direction, place->store->context, &near, far);
 }
 
 /* Whether one short command of the driver's does it, where a mapping takes two. */
-static bool is_one_command(const ash_place *place, const ash_span *span)
+static bool is_one_command(const ash_place *place, const ash_host_span *span)
 {
-    uint64_t bytes = ash_span_bytes(span);
+    uint64_t bytes = ash_host_span_bytes(span);
     uint64_t first = 0;
-    return bytes < ASH_SMALL_TRANSFER_BYTES && ash_span_packed_bytes(span) == bytes &&
+    return bytes < ASH_SMALL_TRANSFER_BYTES && ash_host_span_packed_bytes(span) == bytes &&
            ash_place_is_packed(place, &first);
 }
 
 ashlar_status ash_transfer(ash_run *run, ash_direction direction, const ash_place *place,
-                           const ash_span *span)
+                           const ash_host_span *span)
 {
     if (ash_shard_detached(place->shard))
         return move_detached(run, direction, place, (peer){.span = span});
@@ -91,14 +93,14 @@ ashlar_status ash_transfer(ash_run *run, ash_direction direction, const ash_plac
 }
 
 ashlar_status ash_transfer_part(ash_run *run, ash_direction direction, const ash_part *part,
-                                const ash_span *span)
+                                const ash_host_span *span)
 {
     for (int i = 0; i < part->store->shard_count; i++) {
         ashlar_box box;
         ash_place place;
         if (!ash_part_owned(part, &part->store->shards[i], &box, &place))
             continue;
-        ash_span share = ash_span_crop(span, &box);
+        ash_host_span share = ash_host_span_crop(span, &box);
         ASH_TRY(ash_transfer(run, direction, &place, &share));
     }
     return ASHLAR_OK;
@@ -111,7 +113,7 @@ static ashlar_status relay_pieces(ash_run *run, const ash_place *to, const ash_p
         ashlar_box box = ash_cut_piece(cut, piece);
         ash_place source = ash_place_crop(from, &box);
         ash_place target = ash_place_crop(to, &box);
-        ash_span span = ash_span_packed(to->store->type, &target.view.shape, buffer);
+        ash_host_span span = ash_host_span_packed(to->store->type, &target.view.shape, buffer);
         ASH_TRY(ash_transfer(run, ASH_DOWN, &source, &span));
         ASH_TRY(ash_transfer(run, ASH_UP, &target, &span));
     }

@@ -118,7 +118,8 @@ static ashlar_status deliver(ash_run *run, parcel *cells)
     ASH_TRY(send_staged(run, ASH_UP, &cells->to, cells, &sent));
     if (sent)
         return ASHLAR_OK;
-    ash_span span = ash_span_packed(cells->to.store->type, &cells->to.view.shape, cells->host);
+    ash_host_span span =
+        ash_host_span_packed(cells->to.store->type, &cells->to.view.shape, cells->host);
     return ash_transfer(run, ASH_UP, &cells->to, &span);
 }
 

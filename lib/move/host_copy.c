@@ -17,13 +17,13 @@
 
 /* A cell, and how many from there along the last axis lie at even steps. */
 typedef struct spot {
-    const ash_span *span;
+    const ash_host_span *span;
     char *base; /* the cell at pitches, else its segment */
     uint64_t index;
     int64_t cells;
 } spot;
 
-static int64_t pitched_offset(const ash_span *span, const int64_t *cell)
+static int64_t pitched_offset(const ash_host_span *span, const int64_t *cell)
 {
     int64_t offset_bytes = 0;
     for (int axis = 0; axis < span->view.shape.rank; axis++)
@@ -31,7 +31,7 @@ static int64_t pitched_offset(const ash_span *span, const int64_t *cell)
     return offset_bytes;
 }
 
-static spot locate(const ash_span *span, const int64_t *cell)
+static spot locate(const ash_host_span *span, const int64_t *cell)
 {
     const ash_shard *shard = span->shard;
     if (!shard)
@@ -53,14 +53,14 @@ static spot locate(const ash_span *span, const int64_t *cell)
     return found;
 }
 
-static bool has_fields_apart(const ash_span *span)
+static bool has_fields_apart(const ash_host_span *span)
 {
     return span->shard && span->shard->layout->field_group;
 }
 
 static char *find_item(const spot *at, size_t offset_bytes, size_t bytes, int64_t *step_bytes)
 {
-    const ash_span *span = at->span;
+    const ash_host_span *span = at->span;
     if (!span->shard) {
         *step_bytes = span->pitch_bytes[span->view.shape.rank - 1];
         return at->base + offset_bytes;
@@ -100,7 +100,7 @@ static void copy_elements(const spot *to, const spot *from, int64_t count)
                        strand.item_bytes);
 }
 
-void ash_host_copy_row(const ash_span *to, const ash_span *from, const int64_t *first,
+void ash_host_copy_row(const ash_host_span *to, const ash_host_span *from, const int64_t *first,
                        int64_t count)
 {
     int last = to->view.shape.rank - 1;
@@ -124,7 +124,7 @@ typedef struct run {
 } run;
 
 typedef struct strip {
-    const ash_span *sides[2];
+    const ash_host_span *sides[2];
     int64_t cells;
     int64_t low_bytes[2]; /* the least and greatest offsets of a cell */
     int64_t high_bytes[2];
@@ -133,7 +133,7 @@ typedef struct strip {
     run runs[STRIP_CELLS];
 } strip;
 
-static bool is_separable(const ash_span *span)
+static bool is_separable(const ash_host_span *span)
 {
     unsigned traits = span->shard ? span->shard->layout->plan.traits : ASHLAR_LAYOUT_SEPARABLE;
     return (traits & ASHLAR_LAYOUT_SEPARABLE) && !(traits & ASHLAR_LAYOUT_SPARSE) &&
@@ -141,7 +141,7 @@ static bool is_separable(const ash_span *span)
 }
 
 /* A cell's offset in bytes, as if a shard had one segment. */
-static int64_t position(const ash_span *span, const int64_t *cell)
+static int64_t position(const ash_host_span *span, const int64_t *cell)
 {
     if (!span->shard)
         return pitched_offset(span, cell);
@@ -178,7 +178,7 @@ static void find_runs(strip *rows, const int64_t *first)
 /* The address of a row's first cell, or NULL if the row is in several segments. */
 static char *find_row(const strip *rows, int side, const int64_t *cell)
 {
-    const ash_span *span = rows->sides[side];
+    const ash_host_span *span = rows->sides[side];
     int64_t at = position(span, cell);
     if (!span->shard)
         return span->first + at;
@@ -264,7 +264,7 @@ static void copy_piece(const ash_task *task, uint64_t piece)
 }
 
 /* Makes the last axis as long as the pitches of both sides allow. */
-static void join_rows(ash_span *to, ash_span *from)
+static void join_rows(ash_host_span *to, ash_host_span *from)
 {
     int64_t *extent = to->view.shape.extent;
     int last = to->view.shape.rank - 1;
@@ -278,7 +278,7 @@ static void join_rows(ash_span *to, ash_span *from)
     from->view.shape = to->view.shape;
 }
 
-static int64_t tile_edge(const ash_span *span, int axis)
+static int64_t tile_edge(const ash_host_span *span, int axis)
 {
     return span->shard ? span->shard->layout->plan.tile[span->view.axis[axis]] : 1;
 }
@@ -286,11 +286,11 @@ static int64_t tile_edge(const ash_span *span, int axis)
 /* For spans whose last axis is the destination's fastest. */
 static void plan_traversal(ash_host_copy *copy)
 {
-    const ash_span *to = &copy->to;
-    const ash_span *from = &copy->from;
+    const ash_host_span *to = &copy->to;
+    const ash_host_span *from = &copy->from;
     int last = to->view.shape.rank - 1;
     int order[ASHLAR_MAX_RANK];
-    ash_span_order(from, order);
+    ash_host_span_order(from, order);
     bool transposes = order[last] != last;
     int64_t rows = 1;
     copy->block[last] = 1;
@@ -305,26 +305,27 @@ static void plan_traversal(ash_host_copy *copy)
         copy->strip_cells = INT64_MAX;
 }
 
-void ash_host_copy_start(ash_crew *crew, ash_host_copy *copy, const ash_span *to,
-                         const ash_span *from)
+void ash_host_copy_start(ash_crew *crew, ash_host_copy *copy, const ash_host_span *to,
+                         const ash_host_span *from)
 {
     int order[ASHLAR_MAX_RANK];
     copy->to = *to;
     copy->from = *from;
-    ash_span_order(to, order);
-    ash_span_permute(&copy->to, order);
-    ash_span_permute(&copy->from, order);
+    ash_host_span_order(to, order);
+    ash_host_span_permute(&copy->to, order);
+    ash_host_span_permute(&copy->from, order);
     if (!to->shard && !from->shard)
         join_rows(&copy->to, &copy->from);
     plan_traversal(copy);
-    uint64_t piece_bytes = ash_span_bytes(to) / (PIECES_PER_THREAD * (uint64_t)crew->size);
+    uint64_t piece_bytes = ash_host_span_bytes(to) / (PIECES_PER_THREAD * (uint64_t)crew->size);
     copy->cut = ash_cut_blocks(&copy->to.view.shape, copy->block,
                                ASH_MAX(piece_bytes, MIN_PIECE_BYTES) / to->type->size_bytes);
     copy->task = (ash_task){.work = copy_piece, .count = copy->cut.count};
     ash_crew_start(crew, &copy->task);
 }
 
-ashlar_status ash_host_copy_now(ashlar_context *context, const ash_span *to, const ash_span *from)
+ashlar_status ash_host_copy_now(ashlar_context *context, const ash_host_span *to,
+                                const ash_host_span *from)
 {
     ash_staging *staging = NULL;
     ASH_TRY(ash_staging_get(context, &staging));

@@ -9,22 +9,23 @@
 /* A copy under way. It stays where it is until its task has been waited for. */
 typedef struct ash_host_copy {
     ash_task task;
-    ash_span to;
-    ash_span from;
+    ash_host_span to;
+    ash_host_span from;
     int64_t block[ASHLAR_MAX_RANK]; /* rows that share cache lines on either side */
     int64_t strip_cells;            /* how much of each row is copied before the next row */
     ash_cut cut;
 } ash_host_copy;
 
 /* For spans with cells. */
-void ash_host_copy_start(ash_crew *crew, ash_host_copy *copy, const ash_span *to,
-                         const ash_span *from);
+void ash_host_copy_start(ash_crew *crew, ash_host_copy *copy, const ash_host_span *to,
+                         const ash_host_span *from);
 
 /* The same, and waits. */
-ashlar_status ash_host_copy_now(ashlar_context *context, const ash_span *to, const ash_span *from);
+ashlar_status ash_host_copy_now(ashlar_context *context, const ash_host_span *to,
+                                const ash_host_span *from);
 
 /* Copies `count` cells along the last axis from `first` on, on this thread. */
-void ash_host_copy_row(const ash_span *to, const ash_span *from, const int64_t *first,
+void ash_host_copy_row(const ash_host_span *to, const ash_host_span *from, const int64_t *first,
                        int64_t count);
 
 #endif

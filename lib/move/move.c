@@ -22,7 +22,7 @@ typedef struct move_job {
     ash_use uses[2];
     ash_part to;   /* without a store for a download */
     ash_part from; /* with a store for a download or a copy */
-    ash_span host;
+    ash_host_span host;
     void (*callback)(void *user, const int64_t *cell, void *value);
     void *user;
     _Alignas(max_align_t) char value[];
@@ -57,7 +57,7 @@ static ashlar_status submit(const move_job *draft, const void *value, size_t val
     ash_store *to = move->to.store;
     ash_store *from = move->from.store;
     if (to) {
-        bool whole = cells_of(&move->to) == ash_cell_count(to->shape.rank, to->shape.extent);
+        bool whole = ash_part_is_whole(&move->to);
         move->uses[job->use_count++] =
             (ash_use){&to->resource, whole ? ASHLAR_WRITE : ASHLAR_UPDATE};
         job->context = to->context;
@@ -82,7 +82,7 @@ static ashlar_status run_fill(const ash_job *job, ash_run *run)
         ash_place place;
         if (!ash_part_owned(&move->to, &store->shards[i], &box, &place))
             continue;
-        ash_span value = ash_span_constant(store->type, &place.view.shape, move->value);
+        ash_host_span value = ash_host_span_constant(store->type, &place.view.shape, move->value);
         ASH_TRY(ash_shard_detached(place.shard) ? ash_transfer(run, ASH_UP, &place, &value)
                                                 : ash_device_fill(run, &place, move->value));
     }
@@ -130,7 +130,7 @@ static ashlar_status run_fill_with(const ash_job *job, ash_run *run)
     for (uint64_t piece = 0; piece < cut.count && status == ASHLAR_OK; piece++) {
         ashlar_box box = ash_cut_piece(&cut, piece);
         ash_part part = {move->to.store, ash_view_crop(&move->to.view, &box)};
-        ash_span span = ash_span_packed(type, &part.view.shape, batch);
+        ash_host_span span = ash_host_span_packed(type, &part.view.shape, batch);
         call_back(move, &box, batch);
         status = ash_transfer_part(run, ASH_UP, &part, &span);
     }
@@ -159,10 +159,10 @@ static ashlar_status refuse_reach(int axis, int64_t pitch_bytes)
 }
 
 /* Cells that overlap in host memory are most likely a pitch in elements, not in bytes. */
-static ashlar_status check_pitches(const ash_span *span)
+static ashlar_status check_pitches(const ash_host_span *span)
 {
     int order[ASHLAR_MAX_RANK];
-    ash_span_order(span, order);
+    ash_host_span_order(span, order);
     int64_t reach_bytes = (int64_t)span->type->size_bytes;
     for (int i = span->view.shape.rank - 1; i >= 0; i--) {
         int axis = order[i];
@@ -178,7 +178,7 @@ static ashlar_status check_pitches(const ash_span *span)
     return ASHLAR_OK;
 }
 
-static ashlar_status read_pitches(ash_span *span, const int64_t *given)
+static ashlar_status read_pitches(ash_host_span *span, const int64_t *given)
 {
     uint64_t packed_bytes = span->type->size_bytes;
     for (int axis = span->view.shape.rank - 1; axis >= 0; axis--) {
@@ -194,7 +194,7 @@ static ashlar_status read_pitches(ash_span *span, const int64_t *given)
 
 static ashlar_status read_transfer(const ashlar_array *array, const void *host,
                                    const ashlar_transfer_params *params, ash_part *part,
-                                   ash_span *span)
+                                   ash_host_span *span)
 {
     ashlar_transfer_params ours;
     ASH_TRY(ASH_READ_PARAMS(&ours, params));
@@ -203,7 +203,7 @@ static ashlar_status read_transfer(const ashlar_array *array, const void *host,
         ASH_TRY(ash_box_check(ours.box, &part->view.shape));
         part->view = ash_view_crop(&part->view, ours.box);
     }
-    *span = ash_span_constant(part->store->type, &part->view.shape, host);
+    *span = ash_host_span_constant(part->store->type, &part->view.shape, host);
     if (!cells_of(part))
         return ASHLAR_OK;
     if (!host)
@@ -263,7 +263,7 @@ static ashlar_status copy_through_host(const move_job *move, ash_run *run, uint6
                         "a copy between views that overlap needs a temporary of %" PRIu64
                         " bytes, and the host has no room for it",
                         bytes);
-    ash_span span = ash_span_packed(move->to.store->type, &move->to.view.shape, memory);
+    ash_host_span span = ash_host_span_packed(move->to.store->type, &move->to.view.shape, memory);
     ashlar_status status = ash_transfer_part(run, ASH_DOWN, &move->from, &span);
     if (status == ASHLAR_OK)
         status = ash_transfer_part(run, ASH_UP, &move->to, &span);

@@ -70,11 +70,11 @@ typedef struct ring {
     ash_run *run;
     ash_direction direction;
     ash_place place; /* both with their axes in the order in which cells travel */
-    ash_span span;
+    ash_host_span span;
     ash_cut cut;
     ash_staging *staging;
     char *heap;
-    ash_chunk *chunks[SLOTS];
+    ashlar_block *chunks[SLOTS];
     int chunk_count;
     ash_place scratches[SCRATCHES];
     uint64_t scratch_count;
@@ -88,8 +88,8 @@ static void copy_on_host(ring *self, uint64_t piece)
     if (!at->buffer)
         return;
     ashlar_box box = ash_cut_piece(&self->cut, piece);
-    ash_span theirs = ash_span_crop(&self->span, &box);
-    ash_span ours = ash_span_packed(theirs.type, &theirs.view.shape, at->buffer);
+    ash_host_span theirs = ash_host_span_crop(&self->span, &box);
+    ash_host_span ours = ash_host_span_packed(theirs.type, &theirs.view.shape, at->buffer);
     bool up = self->direction == ASH_UP;
     ash_host_copy_start(&self->staging->crew, &at->copy, up ? &ours : &theirs,
                         up ? &theirs : &ours);
@@ -100,7 +100,7 @@ static ashlar_status send(ring *self, uint64_t piece)
     slot *at = &self->slots[piece % self->slot_count];
     ashlar_box box = ash_cut_piece(&self->cut, piece);
     ash_place place = ash_place_crop(&self->place, &box);
-    char *host = at->buffer ? at->buffer : ash_span_crop(&self->span, &box).first;
+    char *host = at->buffer ? at->buffer : ash_host_span_crop(&self->span, &box).first;
     if (!self->scratch_count)
         return ash_send_packed(self->run, self->direction, &place, NULL, host, &at->mark);
     memset(box.origin, 0, sizeof box.origin);
@@ -151,14 +151,14 @@ static void choose_order(ring *self, bool small)
     ash_place_order(&stored, order);
     ash_place_permute(&stored, order);
     if (!small || !ash_place_is_packed(&stored, &first))
-        ash_span_order(&self->span, order);
+        ash_host_span_order(&self->span, order);
     /* Axes of one cell stay where they are, so that a box remains a box for the kernels. */
     const ashlar_shape *shape = &self->place.view.shape;
     int settled[ASHLAR_MAX_RANK];
     for (int axis = shape->rank - 1, next = axis; axis >= 0; axis--)
         settled[axis] = shape->extent[axis] > 1 ? order[next--] : axis;
     ash_place_permute(&self->place, settled);
-    ash_span_permute(&self->span, settled);
+    ash_host_span_permute(&self->span, settled);
 }
 
 /* Cuts the transfer into pieces that fit scratch arrays, and makes those. */
@@ -186,7 +186,7 @@ static ashlar_status make_buffers(ring *self, bool small)
 {
     if (small) {
         self->slot_count = 1;
-        self->slots[0].buffer = self->heap = malloc((size_t)ash_span_bytes(&self->span));
+        self->slots[0].buffer = self->heap = malloc((size_t)ash_host_span_bytes(&self->span));
         return self->heap ? ASHLAR_OK : ASH_FAIL_MEMORY();
     }
     ASH_TRY(ash_chunks_take(self->staging, self->place.shard->device,
@@ -200,10 +200,10 @@ static ashlar_status make_buffers(ring *self, bool small)
 
 static ashlar_status set_up_and_turn(ring *self, bool *fits)
 {
-    uint64_t bytes = ash_span_bytes(&self->span);
+    uint64_t bytes = ash_host_span_bytes(&self->span);
     bool small = bytes < ASH_SMALL_TRANSFER_BYTES;
     choose_order(self, small);
-    uint64_t packed_bytes = ash_span_packed_bytes(&self->span);
+    uint64_t packed_bytes = ash_host_span_packed_bytes(&self->span);
     bool direct = (packed_bytes == bytes && (small || self->span.pinned)) ||
                   (packed_bytes >= MIN_DIRECT_BYTES && self->span.pinned);
     uint64_t piece_bytes = direct ? packed_bytes : ASH_MIN(bytes, ASH_CHUNK_BYTES);
@@ -222,7 +222,7 @@ static ashlar_status set_up_and_turn(ring *self, bool *fits)
 }
 
 ashlar_status ash_ring_transfer(ash_run *run, ash_direction direction, const ash_place *place,
-                                const ash_span *span, bool *done)
+                                const ash_host_span *span, bool *done)
 {
     ring self = {run, direction, *place, *span, .slot_count = SLOTS};
     ASH_TRY(ash_staging_get(place->store->context, &self.staging));

@@ -10,7 +10,7 @@
 /* ash_transfer() for a place that is not detached. If it needs scratch memory that the device has
  * no room for, it moves nothing and leaves `*done` false. */
 ashlar_status ash_ring_transfer(ash_run *run, ash_direction direction, const ash_place *place,
-                                const ash_span *span, bool *done);
+                                const ash_host_span *span, bool *done);
 
 /*
  * Starts moving a place from or to packed host memory: directly if the place is packed too, and

@@ -19,6 +19,7 @@ static cl_int enqueue_map(const ash_slot *slot, void *user)
     *map->address = clEnqueueMapBuffer(slot->queue, map->block->buffer, CL_FALSE, flags, 0,
                                        (size_t)map->block->bytes, slot->wait_count, slot->waits,
                                        slot->event, &code);
+    map->block->maps += code == CL_SUCCESS;
     return code;
 }
 
@@ -27,8 +28,10 @@ static cl_int enqueue_unmap(const ash_slot *slot, void *user)
     const mapping *map = user;
     cl_int code = clEnqueueUnmapMemObject(slot->queue, map->block->buffer, *map->address,
                                           slot->wait_count, slot->waits, slot->event);
-    if (code == CL_SUCCESS)
+    if (code == CL_SUCCESS) {
         *map->address = NULL;
+        map->block->maps--;
+    }
     return code;
 }
 

@@ -5,14 +5,15 @@
 
 #include <stdlib.h>
 
-ash_span ash_span_constant(const ashlar_type *type, const ashlar_shape *shape, const void *value)
+ash_host_span ash_host_span_constant(const ashlar_type *type, const ashlar_shape *shape,
+                                     const void *value)
 {
-    return (ash_span){.type = type, .view = ash_view_whole(shape), .first = (char *)value};
+    return (ash_host_span){.type = type, .view = ash_view_whole(shape), .first = (char *)value};
 }
 
-ash_span ash_span_packed(const ashlar_type *type, const ashlar_shape *shape, void *first)
+ash_host_span ash_host_span_packed(const ashlar_type *type, const ashlar_shape *shape, void *first)
 {
-    ash_span span = ash_span_constant(type, shape, first);
+    ash_host_span span = ash_host_span_constant(type, shape, first);
     int64_t pitch_bytes = (int64_t)type->size_bytes;
     for (int axis = shape->rank - 1; axis >= 0; axis--) {
         span.pitch_bytes[axis] = pitch_bytes;
@@ -52,14 +53,27 @@ void ash_place_segments(const ash_place *place, int *first, int *last)
     *last = (int)(ashlar_layout_index(shard->layout, box.origin) >> shard->segment_shift);
 }
 
-ash_span ash_span_of_place(const ash_place *place, char *const *segments)
+bool ash_part_is_whole(const ash_part *part)
+{
+    const ashlar_shape *whole = &part->store->shape;
+    return ash_cell_count(part->view.shape.rank, part->view.shape.extent) ==
+           ash_cell_count(whole->rank, whole->extent);
+}
+
+ash_host_span ash_host_span_in_layout(const ash_place *place, char *const *segments)
+{
+    const ashlar_block *block = place->shard->segments[0];
+    return (ash_host_span){.type = place->store->type,
+                           .view = place->view,
+                           .shard = place->shard,
+                           .segments = block->buffer ? segments : &block->host,
+                           .pinned = !block->buffer && block->pinned};
+}
+
+ash_host_span ash_host_span_of_place(const ash_place *place, char *const *segments)
 {
     const ash_shard *shard = place->shard;
-    ash_span span = {.type = place->store->type,
-                     .view = place->view,
-                     .shard = shard,
-                     .segments = segments ? segments : &shard->segments[0]->host,
-                     .pinned = !segments && shard->segments[0]->pinned};
+    ash_host_span span = ash_host_span_in_layout(place, segments);
     int segment = 0;
     int last_segment = 0;
     uint64_t first = 0;
@@ -73,9 +87,9 @@ ash_span ash_span_of_place(const ash_place *place, char *const *segments)
     return span;
 }
 
-ash_span ash_span_crop(const ash_span *span, const ashlar_box *box)
+ash_host_span ash_host_span_crop(const ash_host_span *span, const ashlar_box *box)
 {
-    ash_span cropped = *span;
+    ash_host_span cropped = *span;
     cropped.view = ash_view_crop(&span->view, box);
     for (int axis = 0; !span->shard && axis < span->view.shape.rank; axis++)
         cropped.first += box->origin[axis] * span->pitch_bytes[axis];
@@ -87,7 +101,7 @@ ash_place ash_place_crop(const ash_place *place, const ashlar_box *box)
     return (ash_place){place->store, place->shard, ash_view_crop(&place->view, box)};
 }
 
-uint64_t ash_span_bytes(const ash_span *span)
+uint64_t ash_host_span_bytes(const ash_host_span *span)
 {
     return ash_cell_count(span->view.shape.rank, span->view.shape.extent) * span->type->size_bytes;
 }
@@ -103,7 +117,7 @@ static uint64_t packed_length(const ashlar_shape *shape, const int64_t *pitch, i
     return (uint64_t)unit;
 }
 
-uint64_t ash_span_packed_bytes(const ash_span *span)
+uint64_t ash_host_span_packed_bytes(const ash_host_span *span)
 {
     if (span->shard)
         return 0;
@@ -145,7 +159,7 @@ void ash_place_order(const ash_place *place, int *order)
     order_view(&place->view, place->shard, order);
 }
 
-void ash_span_order(const ash_span *span, int *order)
+void ash_host_span_order(const ash_host_span *span, int *order)
 {
     if (span->shard) {
         order_view(&span->view, span->shard, order);
@@ -172,9 +186,9 @@ void ash_place_permute(ash_place *place, const int *order)
     permute(&place->view, order);
 }
 
-void ash_span_permute(ash_span *span, const int *order)
+void ash_host_span_permute(ash_host_span *span, const int *order)
 {
-    ash_span before = *span;
+    ash_host_span before = *span;
     permute(&span->view, order);
     for (int axis = 0; axis < span->view.shape.rank; axis++)
         span->pitch_bytes[axis] = before.pitch_bytes[order[axis]];

@@ -4,7 +4,7 @@
 
 #include "lib/array/array.h"
 
-typedef struct ash_span {
+typedef struct ash_host_span {
     const ashlar_type *type;
     ash_view view;          /* without a shard, only its shape counts */
     const ash_shard *shard; /* NULL if the cells lie at pitches from `first` */
@@ -12,29 +12,33 @@ typedef struct ash_span {
     char *first;
     int64_t pitch_bytes[ASHLAR_MAX_RANK];
     bool pinned;
-} ash_span;
+} ash_host_span;
 
 /* Row-major cells with no gaps. */
-ash_span ash_span_packed(const ashlar_type *type, const ashlar_shape *shape, void *first);
+ash_host_span ash_host_span_packed(const ashlar_type *type, const ashlar_shape *shape, void *first);
 
 /* One element that stands for every cell. */
-ash_span ash_span_constant(const ashlar_type *type, const ashlar_shape *shape, const void *value);
+ash_host_span ash_host_span_constant(const ashlar_type *type, const ashlar_shape *shape,
+                                     const void *value);
 
-/* A place with cells, at pitches if it can be. `segments` is NULL for a detached shard. */
-ash_span ash_span_of_place(const ash_place *place, char *const *segments);
+/* A place with cells. A detached shard needs no `segments`. */
+ash_host_span ash_host_span_in_layout(const ash_place *place, char *const *segments);
 
-ash_span ash_span_crop(const ash_span *span, const ashlar_box *box);
+/* The same, but at pitches if it can be. */
+ash_host_span ash_host_span_of_place(const ash_place *place, char *const *segments);
 
-uint64_t ash_span_bytes(const ash_span *span);
+ash_host_span ash_host_span_crop(const ash_host_span *span, const ashlar_box *box);
+
+uint64_t ash_host_span_bytes(const ash_host_span *span);
 
 /* The size of the row-major pieces in which the cells lie with no gaps; 0 without pitches. */
-uint64_t ash_span_packed_bytes(const ash_span *span);
+uint64_t ash_host_span_packed_bytes(const ash_host_span *span);
 
 /* Lists the axes as memory has them: those of one cell, then the slowest to the fastest. */
-void ash_span_order(const ash_span *span, int *order);
+void ash_host_span_order(const ash_host_span *span, int *order);
 
 /* Makes axis `order[i]` the i-th. */
-void ash_span_permute(ash_span *span, const int *order);
+void ash_host_span_permute(ash_host_span *span, const int *order);
 
 /* The same three for places. */
 ash_place ash_place_crop(const ash_place *place, const ashlar_box *box);
@@ -52,6 +56,8 @@ static inline uint64_t ash_view_index(const ash_view *view, const ash_shard *sha
     ash_view_map(view, cell, stored);
     return ashlar_layout_index(shard->layout, stored);
 }
+
+bool ash_part_is_whole(const ash_part *part);
 
 /* Finds the first and last segments in which a place can have cells. */
 void ash_place_segments(const ash_place *place, int *first, int *last);

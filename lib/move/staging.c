@@ -4,59 +4,39 @@
 #include "lib/base/number.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-static void unpin(ash_chunk *chunk)
-{
-    if (chunk->host) {
-        clEnqueueUnmapMemObject(chunk->queue, chunk->buffer, chunk->host, 0, NULL, NULL);
-        clFinish(chunk->queue);
-    }
-    if (chunk->buffer)
-        clReleaseMemObject(chunk->buffer);
-    if (chunk->queue)
-        clReleaseCommandQueue(chunk->queue);
-    chunk->host = NULL;
-    chunk->buffer = NULL;
-    chunk->queue = NULL;
-}
-
-/* The queue is the chunk's own, so that mapping waits behind nothing. */
-static ashlar_status pin(ash_chunk *chunk, const ash_device *device)
-{
-    cl_int code = CL_SUCCESS;
-    chunk->queue = clCreateCommandQueue(chunk->context, device->info.cl_device, 0, &code);
-    ASH_TRY(ash_opencl(code, "clCreateCommandQueue"));
-    chunk->buffer =
-        clCreateBuffer(chunk->context, CL_MEM_ALLOC_HOST_PTR, ASH_CHUNK_BYTES, NULL, &code);
-    ASH_TRY(ash_opencl(code, "clCreateBuffer"));
-    chunk->host =
-        clEnqueueMapBuffer(chunk->queue, chunk->buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
-                           ASH_CHUNK_BYTES, 0, NULL, NULL, &code);
-    return ash_opencl(code, "clEnqueueMapBuffer");
-}
-
-static ashlar_status create(ashlar_context *context, void **state)
-{
-    (void)context;
-    ash_staging *staging = malloc(sizeof *staging);
-    if (!staging)
-        return ASH_FAIL_MEMORY();
-    *staging =
-        (ash_staging){.lock = PTHREAD_MUTEX_INITIALIZER, .returned = PTHREAD_COND_INITIALIZER};
-    ash_crew_init(&staging->crew);
-    *state = staging;
-    return ASHLAR_OK;
-}
+#define MAX_CHUNKS 20
 
 static void destroy(void *state)
 {
     ash_staging *staging = state;
     ash_crew_free(&staging->crew);
-    for (int i = 0; i < ASH_MAX_CHUNKS; i++)
-        unpin(&staging->chunks[i]);
+    ashlar_pool_release(staging->pinned);
     pthread_cond_destroy(&staging->returned);
     pthread_mutex_destroy(&staging->lock);
     free(staging);
+}
+
+static ashlar_status create(ashlar_context *context, void **state)
+{
+    ash_staging *staging = malloc(sizeof *staging);
+    if (!staging)
+        return ASH_FAIL_MEMORY();
+    *staging = (ash_staging){.lock = PTHREAD_MUTEX_INITIALIZER,
+                             .returned = PTHREAD_COND_INITIALIZER,
+                             .free_chunks = MAX_CHUNKS};
+    ash_crew_init(&staging->crew);
+    ashlar_status status =
+        ashlar_pool_create(context,
+                           ASHLAR_PARAMS(ashlar_pool_params, .kind = "host", .pinned = true,
+                                         .budget_bytes = MAX_CHUNKS * ASH_CHUNK_BYTES),
+                           &staging->pinned);
+    if (status == ASHLAR_OK)
+        *state = staging;
+    else
+        destroy(staging);
+    return status;
 }
 
 ashlar_status ash_staging_get(ashlar_context *context, ash_staging **staging)
@@ -67,45 +47,29 @@ ashlar_status ash_staging_get(ashlar_context *context, ash_staging **staging)
     return ASHLAR_OK;
 }
 
-/* A free chunk: one that is pinned for this context, else an empty one, else another context's. */
-static ash_chunk *find_free(ash_staging *staging, cl_context context)
+ashlar_status ash_chunks_take(ash_staging *staging, ash_device *device, int wanted,
+                              ashlar_block **chunks, int *count)
 {
-    ash_chunk *best = NULL;
-    for (int i = 0; i < ASH_MAX_CHUNKS; i++) {
-        ash_chunk *chunk = &staging->chunks[i];
-        if (!chunk->taken && chunk->context == context)
-            return chunk;
-        if (!chunk->taken && (!best || (best->context && !chunk->context)))
-            best = chunk;
-    }
-    return best;
-}
-
-ashlar_status ash_chunks_take(ash_staging *staging, const ash_device *device, int wanted,
-                              ash_chunk **chunks, int *count)
-{
-    cl_context context = device->info.cl_context;
     pthread_mutex_lock(&staging->lock);
-    while (!find_free(staging, context))
+    while (staging->free_chunks == 0)
         pthread_cond_wait(&staging->returned, &staging->lock);
-    for (*count = 0; *count < wanted && (chunks[*count] = find_free(staging, context)); ++*count)
-        chunks[*count]->taken = true;
+    *count = ASH_MIN(wanted, staging->free_chunks);
+    staging->free_chunks -= *count;
     pthread_mutex_unlock(&staging->lock);
-    for (int i = 0; i < *count; i++) {
-        if (chunks[i]->host && chunks[i]->context == context)
-            continue;
-        unpin(chunks[i]);
-        chunks[i]->context = context;
-        ASH_TRY(pin(chunks[i], device));
-    }
+    ash_block_request request = {staging->pinned, device, ASH_CHUNK_BYTES, "staging",
+                                 .detached = true};
+    memset(chunks, 0, (size_t)*count * sizeof(ashlar_block *));
+    for (int i = 0; i < *count; i++)
+        ASH_TRY(ash_block_create(&request, &chunks[i]));
     return ASHLAR_OK;
 }
 
-void ash_chunks_give(ash_staging *staging, ash_chunk *const *chunks, int count)
+void ash_chunks_give(ash_staging *staging, ashlar_block *const *chunks, int count)
 {
+    for (int i = 0; i < count && chunks[i]; i++)
+        ash_block_release(chunks[i]);
     pthread_mutex_lock(&staging->lock);
-    for (int i = 0; i < count; i++)
-        chunks[i]->taken = false;
+    staging->free_chunks += count;
     pthread_cond_broadcast(&staging->returned);
     pthread_mutex_unlock(&staging->lock);
 }

@@ -9,11 +9,11 @@ typedef enum ash_direction { ASH_UP, ASH_DOWN } ash_direction;
 /* Returns when it is done with the span, also after a failure. Like all here, it takes a place
  * that has cells, and leaves ash_store_written() to the caller. */
 ashlar_status ash_transfer(ash_run *run, ash_direction direction, const ash_place *place,
-                           const ash_span *span);
+                           const ash_host_span *span);
 
 /* The same for each shard's share of a part. */
 ashlar_status ash_transfer_part(ash_run *run, ash_direction direction, const ash_part *part,
-                                const ash_span *span);
+                                const ash_host_span *span);
 
 /* Copies between any two places that share no cell. */
 ashlar_status ash_copy_place(ash_run *run, const ash_place *to, const ash_place *from);
@@ -22,13 +22,6 @@ ashlar_status ash_copy_place(ash_run *run, const ash_place *to, const ash_place 
 static inline ash_lane ash_transfer_lane(const ash_store *store, ash_direction direction)
 {
     return store->foreign ? ASH_LANE_MAIN : direction == ASH_UP ? ASH_LANE_UP : ASH_LANE_DOWN;
-}
-
-/* Adds to a device's count of bytes moved. */
-static inline void ash_count_moved(ash_device *device, ash_direction direction, uint64_t bytes)
-{
-    atomic_fetch_add(direction == ASH_UP ? &device->uploaded_bytes : &device->downloaded_bytes,
-                     bytes);
 }
 
 #endif

@@ -14,6 +14,7 @@ struct ashlar_block {
     ash_device *device;
     bool zero_copy; /* mapping `buffer` copies nothing */
     bool pinned;    /* the device can read and write `host` by itself, at the link's speed */
+    int maps;       /* of `buffer` in the driver, which can outlast its owner's `mapped` */
 };
 
 typedef struct ash_block_request {
