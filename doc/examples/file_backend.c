@@ -56,9 +56,11 @@ static ashlar_status acquire(void *user, const ashlar_device_info *device, uint6
     cl_int code = CL_SUCCESS;
     cl_mem buffer = clCreateBuffer(device->cl_context, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR,
                                    file->bytes, file->address, &code);
-    if (buffer && (code = clSetMemObjectDestructorCallback(buffer, unmap_file, file)) != CL_SUCCESS)
-        clReleaseMemObject(buffer);
-    if (code != CL_SUCCESS) {
+    if (buffer)
+        code = clSetMemObjectDestructorCallback(buffer, unmap_file, file);
+    if (!buffer || code != CL_SUCCESS) {
+        if (buffer)
+            clReleaseMemObject(buffer);
         unmap_file(NULL, file);
         return ashlar_fail(ASHLAR_ERROR_MEMORY, "no buffer: OpenCL error %d", code);
     }

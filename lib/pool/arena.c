@@ -158,7 +158,7 @@ static ashlar_status add_slab(ash_arena *arena, uint64_t bytes)
     stats->reserved_bytes += bytes;
     stats->peak_bytes = ASH_MAX(stats->peak_bytes, stats->reserved_bytes);
     if (arena->charged) {
-        uint64_t reserved_bytes = arena->device->reserved_bytes += bytes;
+        uint64_t reserved_bytes = atomic_fetch_add(&arena->device->reserved_bytes, bytes) + bytes;
         if (reserved_bytes > arena->device->peak_bytes)
             arena->device->peak_bytes = reserved_bytes;
     }

@@ -6,7 +6,7 @@
 
 /* Finds or makes a pool's arena for a device. */
 ashlar_status ash_arena_get(ashlar_pool *pool, ash_device *device, bool detached,
-                            ash_arena **arena);
+                            ash_arena **found);
 void ash_arenas_destroy(ashlar_pool *pool);
 
 /* The smaller of the budgets that bind an arena. */

@@ -161,13 +161,13 @@ START_TEST(sizes_around_four_gibibytes_are_not_cut_short)
     ash_span *spans[3];
     ash_heap_init(&heap, 512, true);
     add_slab(&heap, UINT64_C(1) << 34);
-    for (uint64_t i = 0, end = 0; i < COUNT(spans); i++) {
+    for (uint64_t i = 0, end = 0; i < 3; i++) {
         OK(ash_heap_take(&heap, UINT32_MAX + i, false, &spans[i]));
         ck_assert_uint_ge(spans[i]->bytes, UINT32_MAX + i);
         ck_assert_uint_eq(spans[i]->offset_bytes, end);
         end += spans[i]->bytes;
     }
-    for (size_t i = 0; i < COUNT(spans); i++)
+    for (size_t i = 0; i < 3; i++)
         ash_heap_give(&heap, spans[i]);
     ck_assert_uint_eq(release_spares(&heap), UINT64_C(1) << 34);
 }

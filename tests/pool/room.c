@@ -36,9 +36,9 @@ START_TEST(blocks_freed_on_two_queues_make_room_for_one_of_the_whole_budget)
     ashlar_queue *queues[2] = {NULL};
     OK(ashlar_queue_create(context, NULL, &queues[1]));
     ashlar_block *blocks[64];
-    for (size_t i = 0; i < COUNT(blocks); i++)
+    for (size_t i = 0; i < 64; i++)
         blocks[i] = new_block(pool, MIB);
-    for (size_t i = 0; i < COUNT(blocks); i++) {
+    for (size_t i = 0; i < 64; i++) {
         CL_OK(clEnqueueFillBuffer(queue_of(context, queues[i % 2]), ashlar_block_get_cl(blocks[i]),
                                   &i, sizeof i, 0, MIB, 0, NULL, NULL));
         OK(ashlar_pool_free(pool, blocks[i]));
