@@ -2,6 +2,7 @@
 #include "lib/array/operand.h"
 
 #include "lib/base/box.h"
+#include "lib/base/number.h"
 
 #define WIDE_EXTENT ((int64_t)1 << 30)
 
@@ -18,6 +19,7 @@ ash_form ash_form_for(const ashlar_type *type, const ashlar_layout *layout, cons
     for (int base = 0; base < view->base_rank; base++) {
         form.source[base] = -1;
         form.shifted |= view->start[base] != 0;
+        form.wide_index |= layout->plan.shape.extent[base] > UINT32_MAX; /* if it is sparse */
     }
     for (int axis = 0; axis < view->shape.rank; axis++) {
         form.source[view->axis[axis]] = (int8_t)axis;
@@ -60,8 +62,10 @@ void ash_operand_narrow(ash_operand *operand, const ashlar_box *box)
     uint64_t first_segment = ashlar_layout_index(shard->layout, bounds.origin);
     first_segment >>= shard->segment_shift;
     uint64_t last_segment = ashlar_layout_index(shard->layout, last) >> shard->segment_shift;
-    operand->first_segment = (int)first_segment;
-    operand->form.segments = (uint16_t)(last_segment - first_segment + 1);
+    /* Each number of segments is a build of its own. */
+    int count = ASH_MIN(1 << ash_ceil_log2(last_segment - first_segment + 1), shard->segment_count);
+    operand->first_segment = ASH_MIN((int)first_segment, shard->segment_count - count);
+    operand->form.segments = (uint16_t)count;
     operand->form.based = true;
 }
 

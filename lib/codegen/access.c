@@ -100,13 +100,18 @@ static void add_list(emitter *e, const char *name, const char *pattern, int coun
 static void add_types(emitter *e)
 {
     const ash_form *form = e->form;
-    ash_template_set(&e->terms, "function", "static inline __attribute__((always_inline))");
+    ash_template_set(&e->terms, "function", ASH_DEVICE_FUNCTION);
     ash_template_set(&e->terms, "index", form->wide_index ? "ulong" : "uint");
     ash_template_set(&e->terms, "coord", form->wide_coordinates ? "long" : "int");
     ash_template_set(&e->terms, "word",
                      form->wide_index || form->wide_coordinates ? "long" : "int");
     ash_template_set(&e->terms, "const", form->access == ASHLAR_READ ? "const" : "");
     ash_template_set(&e->terms, "value", e->type->value_name);
+    ash_template_set(&e->terms, "restrict", form->restricted ? "restrict " : "");
+    ash_template_set(&e->terms, "aligned",
+                     form->aligned ? " __attribute__((align_value(16)))" : "");
+    ash_template_set(&e->terms, "round_origin", form->aligned ? " / 4 * 4" : "");
+    ash_template_set(&e->terms, "round_value", form->round_values ? " / 4 * 4" : "");
 
     ashlar_text *stored = ash_template_term(&e->terms, "stored");
     size_t word = ash_word_bytes(e->type->size_bytes);
@@ -131,13 +136,12 @@ static void add_parameters(emitter *e, bool declares)
         {e->plan->table != NULL, "global const uint *restrict ", "table"},
         {true, "const $p_sizes_t ", "sizes"},
         {form->boundary == ASHLAR_CONSTANT, "const $value ", "constant"},
-        {form->inside != 0, "const int ", "inside"},
-        {form->checked, "global long *", "fault"},
+        {form->inside != 0, "const ashlar_span_t ", "inside"},
+        {form->checked, "global ashlar_fault_t *", "fault"},
         {form->checked, "const $p_limits_t ", "limits"},
         {form->drives, "const ashlar_walk_t ", "walk"},
     };
-    const char *buffer = form->restricted ? "global $const $p_stored_t *restrict $p_data#"
-                                          : "global $const $p_stored_t *$p_data#";
+    const char *buffer = "global $const $p_stored_t *$restrict$p_data#$aligned";
     ashlar_text list = {0};
     ash_text_repeat(&list, declares ? buffer : "$p_data#", ", ", form->segments);
     for (size_t i = 0; i < sizeof others / sizeof *others; i++)
@@ -166,7 +170,8 @@ static void add_view(emitter *e)
         if (form->stepped >> axis & 1)
             ashlar_text_add(&list, " * ($index)$p_sizes.step[%d]", axis);
         if (form->shifted)
-            ashlar_text_add(&list, " + ($index)$p_sizes.origin[%d]", axis);
+            ashlar_text_add(&list, " + ($index)$p_sizes.origin[%d]%s", axis,
+                            axis == e->plan->order[e->plan->shape.rank - 1] ? "$round_origin" : "");
     }
     add_nested(e, "in_storage", &list);
     ash_template_flag(&e->terms, "shifted", form->shifted);
@@ -190,7 +195,7 @@ static void add_layout(emitter *e)
         ashlar_text_add(count, "%d", count_values(e->form, e->layout));
 
     ashlar_text inputs = {0};
-    ash_text_repeat(&inputs, "    const index_t v# = (index_t)$p_sizes.value[#];\n", "",
+    ash_text_repeat(&inputs, "    const index_t v# = (index_t)$p_sizes.value[#]$round_value;\n", "",
                     e->plan->value_count);
     if (e->plan->table)
         ashlar_text_add(&inputs, "    global const uint *table = $p_table;\n");

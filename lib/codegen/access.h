@@ -14,7 +14,7 @@ typedef struct ash_form {
     int8_t source[ASHLAR_MAX_RANK]; /* for each storage axis, the view's axis, or -1 */
     uint16_t stepped;               /* a bit for each storage axis whose step is not 1 */
     uint16_t cyclic;                /* ...whose stored cells wrap round the array's end */
-    uint16_t inside;                /* a bit for each view axis that `a_inside` vouches for */
+    uint16_t inside;                /* a bit for each view axis that the walk's span vouches for */
     uint16_t segments;              /* buffer arguments */
     uint8_t rank;                   /* the view's */
     uint8_t access;                 /* an ashlar_access */
@@ -30,7 +30,10 @@ typedef struct ash_form {
     bool drives;                    /* a_PARAM carries the walk (walk.h) */
     bool checked;                   /* as check.h describes */
     uint8_t slot;                   /* if checked, the binding's number */
-    uint8_t padding[2];
+    /* These let a compiler join an item's accesses into vectors. The buffers start on 16 bytes, and
+     * the first index and the origin along the storage's fastest axis are multiples of 4... */
+    bool aligned;
+    bool round_values; /* ...and so are the layout's values */
 } ash_form;
 
 /*
@@ -65,8 +68,8 @@ void ash_emit_prelude(ashlar_text *text);
 
 /*
  * a_PARAM is, in order: the segments; the layout's table, if it has one; the sizes; the boundary
- * constant, if there is one; an int 0 if `inside`; the fault buffer and the limits if `checked`;
- * the walk if `drives`.
+ * constant, if there is one; a span of zeros if `inside`; the fault buffer and the limits if
+ * `checked`; the walk if `drives`.
  */
 typedef struct ash_sizes {
     const int64_t *extent; /* by the view's axis */

@@ -12,7 +12,7 @@ $function $coord $p_bound($a_PARAM, int axis, $coord c)
 {
     const $coord extent = $p_extent($a_PASS, axis);
 #if $inside
-    if ($p_inside && ($inside >> axis & 1))
+    if (($inside >> axis & 1) && ashlar_within($p_inside, axis, c))
         return c;
 #endif
 #if $periodic
@@ -46,28 +46,28 @@ $function bool $p_outside($a_PARAM, $cell)
 /* Records a fault and returns false unless the access is allowed. */
 $function bool $p_allowed($a_PARAM, $cell, bool anywhere, bool writes, int line)
 {
-    global const long *rules = ashlar_rules($p_fault, $slot);
+    global const ashlar_rule_t *rules = ashlar_rules($p_fault, $slot);
     bool outside = false, beyond = false, foreign = false;
     outside |= anywhere ? $p_sizes.extent[$i] == 0 : c$i < 0 || c$i >= $p_sizes.extent[$i];
     beyond |= c$i < $p_limits.low[$i] || c$i > $p_limits.high[$i];
-    foreign |= writes && !ashlar_owns(rules, $i, c$i);
+    foreign |= writes && !ashlar_owns(&rules[$i], c$i);
     int kind = outside ? ASHLAR_OUTSIDE : beyond ? ASHLAR_BEYOND : foreign ? ASHLAR_FOREIGN : 0;
 #if $discards
     if (!kind && writes && $p_absent($a_PASS, $p_locate($a_PASS, $c)))
         kind = ASHLAR_ABSENT;
 #endif
     if (kind && ashlar_report($p_fault, kind, $slot, line)) {
-        ashlar_report_cell($p_fault, $i, c$i);
+        $p_fault->cell[$i] = c$i;
     }
     return !kind;
 }
 
-$function $p_limits_t $p_limits_at(global const long *fault, const long *cell)
+$function $p_limits_t $p_limits_at(global const ashlar_fault_t *fault, const long *cell)
 {
-    global const long *rules = ashlar_rules(fault, $slot);
+    global const ashlar_rule_t *rules = ashlar_rules(fault, $slot);
     $p_limits_t limits;
-    limits.low[$i] = convert_$coord_sat(ashlar_low(rules, $i, cell));
-    limits.high[$i] = convert_$coord_sat(ashlar_high(rules, $i, cell));
+    limits.low[$i] = convert_${coord}_sat(ashlar_low(&rules[$i], cell));
+    limits.high[$i] = convert_${coord}_sat(ashlar_high(&rules[$i], cell));
     return limits;
 }
 #endif
@@ -230,7 +230,7 @@ $function global $const uchar *$p_member($a_PARAM, $cell, uint offset, uint byte
         return ashlar_sink($p_fault);
     if (item < 0 || item >= items) {
         if (ashlar_report($p_fault, ASHLAR_ITEM, $slot, line)) {
-            ashlar_report_cell($p_fault, $i, c$i);
+            $p_fault->cell[$i] = c$i;
         }
         return ashlar_sink($p_fault);
     }

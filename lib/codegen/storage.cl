@@ -62,7 +62,7 @@ $function global $const $p_stored_t *$p_segment($a_PARAM, $p_index_t *index)
 {
     global $const $p_stored_t *data = $p_data0;
 #if $based
-    *index -= ($index)$p_sizes.first_index;
+    *index -= ($index)$p_sizes.first_index$round_origin;
 #endif
 #if $segmented
     const uint segment = (uint)(*index >> $p_sizes.segment_shift);

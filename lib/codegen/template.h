@@ -11,6 +11,9 @@
 
 #define ASH_MAX_TERMS 80
 
+/* What `$function` stands for. */
+#define ASH_DEVICE_FUNCTION "static inline __attribute__((always_inline))"
+
 /* All zeros is empty. */
 typedef struct ash_template {
     int rank;

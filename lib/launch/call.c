@@ -1,0 +1,268 @@
+/* A call: a launch's parameters, checked and copied. */
+#include "lib/launch/call.h"
+
+#include "lib/base/box.h"
+#include "lib/base/number.h"
+#include "lib/base/params.h"
+#include "lib/launch/traversal.h"
+#include "lib/launch/value.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define DATA_ALIGNMENT 16
+
+typedef struct reading {
+    ash_call *call;
+    const ashlar_launch_params *params;
+    const ash_source *source;
+    ash_binding *bindings;
+    const ashlar_reach *reaches[ASHLAR_MAX_BINDINGS];
+    char *room;
+} reading;
+
+/* The caller's array has the stride of the release that it was built with. */
+static ashlar_status read_arg(const ashlar_launch_params *params, size_t number, ashlar_arg *arg)
+{
+    const char *args = (const char *)params->args + number * params->args->struct_size;
+    ASH_TRY(ASH_READ_PARAMS(arg, args));
+    return ash_check_identifier(arg->name, "an argument");
+}
+
+static size_t room_for(const ashlar_arg *arg)
+{
+    size_t bytes = !arg->array ? ash_value_room(arg)
+                   : arg->boundary == ASHLAR_CONSTANT
+                       ? ash_argument_bytes(arg->array->part.store->type)
+                       : 0;
+    return (size_t)ash_round_up(bytes, DATA_ALIGNMENT);
+}
+
+static int find_array(const ash_source *source, const char *name)
+{
+    for (int i = 0; i < source->array_count; i++)
+        if (strcmp(source->arrays[i].name, name) == 0)
+            return i;
+    return -1;
+}
+
+static ashlar_status add_array(reading *r, const ashlar_arg *arg, int slot)
+{
+    if (slot < 0)
+        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "kernel '%s' has no %s_PARAM for the array '%s'",
+                        r->source->name, arg->name, arg->name);
+    if (!arg->array)
+        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "kernel '%s' takes an array as '%s'",
+                        r->source->name, arg->name);
+    ash_store *store = arg->array->part.store;
+    if (store->context != r->call->kernel->context)
+        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "'%s' belongs to another context", arg->name);
+    ash_binding *binding = &r->bindings[slot];
+    ASH_TRY(ash_binding_read(arg, binding));
+    binding->name = r->source->arrays[slot].name;
+    binding->strays = r->source->arrays[slot].strays;
+    r->reaches[slot] = arg->reach;
+    r->call->uses[slot].resource = &store->resource;
+    if (arg->boundary == ASHLAR_CONSTANT) {
+        ash_argument_write(store->type, arg->value, r->room);
+        r->call->constants[slot] = r->room;
+    }
+    return ASHLAR_OK;
+}
+
+static ashlar_status add_arg(reading *r, const ashlar_arg *arg)
+{
+    ash_call *call = r->call;
+    int slot = find_array(r->source, arg->name);
+    bool repeated = slot >= 0 && call->uses[slot].resource;
+    for (size_t i = 0; i < call->value_count; i++)
+        repeated |= strcmp(call->values[i].name, arg->name) == 0;
+    if (repeated)
+        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "argument '%s' is given twice", arg->name);
+    if (arg->array || slot >= 0)
+        return add_array(r, arg, slot);
+    ASH_TRY(ash_value_read(arg, r->room, &call->values[call->value_count]));
+    call->value_count++;
+    return ASHLAR_OK;
+}
+
+static ashlar_status check_sharing(const ash_task *task)
+{
+    for (const ash_binding *a = task->bindings; a < task->bindings + task->binding_count; a++)
+        for (const ash_binding *b = task->bindings; b < a; b++)
+            if (a->part.store == b->part.store &&
+                (a->access != ASHLAR_READ || b->access != ASHLAR_READ) &&
+                ash_view_overlap(&a->part.view, &b->part.view))
+                return ASH_FAIL(ASHLAR_ERROR_ARGUMENT,
+                                "'%s' and '%s' share cells, so both must be bound for reading",
+                                b->name, a->name);
+    return ASHLAR_OK;
+}
+
+static ashlar_status read_range(reading *r)
+{
+    const ashlar_launch_params *params = r->params;
+    if (r->source->driver >= 0)
+        return params->dimensions
+                   ? ASH_FAIL(ASHLAR_ERROR_ARGUMENT,
+                              "kernel '%s' has a _FOREACH, so it takes no global size",
+                              r->source->name)
+                   : ASHLAR_OK;
+    if (params->dimensions < 1 || params->dimensions > 3 || params->box)
+        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT,
+                        "kernel '%s' has no _FOREACH, so it takes a global size of 1 to 3 "
+                        "dimensions, and no box",
+                        r->source->name);
+    ash_range *range = &r->call->range;
+    range->dimensions = (cl_uint)params->dimensions;
+    for (int i = 0; i < params->dimensions; i++) {
+        if (!params->local[i] != !params->local[0] ||
+            (params->local[i] && params->global[i] % params->local[i]))
+            return ASH_FAIL(ASHLAR_ERROR_ARGUMENT,
+                            "in dimension %d, the global size %zu is no multiple of the local "
+                            "size %zu",
+                            i, params->global[i], params->local[i]);
+        range->global[i] = params->global[i];
+        range->local[i] = params->local[i];
+        range->offset[i] = params->offset[i];
+    }
+    return ASHLAR_OK;
+}
+
+static ashlar_status choose_anchor(reading *r)
+{
+    ash_task *task = &r->call->task;
+    const int *shard = r->params->shard;
+    task->anchor = r->source->driver;
+    task->indivisible = task->anchor < 0;
+    for (int i = 0; i < task->binding_count && task->anchor < 0; i++)
+        task->anchor = r->bindings[i].part.store->shard_count > 1 ? i : -1;
+    if (task->anchor < 0 && shard && task->binding_count)
+        task->anchor = 0;
+    task->shard = shard ? *shard : -1;
+    if (task->anchor < 0)
+        return ASHLAR_OK;
+    const ash_binding *anchor = &r->bindings[task->anchor];
+    if (task->indivisible && !shard)
+        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT,
+                        "kernel '%s' has no _FOREACH and '%s' is split, so the launch must name a "
+                        "shard",
+                        r->source->name, anchor->name);
+    if (shard && (*shard < 0 || *shard >= anchor->part.store->shard_count))
+        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "there is no shard %d: '%s' has %d", *shard,
+                        anchor->name, anchor->part.store->shard_count);
+    const ashlar_shape *shape = &anchor->part.view.shape;
+    task->rank = shape->rank;
+    task->box = r->params->box ? *r->params->box : ash_box_whole(shape);
+    return ash_box_check(&task->box, shape);
+}
+
+/* Whether a binding with no declared reach is certain to be touched only at the launch's cells:
+ * the source shows it, or the caller has taken on one shard, of which it writes only those. */
+static bool keeps_to_own(const reading *r, int slot)
+{
+    const ash_task *task = &r->call->task;
+    const ash_binding *binding = &r->bindings[slot];
+    if (!task->indivisible)
+        return slot == task->anchor && r->source->keeps_to_own;
+    return binding->access != ASHLAR_READ && binding->part.store->shard_count > 1 &&
+           ash_shape_equal(&binding->part.view.shape, &r->bindings[task->anchor].part.view.shape);
+}
+
+static ashlar_status read_reaches(reading *r)
+{
+    static const ashlar_reach own_cell;
+    const ash_task *task = &r->call->task;
+    const ashlar_shape *walked = task->rank ? &r->bindings[task->anchor].part.view.shape : NULL;
+    bool partial = walked && (task->shard >= 0 || ash_cell_count(task->rank, task->box.extent) <
+                                                      ash_cell_count(task->rank, walked->extent));
+    for (int i = 0; i < task->binding_count; i++) {
+        ash_binding *binding = &r->bindings[i];
+        const ashlar_reach *reach = walked ? r->reaches[i] : NULL;
+        if (walked && (!reach || (!reach->rank && reach->around > 0 && !task->indivisible)) &&
+            keeps_to_own(r, i))
+            reach = &own_cell;
+        binding->strays &= !task->indivisible;
+        ASH_TRY(ash_binding_set_reach(binding, reach, walked ? walked : &(ashlar_shape){0}));
+        if (partial && binding->access == ASHLAR_WRITE)
+            binding->access = ASHLAR_UPDATE;
+        r->call->uses[i].access = binding->access;
+    }
+    return ASHLAR_OK;
+}
+
+static ashlar_status read_all(reading *r)
+{
+    for (size_t i = 0; i < r->params->arg_count; i++) {
+        ashlar_arg arg;
+        ASH_TRY(read_arg(r->params, i, &arg));
+        ASH_TRY(add_arg(r, &arg));
+        r->room += room_for(&arg);
+    }
+    for (int i = 0; i < r->source->array_count; i++)
+        if (!r->call->uses[i].resource)
+            return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "kernel '%s' is missing its array '%s'",
+                            r->source->name, r->source->arrays[i].name);
+    ASH_TRY(check_sharing(&r->call->task));
+    ASH_TRY(read_range(r));
+    ASH_TRY(choose_anchor(r));
+    ASH_TRY(ash_traversal_check(&r->call->traversal, r->call->task.rank));
+    return read_reaches(r);
+}
+
+static ashlar_status measure_data(const ashlar_launch_params *params, size_t *bytes)
+{
+    if (params->arg_count > ASH_MAX_ARGS || (params->arg_count && !params->args))
+        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "a launch has %zu arguments at %p; it can have %d",
+                        params->arg_count, (const void *)params->args, ASH_MAX_ARGS);
+    for (size_t i = 0; i < params->arg_count; i++) {
+        ashlar_arg arg;
+        ASH_TRY(read_arg(params, i, &arg));
+        *bytes += room_for(&arg);
+    }
+    return ASHLAR_OK;
+}
+
+ashlar_status ash_call_create(ashlar_kernel *kernel, const ashlar_launch_params *params,
+                              ash_call **made)
+{
+    const ash_source *source = &kernel->source;
+    size_t binding_bytes = (size_t)source->array_count * sizeof(ash_binding);
+    size_t data_bytes = 0;
+    ASH_TRY(measure_data(params, &data_bytes));
+    ash_call *call =
+        malloc(sizeof *call + binding_bytes + params->arg_count * sizeof(ash_value) + data_bytes);
+    if (!call)
+        return ASH_FAIL_MEMORY();
+    reading r = {call, params, source, (ash_binding *)(call + 1)};
+    *call = (ash_call){
+        .job = {.context = kernel->context,
+                .uses = call->uses,
+                .use_count = (size_t)source->array_count},
+        .kernel = ash_kernel_retain(kernel),
+        .task = {.context = kernel->context,
+                 .bindings = r.bindings,
+                 .binding_count = source->array_count,
+                 .user = call,
+                 .progress = params->progress,
+                 .progress_user = params->user},
+        .traversal = params->traversal,
+        .checked = params->checked || kernel->context->checked,
+        .values = (ash_value *)(r.bindings + source->array_count),
+    };
+    r.room = (char *)(call->values + params->arg_count);
+    ashlar_status status = read_all(&r);
+    if (status == ASHLAR_OK)
+        *made = call;
+    else
+        ash_call_free(call);
+    return status;
+}
+
+void ash_call_free(ash_call *call)
+{
+    for (size_t i = 0; i < call->value_count; i++)
+        ash_value_release(&call->values[i]);
+    ash_kernel_drop(call->kernel);
+    free(call);
+}

@@ -1,0 +1,37 @@
+/* A call: a launch's parameters, checked and copied. */
+#ifndef ASH_LAUNCH_CALL_H
+#define ASH_LAUNCH_CALL_H
+
+#include "lib/launch/kernel.h"
+#include "lib/launch/spread.h"
+#include "lib/pool/command.h"
+
+/* An argument that is no array. */
+typedef struct ash_value {
+    char name[ASHLAR_MAX_NAME + 1];
+    cl_kernel_arg_address_qualifier space;
+    const ashlar_type *type; /* NULL unless the space is private */
+    const void *data;        /* the value as the kernel takes it, or a retained cl_mem's address */
+    size_t bytes;
+} ash_value;
+
+/* It is one allocation, and never changes. */
+typedef struct ash_call {
+    ash_job job;
+    ashlar_kernel *kernel;
+    ash_task task; /* its bindings are in the order of the source's arrays */
+    ashlar_traversal traversal;
+    ash_range range; /* for a kernel with no a_FOREACH */
+    bool checked;
+    ash_use uses[ASHLAR_MAX_BINDINGS];
+    const void *constants[ASHLAR_MAX_BINDINGS]; /* of `constant` boundaries, as kernels take them */
+    ash_value *values;
+    size_t value_count;
+} ash_call;
+
+/* Sets all but the job's functions and the task's visitor. */
+ashlar_status ash_call_create(ashlar_kernel *kernel, const ashlar_launch_params *params,
+                              ash_call **call);
+void ash_call_free(ash_call *call);
+
+#endif

@@ -1,0 +1,161 @@
+/* Users' kernels: their handles, and their source from a string or a file. */
+#include "lib/launch/kernel.h"
+
+#include "lib/base/number.h"
+#include "lib/base/params.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define MAX_SOURCE_BYTES ((size_t)4 << 20)
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+static ashlar_status read_stream(FILE *file, const char *path, char *text)
+{
+    size_t bytes = fread(text, 1, MAX_SOURCE_BYTES + 1, file);
+    if (ferror(file))
+        return ASH_FAIL(ASHLAR_ERROR_FILE, "cannot read %s: %s", path, strerror(errno));
+    if (strlen(text) < bytes)
+        return ASH_FAIL(ASHLAR_ERROR_FILE,
+                        "%s has zero bytes, so it is UTF-16 or no text at all; a kernel is UTF-8",
+                        path);
+    return ASHLAR_OK;
+}
+
+static ashlar_status read_text(const ashlar_kernel_params *params, char **text)
+{
+    *text = params->source ? strndup(params->source, MAX_SOURCE_BYTES + 1)
+                           : calloc(MAX_SOURCE_BYTES + 2, 1);
+    if (!*text)
+        return ASH_FAIL_MEMORY();
+    if (params->source)
+        return ASHLAR_OK;
+    FILE *file = fopen(params->path, "rb");
+    if (!file)
+        return ASH_FAIL(ASHLAR_ERROR_FILE, "cannot open %s: %s", params->path, strerror(errno));
+    ashlar_status status = read_stream(file, params->path, *text);
+    fclose(file);
+    return status;
+}
+
+/* Drops a byte-order mark, and ends every line with a line feed alone. */
+static void normalise(char *text)
+{
+    const char *from = text;
+    if (strncmp(from, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
+        from += strlen(BYTE_ORDER_MARK);
+    for (; *from; from++)
+        if (*from != '\r')
+            *text++ = *from;
+        else if (from[1] != '\n')
+            *text++ = '\n';
+    *text = '\0';
+}
+
+static uint64_t digest_text(uint64_t digest, const char *text)
+{
+    return ash_digest(digest, text, strlen(text) + 1);
+}
+
+static ashlar_status load(ashlar_kernel *kernel, const ashlar_kernel_params *params)
+{
+    ash_source *source = &kernel->source;
+    kernel->path = strdup(params->path ? params->path : "<source>");
+    if (!kernel->path)
+        return ASH_FAIL_MEMORY();
+    ASH_TRY(read_text(params, &source->text));
+    if (strlen(source->text) > MAX_SOURCE_BYTES)
+        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "%s is longer than a kernel's limit of %zu bytes",
+                        kernel->path, MAX_SOURCE_BYTES);
+    normalise(source->text);
+    ashlar_status status = ash_source_read(source->text, params->name, params->options, source);
+    if (status != ASHLAR_OK) {
+        ash_error_prefix("%s", kernel->path);
+        return status;
+    }
+    ashlar_text_add(&kernel->options, "%s", params->options ? params->options : "");
+    if (source->has_includes && params->path) {
+        const char *slash = strrchr(params->path, '/');
+        const char *quote = strchr(params->path, ' ') ? "\"" : "";
+        ashlar_text_add(&kernel->options, " -I %s%.*s.%s", quote,
+                        slash ? (int)(slash - params->path) + 1 : 0, params->path, quote);
+    }
+    ASH_TRY(ash_text_status(&kernel->options));
+    kernel->digest = digest_text(digest_text(ASH_DIGEST_START, source->text), kernel->path);
+    kernel->digest = digest_text(kernel->digest, kernel->options.data);
+    return ASHLAR_OK;
+}
+
+void ash_kernel_emit(ashlar_text *text, const ashlar_kernel *kernel)
+{
+    ashlar_text_add(text, "#line 1 \"");
+    for (const char *at = kernel->path; *at; at++)
+        ashlar_text_add(text, "%c", (unsigned char)*at < ' ' || strchr("\"\\?", *at) ? '_' : *at);
+    ashlar_text_add(text, "\"\n%s\n", kernel->source.text);
+}
+
+ashlar_kernel *ash_kernel_retain(ashlar_kernel *kernel)
+{
+    atomic_fetch_add(&kernel->references, 1);
+    return kernel;
+}
+
+void ash_kernel_drop(ashlar_kernel *kernel)
+{
+    if (atomic_fetch_sub(&kernel->references, 1) > 1)
+        return;
+    ash_source_free(&kernel->source);
+    free(kernel->options.data);
+    free(kernel->path);
+    free(kernel);
+}
+
+static void destroy(ash_owned *owned)
+{
+    ash_kernel_drop((ashlar_kernel *)owned);
+}
+
+ashlar_status ashlar_kernel_create(ashlar_context *context, const ashlar_kernel_params *params,
+                                   ashlar_kernel **kernel)
+{
+    ASH_NEED(kernel);
+    *kernel = NULL;
+    ASH_NEED(context);
+    ashlar_kernel_params ours;
+    ASH_TRY(ASH_READ_PARAMS(&ours, params));
+    if (!ours.source && !ours.path)
+        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "a kernel needs a source or a path");
+    ashlar_kernel *made = calloc(1, sizeof *made);
+    if (!made)
+        return ASH_FAIL_MEMORY();
+    atomic_init(&made->references, 1);
+    made->context = context;
+    ashlar_status status = load(made, &ours);
+    if (status != ASHLAR_OK) {
+        ash_kernel_drop(made);
+        return status;
+    }
+    ash_own(context, &made->owned, destroy);
+    *kernel = made;
+    return ASHLAR_OK;
+}
+
+void ashlar_kernel_release(ashlar_kernel *kernel)
+{
+    if (!kernel)
+        return;
+    ash_disown(kernel->context, &kernel->owned);
+    ash_kernel_drop(kernel);
+}
+
+ashlar_status ashlar_kernel_describe(ashlar_kernel *kernel, ashlar_kernel_info *info)
+{
+    ASH_NEED(kernel);
+    const ash_source *source = &kernel->source;
+    ashlar_kernel_info ours = {.name = source->name};
+    if (source->driver >= 0)
+        ours.driver = source->arrays[source->driver].name;
+    return ASH_WRITE_INFO(info, &ours);
+}

@@ -1,0 +1,40 @@
+/* Spreading work over shards, devices and tiles, so that each piece finds its cells in place. */
+#ifndef ASH_LAUNCH_SPREAD_H
+#define ASH_LAUNCH_SPREAD_H
+
+#include "lib/launch/binding.h"
+
+/* Cells of the task, and where one device has all that they touch. */
+typedef struct ash_piece {
+    ash_device *device;
+    ashlar_box box;  /* empty only if the task's is */
+    ashlar_box turf; /* the shard's or the tile's cells, of which `box` may be a part */
+    /* Each view has its binding's shape, but only the cells that `box` needs are there. */
+    ash_place places[ASHLAR_MAX_BINDINGS];
+    uint16_t cyclic[ASHLAR_MAX_BINDINGS]; /* for ash_form */
+} ash_piece;
+
+typedef struct ash_task {
+    ashlar_context *context;
+    const ash_binding *bindings;
+    int binding_count;
+    int anchor; /* the binding whose shards are the pieces, and whose cells `box` has; or -1 */
+    int rank;   /* the anchor's, or 0 */
+    ashlar_box box;
+    int shard;        /* the only one of the anchor's to take, or -1 */
+    bool indivisible; /* a shard's cells must be one piece */
+    /* Enqueues a piece's work. It is called from any thread, one at a time, in any order. */
+    ashlar_status (*visit)(ash_run *run, const ash_piece *piece, void *user);
+    void *user;
+    void (*progress)(void *user, uint64_t done, uint64_t total); /* may be NULL */
+    void *progress_user;
+} ash_task;
+
+/* Whether ash_spread() may wait for a device, as ash_job::blocks asks. */
+bool ash_task_blocks(const ash_task *task);
+
+/* Visits pieces that cover the task's box, within a job that uses the bindings' stores. What
+ * cannot be split is refused before anything is written. */
+ashlar_status ash_spread(ash_run *run, const ash_task *task);
+
+#endif

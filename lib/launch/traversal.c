@@ -1,0 +1,168 @@
+/* Choosing what a_FOREACH is compiled for: the order of axes, and the cells of an item. */
+#include "lib/launch/traversal.h"
+
+#include "lib/base/box.h"
+#include "lib/base/number.h"
+
+#include <stdlib.h>
+
+#define MAX_UNROLLED_CELLS 64
+#define MAX_WANTED 65536
+/* Below this, a launch's time is not worth another build, and needs all the items it can get. */
+#define LARGE_CELLS ((uint64_t)1 << 20)
+#define VECTOR_BYTES 16
+#define VECTOR_CELLS 4
+
+ashlar_status ash_traversal_check(const ashlar_traversal *traversal, int rank)
+{
+    for (int axis = 0; axis < ASHLAR_MAX_RANK; axis++) {
+        int group = traversal->group[axis];
+        int cells = traversal->cells[axis];
+        int most = axis < rank ? MAX_WANTED : 1;
+        if (group < 0 || (group & (group - 1)) || cells < 0 || group > most || cells > most)
+            return ASH_FAIL(ASHLAR_ERROR_ARGUMENT,
+                            "a traversal has a group of %d and %d cells on axis %d of %d; a group "
+                            "is a power of two, and both are at most %d",
+                            group, cells, axis, rank, most);
+    }
+    return ASHLAR_OK;
+}
+
+static const ashlar_layout_plan *plan_of(const ash_operand *operand)
+{
+    return &operand->place.shard->layout->plan;
+}
+
+/* The view's axis that is the storage's fastest, if it has no steps and wraps nowhere; else -1. */
+static int contiguous_axis(const ash_operand *operand)
+{
+    const ashlar_layout_plan *plan = plan_of(operand);
+    int base = plan->order[plan->shape.rank - 1];
+    bool plain = !((operand->form.stepped | operand->form.cyclic) >> base & 1);
+    return plain ? operand->form.source[base] : -1;
+}
+
+static bool has_round_values(const ashlar_layout_plan *plan)
+{
+    bool round = plan->traits & ASHLAR_LAYOUT_STRIDED;
+    for (int i = 0; i < plan->value_count; i++)
+        round &= plan->values[i] % VECTOR_CELLS == 0;
+    return round;
+}
+
+/* Whether an item's cells along `axis` make one aligned vector. */
+static bool has_vectors(const ash_operand *operand, int axis)
+{
+    const ashlar_layout_plan *plan = plan_of(operand);
+    int64_t cell[ASHLAR_MAX_RANK] = {0};
+    bool round = contiguous_axis(operand) == axis && operand->form.segments == 1 &&
+                 operand->place.shard->segment_shift >= 2 &&
+                 operand->place.view.start[operand->place.view.axis[axis]] % VECTOR_CELLS == 0;
+    if (!round || !(plan->traits & ASHLAR_LAYOUT_STRIDED))
+        return round && plan->run % VECTOR_CELLS == 0 &&
+               ashlar_layout_index(operand->place.shard->layout, cell) % VECTOR_CELLS == 0;
+    for (int i = 0; i < plan->shape.rank - 1; i++) {
+        cell[plan->order[i]] = plan->shape.extent[plan->order[i]] > 1;
+        round &= ashlar_layout_index(operand->place.shard->layout, cell) % VECTOR_CELLS == 0;
+    }
+    return round;
+}
+
+/* Unrolling pays for a short body. One with loops is short only if it stays near its cell. */
+static bool has_short_body(const ash_walker *walker)
+{
+    for (int i = 0; i < walker->source->array_count && walker->source->has_loops; i++)
+        for (int axis = 0; axis < walker->operands[i].form.rank; axis++) {
+            const ashlar_reach_axis *rule = &walker->bindings[i].axes[axis];
+            if (rule->follows == ASHLAR_WHOLE_AXIS || rule->below + rule->above > 2)
+                return false;
+        }
+    return true;
+}
+
+static void choose_cells(const ash_walker *walker, ash_walk_form *walk)
+{
+    const ash_operand *driver = &walker->operands[walker->source->driver];
+    size_t bytes =
+        driver->place.shard->layout->field_group ? 4 : driver->place.shard->element_bytes;
+    if (driver->form.checked || bytes >= VECTOR_BYTES || !has_short_body(walker) ||
+        ash_cell_count(walk->rank, walker->box->extent) < LARGE_CELLS)
+        return;
+    /* Along the fastest axis, the next and the one after. */
+    static const uint8_t scalar[][3] = {{1}, {1, 4}, {1, 2, 4}};
+    static const uint8_t vector[][3] = {{VECTOR_CELLS}, {VECTOR_CELLS, 2}, {VECTOR_CELLS, 1, 2}};
+    int count = ASH_MIN(walk->rank, 3);
+    bool vectors = has_vectors(driver, walk->order[walk->rank - 1]);
+    const uint8_t *cells = (vectors ? vector : scalar)[count - 1];
+    for (int i = 0; i < count; i++)
+        if (walker->box->extent[walk->order[walk->rank - 1 - i]] < 2 * cells[i] && cells[i] > 1)
+            return;
+    for (int i = 0; i < count; i++)
+        walk->cells[walk->order[walk->rank - 1 - i]] = cells[i];
+}
+
+static ashlar_status take_cells(const ash_walker *walker, ash_walk_form *walk)
+{
+    uint64_t product = 1;
+    bool wanted = false;
+    for (int axis = 0; axis < walk->rank; axis++) {
+        int cells = walker->wanted->cells[axis];
+        wanted |= cells || walker->wanted->group[axis];
+        product = ASH_MIN(product * (uint64_t)ASH_MAX(cells, 1), UINT32_MAX);
+        walk->cells[axis] = (uint8_t)ASH_MAX(cells, 1);
+    }
+    if (product > MAX_UNROLLED_CELLS)
+        return ASH_FAIL(ASHLAR_ERROR_UNSUPPORTED,
+                        "a traversal has %llu cells an item; on %s it can have %d",
+                        (unsigned long long)product, walker->device->info.name, MAX_UNROLLED_CELLS);
+    if (!wanted)
+        choose_cells(walker, walk);
+    return ASHLAR_OK;
+}
+
+/* An item's own cells are in bounds in every array that is as large as the box. */
+static void flag_for_items(const ash_walker *walker, const ash_walk_form *walk,
+                           ash_operand *operand)
+{
+    ash_form *form = &operand->form;
+    int fastest = walk->order[walk->rank - 1];
+    if (form->rank != walk->rank || form->checked)
+        return;
+    for (int axis = 0; axis < walk->rank; axis++)
+        if (walk->cells[axis] > 1 &&
+            ash_box_end(walker->box, axis) <= operand->place.view.shape.extent[axis])
+            form->inside |= (uint16_t)(1U << axis);
+    form->aligned =
+        walk->cells[fastest] > 1 && has_vectors(operand, fastest) && !operand->place.store->foreign;
+    form->round_values = form->aligned && has_round_values(plan_of(operand));
+}
+
+/* Most of a row has its neighbours along the row in bounds, if it is known how far they lie. */
+static void flag_for_rows(const ash_binding *binding, const ash_walk_form *walk, ash_form *form)
+{
+    for (int axis = 0; axis < form->rank && !form->checked; axis++) {
+        const ashlar_reach_axis *rule = &binding->axes[axis];
+        if (rule->follows == walk->order[walk->rank - 1] && rule->below + rule->above > 0)
+            form->inside |= (uint16_t)(1U << axis);
+    }
+}
+
+ashlar_status ash_walk_choose(const ash_walker *walker, ash_walk_form *walk)
+{
+    ash_operand *driver = &walker->operands[walker->source->driver];
+    const ashlar_layout_plan *plan = plan_of(driver);
+    *walk = (ash_walk_form){.loops = walker->device->quirks.loops_cells,
+                            .wide = driver->form.wide_coordinates};
+    for (int i = 0; i < plan->shape.rank; i++)
+        if (driver->form.source[plan->order[i]] >= 0)
+            walk->order[walk->rank++] = (uint8_t)driver->form.source[plan->order[i]];
+    driver->form.drives = true;
+    if (!walk->loops)
+        ASH_TRY(take_cells(walker, walk));
+    for (int i = 0; i < walker->source->array_count; i++)
+        if (walk->loops)
+            flag_for_rows(&walker->bindings[i], walk, &walker->operands[i].form);
+        else
+            flag_for_items(walker, walk, &walker->operands[i]);
+    return ASHLAR_OK;
+}

@@ -1,0 +1,116 @@
+/* Arguments that are no arrays. */
+#include "lib/launch/value.h"
+
+#include "lib/launch/tokens.h"
+
+#include <math.h>
+#include <string.h>
+
+size_t ash_argument_bytes(const ashlar_type *type)
+{
+    return ash_type_is_half(type) ? 2 * type->size_bytes : type->size_bytes;
+}
+
+static float from_half(uint16_t bits)
+{
+    int exponent = bits >> 10 & 31;
+    int fraction = bits & 1023;
+    float size = exponent == 31 ? (fraction ? NAN : INFINITY)
+                 : exponent     ? ldexpf((float)(fraction + 1024), exponent - 25)
+                                : ldexpf((float)fraction, -24);
+    return bits >> 15 ? -size : size;
+}
+
+void ash_argument_write(const ashlar_type *type, const void *element, void *argument)
+{
+    memset(argument, 0, ash_argument_bytes(type));
+    if (element && !ash_type_is_half(type))
+        memcpy(argument, element, type->size_bytes);
+    for (size_t i = 0; element && ash_type_is_half(type) && i < (size_t)type->components; i++) {
+        uint16_t bits;
+        memcpy(&bits, (const char *)element + i * sizeof bits, sizeof bits);
+        memcpy((char *)argument + i * sizeof(float), &(float){from_half(bits)}, sizeof(float));
+    }
+}
+
+size_t ash_value_room(const ashlar_arg *arg)
+{
+    return arg->type ? ash_argument_bytes(arg->type) : sizeof(cl_mem);
+}
+
+ashlar_status ash_value_read(const ashlar_arg *arg, void *room, ash_value *value)
+{
+    if (!!arg->value + !!arg->local_bytes + !!arg->cl_buffer != 1)
+        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT,
+                        "argument '%s' must have just one of array, value, local_bytes and "
+                        "cl_buffer",
+                        arg->name);
+    *value = (ash_value){.space = CL_KERNEL_ARG_ADDRESS_LOCAL, .bytes = arg->local_bytes};
+    memcpy(value->name, arg->name, strlen(arg->name));
+    if (arg->cl_buffer) {
+        ASH_TRY(ash_opencl(clRetainMemObject(arg->cl_buffer), "clRetainMemObject"));
+        value->space = CL_KERNEL_ARG_ADDRESS_GLOBAL;
+        value->bytes = sizeof(cl_mem);
+        value->data = memcpy(room, &arg->cl_buffer, sizeof(cl_mem));
+    } else if (arg->value) {
+        ASH_TRY(ash_type_check(arg->type));
+        value->space = CL_KERNEL_ARG_ADDRESS_PRIVATE;
+        value->type = ash_type_retain(arg->type);
+        value->bytes = ash_argument_bytes(arg->type);
+        value->data = room;
+        ash_argument_write(arg->type, arg->value, room);
+    }
+    return ASHLAR_OK;
+}
+
+void ash_value_release(ash_value *value)
+{
+    if (value->space == CL_KERNEL_ARG_ADDRESS_GLOBAL)
+        clReleaseMemObject(*(const cl_mem *)value->data);
+    ashlar_type_release(value->type);
+}
+
+/* Behind a typedef's name, only the size can be checked, which the driver does. */
+static bool is_other_type(const char *name, const ashlar_type *type)
+{
+    char spelled[32] = "u";
+    if (strncmp(name, "unsigned ", strlen("unsigned ")) == 0)
+        name = strncat(spelled, name + strlen("unsigned "), sizeof spelled - 2);
+    if (strcmp(name, type->value_name) == 0)
+        return false;
+    ash_token scalar = {name, strcspn(name, "0123456789")};
+    return !name[scalar.length + strspn(name + scalar.length, "0123456789")] &&
+           ash_token_is(&scalar, "char uchar short ushort int uint long ulong float double");
+}
+
+static const char *describe_space(cl_kernel_arg_address_qualifier space)
+{
+    return space == CL_KERNEL_ARG_ADDRESS_PRIVATE ? "a value"
+           : space == CL_KERNEL_ARG_ADDRESS_LOCAL ? "local memory"
+                                                  : "a buffer";
+}
+
+ashlar_status ash_value_pass(const ash_call *call, const ash_parameter *parameter, ash_args *args)
+{
+    const char *kernel = call->kernel->source.name;
+    const ash_value *value = call->values;
+    while (value < call->values + call->value_count && strcmp(value->name, parameter->name) != 0)
+        value++;
+    if (value == call->values + call->value_count)
+        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "kernel '%s' is missing its argument '%s' (%s)",
+                        kernel, parameter->name, parameter->type_name);
+    cl_kernel_arg_address_qualifier space = parameter->space == CL_KERNEL_ARG_ADDRESS_CONSTANT
+                                                ? CL_KERNEL_ARG_ADDRESS_GLOBAL
+                                                : parameter->space;
+    if (space != value->space)
+        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "kernel '%s' takes %s as '%s', but was given %s",
+                        kernel, describe_space(space), value->name, describe_space(value->space));
+    if (value->type && is_other_type(parameter->type_name, value->type))
+        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "kernel '%s' takes %s as '%s', but was given %s",
+                        kernel, parameter->type_name, value->name, value->type->name);
+    if (value->data)
+        ash_args_value(args, value->data, value->bytes);
+    else
+        ash_args_local(args, value->bytes);
+    return ASHLAR_OK;
+}
