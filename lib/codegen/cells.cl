@@ -62,7 +62,7 @@ $function bool $p_allowed($a_PARAM, $cell, bool anywhere, bool writes, int line)
     return !kind;
 }
 
-$function $p_limits_t $p_limits_at(global const ashlar_fault_t *fault, const long *cell)
+$function $p_limits_t $p_limits_at(global const ashlar_fault_t *fault, ashlar_cell_t cell)
 {
     global const ashlar_rule_t *rules = ashlar_rules(fault, $slot);
     $p_limits_t limits;

@@ -7,6 +7,10 @@ typedef struct {
 } ashlar_rule_t;
 
 typedef struct {
+    long at[$max_rank];
+} ashlar_cell_t;
+
+typedef struct {
     int claimed[2];
     long kind, slot, line, sink_bytes, cell[$max_rank];
 } ashlar_fault_t;
@@ -21,18 +25,18 @@ $function bool ashlar_owns(global const ashlar_rule_t *rule, long c)
     return c >= rule->owned_begin && c < rule->owned_end;
 }
 
-$function long ashlar_low(global const ashlar_rule_t *rule, const long *cell)
+$function long ashlar_low(global const ashlar_rule_t *rule, ashlar_cell_t cell)
 {
     if (rule->follows < 0)
         return LONG_MIN;
-    return cell[rule->follows] * rule->scale / rule->divisor - rule->below;
+    return cell.at[rule->follows] * rule->scale / rule->divisor - rule->below;
 }
 
-$function long ashlar_high(global const ashlar_rule_t *rule, const long *cell)
+$function long ashlar_high(global const ashlar_rule_t *rule, ashlar_cell_t cell)
 {
     if (rule->follows < 0)
         return LONG_MAX;
-    return cell[rule->follows] * rule->scale / rule->divisor + rule->above;
+    return cell.at[rule->follows] * rule->scale / rule->divisor + rule->above;
 }
 
 /* Returns whether this is the first fault, whose cell the caller then records. */

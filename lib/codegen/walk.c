@@ -87,11 +87,11 @@ static void add_limits(ashlar_text *limits, const ash_named_form *array, int ran
 {
     ash_prefix prefix = ash_array_prefix(array->name, array->form);
     const char *p = prefix.text;
-    ashlar_text_add(limits,
-                    " \\\n    for (%s_limits_t %s_limits = %s_limits_at(%s_fault, (long[]){", p, p,
-                    p, p);
+    ashlar_text_add(
+        limits, " \\\n    for (%s_limits_t %s_limits = %s_limits_at(%s_fault, (ashlar_cell_t){{", p,
+        p, p, p);
     ash_text_repeat(limits, "c#", ", ", rank);
-    ashlar_text_add(limits, "}); ashlar_once; ashlar_once = 0)");
+    ashlar_text_add(limits, "}}); ashlar_once; ashlar_once = 0)");
 }
 
 void ash_emit_foreach(ashlar_text *text, const ash_walk_form *walk, const ash_named_form *arrays,

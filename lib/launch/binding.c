@@ -3,6 +3,7 @@
 
 #include "lib/base/box.h"
 #include "lib/base/number.h"
+#include "lib/base/text.h"
 
 #include <inttypes.h>
 
