@@ -81,5 +81,6 @@ include tools/volume/local.am
 include doc/local.am
 include doc/install.am
 include tests/local.am
+include tests/fuzz/local.am
 include tests/tools/local.am
 include tests/release/local.am
