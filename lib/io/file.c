@@ -5,7 +5,7 @@
 #include "lib/base/box.h"
 #include "lib/base/error.h"
 #include "lib/base/params.h"
-#include "lib/io/chunks.h"
+#include "lib/io/cells.h"
 #include "lib/io/draft.h"
 #include "lib/io/mapped.h"
 #include "lib/io/system.h"
@@ -70,7 +70,7 @@ static ashlar_status load(ashlar_context *context, ash_source *source, ashlar_ar
     if (params.read_only)
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "read_only is for a file that is mapped");
     ASH_TRY(ashlar_array_create(context, &params, array));
-    ashlar_status status = ash_chunks_read(source, *array, &(ash_channel){read_run, source});
+    ashlar_status status = ash_file_decode(source, *array, &(ash_channel){read_run, source});
     if (status != ASHLAR_OK) {
         ashlar_array_release(*array);
         *array = NULL;
@@ -110,7 +110,7 @@ ashlar_status ashlar_file_read(ashlar_array *array, const char *path,
     ash_source source;
     ashlar_status status = ash_source_open(&source, path, &wanted, ours.raw, false);
     if (status == ASHLAR_OK)
-        status = ash_chunks_read(&source, array, &(ash_channel){read_run, &source});
+        status = ash_file_decode(&source, array, &(ash_channel){read_run, &source});
     ash_source_close(&source);
     return ash_name_file(status, path);
 }
@@ -138,7 +138,7 @@ static ashlar_status write_draft(ash_draft *draft, ashlar_array *array, const ch
     ASH_TRY(ash_draft_open(draft, path, false));
     ASH_TRY(ash_draft_begin(draft, array->part.store->type, &array->part.view.shape, raw,
                             &header_bytes));
-    ASH_TRY(ash_chunks_write(array, &(ash_channel){write_run, draft}));
+    ASH_TRY(ash_file_encode(array, &(ash_channel){write_run, draft}));
     return ash_draft_commit(draft);
 }
 

@@ -4,7 +4,7 @@
 #include "lib/array/array.h"
 #include "lib/base/box.h"
 #include "lib/base/error.h"
-#include "lib/io/chunks.h"
+#include "lib/io/cells.h"
 #include "lib/io/draft.h"
 #include "lib/io/system.h"
 

@@ -1,10 +1,10 @@
 /* Moving cells between an array and a file's bytes, a chunk at a time. */
-#ifndef ASH_IO_CHUNKS_H
-#define ASH_IO_CHUNKS_H
+#ifndef ASH_IO_CELLS_H
+#define ASH_IO_CELLS_H
 
 #include "lib/io/source.h"
 
-#define ASH_CHUNK_BYTES ((size_t)32 << 20)
+#define ASH_FILE_CHUNK_BYTES ((size_t)32 << 20)
 
 /* Where the bytes come from or go. */
 typedef struct ash_channel {
@@ -14,10 +14,10 @@ typedef struct ash_channel {
 } ash_channel;
 
 /* Of the source, only its encoding matters: the array may be any part of the file. */
-ashlar_status ash_chunks_read(const ash_source *source, ashlar_array *array,
+ashlar_status ash_file_decode(const ash_source *source, ashlar_array *array,
                               const ash_channel *channel);
 
-ashlar_status ash_chunks_write(ashlar_array *array, const ash_channel *channel);
+ashlar_status ash_file_encode(ashlar_array *array, const ash_channel *channel);
 
 /* Zeroes the bytes of `count` structs that no field uses. */
 ashlar_status ash_zero_padding(const ashlar_type *type, void *cells, uint64_t count);

@@ -1,54 +1,33 @@
 /* Moving cells between an array and a file's bytes, a chunk at a time. */
-#include "lib/io/chunks.h"
+#include "lib/io/cells.h"
 
 #include "lib/array/array.h"
 #include "lib/base/box.h"
 #include "lib/base/error.h"
 #include "lib/base/number.h"
+#include "lib/move/cut.h"
 
 #include <ashlar/move.h>
 
 #include <stdlib.h>
 #include <string.h>
 
-/* Steps through boxes that are each one run of a file. */
-typedef struct walk {
-    const ashlar_shape *shape;
-    bool fortran;
-    int64_t most[ASHLAR_MAX_RANK]; /* a chunk's extents, unless the array ends first */
-    size_t most_cells;
-    ashlar_box box;
-} walk;
-
-static int axis_by_speed(const walk *chunks, int place)
+static void reverse_axes(int rank, int64_t *numbers)
 {
-    return chunks->fortran ? place : chunks->shape->rank - 1 - place;
+    for (int axis = 0; axis < rank / 2; axis++) {
+        int64_t kept = numbers[axis];
+        numbers[axis] = numbers[rank - 1 - axis];
+        numbers[rank - 1 - axis] = kept;
+    }
 }
 
-static walk start_walk(const ashlar_array *array, bool fortran)
+/* Chunks that are each one run of a file. A column-major one is cut with its axes reversed. */
+static ash_cut cut_chunks(const ashlar_array *array, bool fortran)
 {
-    walk chunks = {&array->part.view.shape, fortran, .most_cells = 1};
-    int64_t room = (int64_t)(ASH_CHUNK_BYTES / array->part.store->type->size_bytes);
-    for (int place = 0; place < chunks.shape->rank; place++) {
-        int axis = axis_by_speed(&chunks, place);
-        chunks.most[axis] = chunks.box.extent[axis] = ASH_MIN(chunks.shape->extent[axis], room);
-        chunks.most_cells *= (size_t)chunks.most[axis];
-        room /= ASH_MAX(chunks.most[axis], 1);
-    }
-    return chunks;
-}
-
-static bool advance(walk *chunks)
-{
-    for (int place = 0; place < chunks->shape->rank; place++) {
-        int axis = axis_by_speed(chunks, place);
-        int64_t extent = chunks->shape->extent[axis];
-        int64_t begin = ash_box_end(&chunks->box, axis) % extent;
-        ash_box_set(&chunks->box, axis, begin, ASH_MIN(begin + chunks->most[axis], extent));
-        if (begin)
-            return true;
-    }
-    return false;
+    ashlar_shape shape = array->part.view.shape;
+    if (fortran)
+        reverse_axes(shape.rank, shape.extent);
+    return ash_cut_shape(&shape, ASH_FILE_CHUNK_BYTES / array->part.store->type->size_bytes);
 }
 
 static inline void reverse_each(unsigned char *data, size_t count, size_t stride_bytes,
@@ -82,46 +61,50 @@ static void swap_bytes(const ash_npy_header *header, unsigned char *data, size_t
 }
 
 /* `items` is `cells` unless the file packs them otherwise than memory does. */
-static ashlar_status read_chunk(const ash_source *source, ashlar_array *array, const walk *chunks,
+static ashlar_status read_chunk(const ash_source *source, ashlar_array *array, ashlar_box box,
                                 const ash_channel *channel, unsigned char *cells,
                                 unsigned char *items)
 {
-    size_t count = (size_t)ash_cell_count(chunks->shape->rank, chunks->box.extent);
+    size_t count = (size_t)ash_cell_count(array->part.view.shape.rank, box.extent);
+    if (source->header.fortran) {
+        reverse_axes(array->part.view.shape.rank, box.origin);
+        reverse_axes(array->part.view.shape.rank, box.extent);
+    }
     size_t item_bytes = source->item_bytes;
     size_t cell_bytes = source->type->size_bytes;
     for (int plane = 0; plane < source->planes; plane++) {
-        ASH_TRY(channel->move(channel->user, &chunks->box, plane, items, count * item_bytes));
+        ASH_TRY(channel->move(channel->user, &box, plane, items, count * item_bytes));
         if (source->header.swaps)
             swap_bytes(&source->header, items, count * item_bytes);
         for (size_t i = 0; items != cells && i < count; i++)
             memcpy(cells + i * cell_bytes + (size_t)plane * item_bytes, items + i * item_bytes,
                    item_bytes);
     }
-    ashlar_transfer_params params = {sizeof params, &chunks->box};
+    ashlar_transfer_params params = {sizeof params, &box};
     int64_t pitch_bytes = (int64_t)cell_bytes;
-    for (int axis = 0; chunks->fortran && axis < chunks->shape->rank; axis++) {
+    for (int axis = 0; source->header.fortran && axis < array->part.view.shape.rank; axis++) {
         params.pitch_bytes[axis] = pitch_bytes;
-        pitch_bytes *= chunks->box.extent[axis];
+        pitch_bytes *= box.extent[axis];
     }
     return ashlar_upload(array, cells, &params, NULL);
 }
 
-ashlar_status ash_chunks_read(const ash_source *source, ashlar_array *array,
+ashlar_status ash_file_decode(const ash_source *source, ashlar_array *array,
                               const ash_channel *channel)
 {
-    walk chunks = start_walk(array, source->header.fortran);
-    if (chunks.most_cells == 0)
+    ash_cut cut = cut_chunks(array, source->header.fortran);
+    size_t most_cells = (size_t)ash_cell_count(cut.piece.rank, cut.piece.extent);
+    if (most_cells == 0)
         return ASHLAR_OK;
     size_t cell_bytes = source->type->size_bytes;
     size_t spare_bytes = source->item_bytes == cell_bytes ? 0 : source->item_bytes;
-    unsigned char *cells = calloc(chunks.most_cells, cell_bytes + spare_bytes);
+    unsigned char *cells = calloc(most_cells, cell_bytes + spare_bytes);
     if (!cells)
         return ASH_FAIL_MEMORY();
-    unsigned char *items = spare_bytes ? cells + chunks.most_cells * cell_bytes : cells;
-    ashlar_status status;
-    do
-        status = read_chunk(source, array, &chunks, channel, cells, items);
-    while (status == ASHLAR_OK && advance(&chunks));
+    unsigned char *items = spare_bytes ? cells + most_cells * cell_bytes : cells;
+    ashlar_status status = ASHLAR_OK;
+    for (uint64_t piece = 0; piece < cut.count && status == ASHLAR_OK; piece++)
+        status = read_chunk(source, array, ash_cut_piece(&cut, piece), channel, cells, items);
     free(cells);
     return status;
 }
@@ -154,32 +137,32 @@ ashlar_status ash_zero_padding(const ashlar_type *type, void *cells, uint64_t co
     return ASHLAR_OK;
 }
 
-static ashlar_status write_chunk(ashlar_array *array, const walk *chunks,
-                                 const ash_channel *channel, unsigned char *cells)
+static ashlar_status write_chunk(ashlar_array *array, ashlar_box box, const ash_channel *channel,
+                                 unsigned char *cells)
 {
     const ashlar_type *type = array->part.store->type;
-    size_t count = (size_t)ash_cell_count(chunks->shape->rank, chunks->box.extent);
+    size_t count = (size_t)ash_cell_count(array->part.view.shape.rank, box.extent);
     size_t item_bytes = ash_file_cell_bytes(type);
-    ASH_TRY(ashlar_download(array, cells,
-                            ASHLAR_PARAMS(ashlar_transfer_params, .box = &chunks->box), NULL));
+    ASH_TRY(
+        ashlar_download(array, cells, ASHLAR_PARAMS(ashlar_transfer_params, .box = &box), NULL));
     ASH_TRY(ash_zero_padding(type, cells, count));
     for (size_t i = 1; item_bytes != type->size_bytes && i < count; i++)
         memmove(cells + i * item_bytes, cells + i * type->size_bytes, item_bytes);
-    return channel->move(channel->user, &chunks->box, 0, cells, count * item_bytes);
+    return channel->move(channel->user, &box, 0, cells, count * item_bytes);
 }
 
-ashlar_status ash_chunks_write(ashlar_array *array, const ash_channel *channel)
+ashlar_status ash_file_encode(ashlar_array *array, const ash_channel *channel)
 {
-    walk chunks = start_walk(array, false);
-    if (chunks.most_cells == 0)
+    ash_cut cut = cut_chunks(array, false);
+    size_t most_cells = (size_t)ash_cell_count(cut.piece.rank, cut.piece.extent);
+    if (most_cells == 0)
         return ASHLAR_OK;
-    unsigned char *cells = malloc(chunks.most_cells * array->part.store->type->size_bytes);
+    unsigned char *cells = malloc(most_cells * array->part.store->type->size_bytes);
     if (!cells)
         return ASH_FAIL_MEMORY();
-    ashlar_status status;
-    do
-        status = write_chunk(array, &chunks, channel, cells);
-    while (status == ASHLAR_OK && advance(&chunks));
+    ashlar_status status = ASHLAR_OK;
+    for (uint64_t piece = 0; piece < cut.count && status == ASHLAR_OK; piece++)
+        status = write_chunk(array, ash_cut_piece(&cut, piece), channel, cells);
     free(cells);
     return status;
 }
