@@ -62,6 +62,9 @@ ashlar_status bench_check_array(bench *rig, ashlar_array *array);
 /* Builds a hand-written kernel, which lives until the case ends. */
 ashlar_status bench_kernel(bench *rig, const char *source, const char *name, cl_kernel *kernel);
 
+/* Releases a context that a case made itself, and passes on `status` with its message. */
+ashlar_status bench_release_context(ashlar_context *context, ashlar_status status);
+
 /* Turns an OpenCL result into a status. */
 ashlar_status bench_opencl(cl_int code, const char *call);
 

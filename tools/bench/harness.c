@@ -21,6 +21,14 @@ ashlar_status bench_opencl(cl_int code, const char *call)
     return COMMAND_FAIL(ASHLAR_ERROR_OPENCL, "%s failed with OpenCL error %d", call, code);
 }
 
+ashlar_status bench_release_context(ashlar_context *context, ashlar_status status)
+{
+    char message[4096];
+    snprintf(message, sizeof message, "%s", ashlar_error_message());
+    ashlar_context_release(context);
+    return status == ASHLAR_OK ? status : ashlar_fail(status, "%s", message);
+}
+
 static ashlar_status build_kernel(cl_program program, cl_device_id device, const char *name,
                                   cl_kernel *kernel)
 {
