@@ -21,11 +21,9 @@ typedef struct reading {
     char *room;
 } reading;
 
-/* The caller's array has the stride of the release that it was built with. */
 static ashlar_status read_arg(const ashlar_launch_params *params, size_t number, ashlar_arg *arg)
 {
-    const char *args = (const char *)params->args + number * params->args->struct_size;
-    ASH_TRY(ASH_READ_PARAMS(arg, args));
+    ASH_TRY(ASH_READ_ITEM(arg, params->args, number));
     return ash_check_identifier(arg->name, "an argument");
 }
 

@@ -15,6 +15,12 @@ typedef struct ash_value {
     size_t bytes;
 } ash_value;
 
+/* Where the first piece of a call to be planned leaves its traversal. */
+typedef struct ash_inquiry {
+    atomic_bool answered;
+    ashlar_traversal *traversal;
+} ash_inquiry;
+
 /* It is one allocation, and never changes. */
 typedef struct ash_call {
     ash_job job;
@@ -23,6 +29,7 @@ typedef struct ash_call {
     ashlar_traversal traversal;
     ash_range range; /* for a kernel with no a_FOREACH */
     bool checked;
+    ash_inquiry *inquiry; /* if set, the call is only planned */
     ash_use uses[ASHLAR_MAX_BINDINGS];
     const void *constants[ASHLAR_MAX_BINDINGS]; /* of `constant` boundaries, as kernels take them */
     ash_value *values;

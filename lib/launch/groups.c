@@ -89,6 +89,8 @@ static bool plan_rows(const ash_walker *walker, const ash_walk_form *walk, ash_w
     } else {
         choose_tile(walker, walk, &g);
     }
+    for (int axis = 0; walker->taken && axis < walk->rank; axis++)
+        walker->taken->group[axis] = (int)ASH_MIN(g.edge[axis], ASH_MAX_TRAVERSAL_EDGE);
     ashlar_box safe = *walker->box;
     for (int i = 0; i < walker->source->array_count; i++)
         for (int axis = 0; axis < walker->operands[i].form.rank; axis++)
@@ -212,6 +214,10 @@ static bool plan_items(const ash_walker *walker, const ash_walk_form *walk, cons
     grid g;
     for (int axis = 0; axis < walk->rank; axis++)
         g.edge[axis] = (int64_t)walk->cells[axis] << l->bits[axis];
+    for (int axis = 0; walker->taken && axis < walk->rank; axis++) {
+        walker->taken->group[axis] = 1 << l->bits[axis];
+        walker->taken->cells[axis] = walk->cells[axis];
+    }
     lay_grid(&g, walk->rank, walker->box);
     add_grid(words, walk, walker->box, &g);
     int item_bits = add_fields(words, walker, walk, l);

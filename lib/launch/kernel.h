@@ -6,6 +6,9 @@
 #include "lib/device/device.h"
 #include "lib/launch/source.h"
 
+/* The most for any one number of an ashlar_traversal. */
+#define ASH_MAX_TRAVERSAL_EDGE 65536
+
 /* It never changes. */
 struct ashlar_kernel {
     ash_owned owned;
@@ -22,5 +25,11 @@ void ash_kernel_drop(ashlar_kernel *kernel);
 
 /* Appends the source, numbered from its own first line. */
 void ash_kernel_emit(ashlar_text *text, const ashlar_kernel *kernel);
+
+/* Gives the traversal that a launch with a_FOREACH would take, or zeros if it has no cells. On a
+ * device that loops, `group` is the tile. It runs no kernel, but WRITE bindings lose their cells.
+ */
+ashlar_status ash_launch_traversal(ashlar_kernel *kernel, const ashlar_launch_params *params,
+                                   ashlar_traversal *traversal);
 
 #endif

@@ -155,6 +155,8 @@ static ashlar_status enqueue(dispatch *d, const ashlar_box *box, bool *halve)
                          variant->operands, &call->traversal,      box};
     bool walks = walker.source->driver >= 0;
     bool has_cells = ash_cell_count(call->task.rank, box->extent) > 0;
+    if (call->inquiry && !atomic_exchange(&call->inquiry->answered, true))
+        walker.taken = call->inquiry->traversal;
     if (walks)
         ASH_TRY(ash_walk_choose(&walker, &variant->walk));
     ash_kernel *kernel = NULL;
@@ -166,7 +168,7 @@ static ashlar_status enqueue(dispatch *d, const ashlar_box *box, bool *halve)
             ash_walk_plan(&walker, &variant->walk, kernel, &variant->walk_words, &range, &fits));
     ASH_TRY(ash_variant_pass(variant, kernel, &d->args));
     *halve = !fits;
-    if (!fits || !has_cells || !has_items(&range))
+    if (call->inquiry || !fits || !has_cells || !has_items(&range))
         return ASHLAR_OK;
     for (int i = 0; i < call->task.binding_count; i++) {
         const ash_place *place = &variant->operands[i].place;
@@ -229,18 +231,32 @@ static ashlar_status first_written(const ash_job *job, ashlar_array **array)
                     call->kernel->source.name);
 }
 
-ashlar_status ashlar_launch(ashlar_kernel *kernel, const ashlar_launch_params *params,
-                            const ashlar_async *async)
+static ashlar_status submit(ashlar_kernel *kernel, const ashlar_launch_params *params,
+                            ash_inquiry *inquiry, const ashlar_async *async)
 {
-    ASH_NEED(kernel);
     ashlar_launch_params ours;
     ASH_TRY(ASH_READ_PARAMS(&ours, params));
     ash_call *call = NULL;
     ASH_TRY(ash_call_create(kernel, &ours, &call));
+    call->inquiry = inquiry;
     call->task.visit = visit;
     call->job.blocks = call->checked || ash_task_blocks(&call->task);
     call->job.run = run_call;
     call->job.destroy = destroy_call;
     call->job.result = first_written;
     return ash_submit(&call->job, async);
+}
+
+ashlar_status ashlar_launch(ashlar_kernel *kernel, const ashlar_launch_params *params,
+                            const ashlar_async *async)
+{
+    ASH_NEED(kernel);
+    return submit(kernel, params, NULL, async);
+}
+
+ashlar_status ash_launch_traversal(ashlar_kernel *kernel, const ashlar_launch_params *params,
+                                   ashlar_traversal *traversal)
+{
+    *traversal = (ashlar_traversal){0};
+    return submit(kernel, params, &(ash_inquiry){false, traversal}, NULL);
 }

@@ -7,7 +7,6 @@
 #include <stdlib.h>
 
 #define MAX_UNROLLED_CELLS 64
-#define MAX_WANTED 65536
 /* Below this, a launch's time is not worth another build, and needs all the items it can get. */
 #define LARGE_CELLS ((uint64_t)1 << 20)
 #define VECTOR_BYTES 16
@@ -18,7 +17,7 @@ ashlar_status ash_traversal_check(const ashlar_traversal *traversal, int rank)
     for (int axis = 0; axis < ASHLAR_MAX_RANK; axis++) {
         int group = traversal->group[axis];
         int cells = traversal->cells[axis];
-        int most = axis < rank ? MAX_WANTED : 1;
+        int most = axis < rank ? ASH_MAX_TRAVERSAL_EDGE : 1;
         if (group < 0 || (group & (group - 1)) || cells < 0 || group > most || cells > most)
             return ASH_FAIL(ASHLAR_ERROR_ARGUMENT,
                             "a traversal has a group of %d and %d cells on axis %d of %d; a group "

@@ -5,7 +5,7 @@
 #include "lib/array/operand.h"
 #include "lib/codegen/walk.h"
 #include "lib/launch/binding.h"
-#include "lib/launch/source.h"
+#include "lib/launch/kernel.h"
 
 /* What the choice is made from. */
 typedef struct ash_walker {
@@ -15,6 +15,7 @@ typedef struct ash_walker {
     ash_operand *operands;
     const ashlar_traversal *wanted;
     const ashlar_box *box;
+    ashlar_traversal *taken; /* if set, ash_walk_plan() tells there what it did */
 } ash_walker;
 
 /* Refuses a traversal that no device could take. */
