@@ -140,6 +140,8 @@ const char *ash_source_obstacle(const ash_source *source)
 {
     if (source->header.swaps)
         return "its byte order is not the host's";
+    if (source->header.bytes % ASH_MAX(source->type->component_bytes, 1))
+        return "its header's length leaves its numbers misaligned";
     if (source->planes > 1)
         return "it is column-major, which keeps the components of a vector apart";
     if (source->item_bytes != source->type->size_bytes)
