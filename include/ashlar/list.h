@@ -13,7 +13,10 @@ ASHLAR_API ashlar_status ashlar_list_create(ashlar_context *context, ashlar_list
 /** Releases a list. Runs that have begun go on. */
 ASHLAR_API void ashlar_list_release(ashlar_list *list);
 
-/** Runs every step. The run begins after the fences that @p async names and ends with its steps. */
+/**
+ * Runs every step, those with no queue on that of @p async. The run begins after the fences that
+ * @p async names and ends with its steps.
+ */
 ASHLAR_API ashlar_status ashlar_list_run(ashlar_list *list, const ashlar_async *async);
 
 /** Gives the fence of a named step in the latest run. */

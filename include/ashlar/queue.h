@@ -64,7 +64,10 @@ ASHLAR_API ashlar_status ashlar_fence_signal(ashlar_fence *fence, ashlar_status 
 ASHLAR_API ashlar_status ashlar_fence_from_cl(ashlar_context *context, struct _cl_event *event,
                                               ashlar_fence **fence);
 
-/** Gives a `cl_event` in a device's `cl_context` that ends with a fence. The caller releases it. */
+/**
+ * Gives a `cl_event` in a device's `cl_context` that ends with a fence's command. The caller
+ * releases it. It may complete though the command fails: only the fence tells.
+ */
 ASHLAR_API ashlar_status ashlar_fence_to_cl(ashlar_fence *fence, int device,
                                             struct _cl_event **event);
 
@@ -86,7 +89,7 @@ ASHLAR_API ashlar_status ashlar_fence_wait(ashlar_fence *const *fences, size_t c
 /** Tells whether a fence has ended, without waiting, and returns its failure if it has one. */
 ASHLAR_API ashlar_status ashlar_fence_poll(ashlar_fence *fence, bool *done);
 
-/** Calls @p callback once after a fence ends, on a thread of the library's. It must not wait. */
+/** Calls @p callback once after a fence ends, from any thread. It must not wait. */
 ASHLAR_API ashlar_status ashlar_fence_on_done(ashlar_fence *fence,
                                               void (*callback)(void *user, ashlar_status status),
                                               void *user);

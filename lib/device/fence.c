@@ -27,18 +27,13 @@ ashlar_fence *ash_fence_retain(ashlar_fence *fence)
     return fence;
 }
 
-static void drop_dependencies(ashlar_fence *fence)
-{
-    while (fence->dependency_count > 0)
-        ash_fence_drop(fence->dependencies[--fence->dependency_count].fence);
-}
-
 void ash_fence_drop(ashlar_fence *fence)
 {
     /* A chain of causes can be too long to recurse along. */
     while (fence && --fence->references == 0) {
         ashlar_fence *cause = fence->cause;
-        drop_dependencies(fence);
+        for (size_t i = 0; i < fence->dependency_count; i++)
+            ash_fence_drop(fence->dependencies[i].fence);
         if (fence->dependencies != fence->inline_dependencies)
             free(fence->dependencies);
         ash_marks_clear(&fence->marks);
@@ -103,9 +98,11 @@ ashlar_status ash_fence_report(ashlar_fence *fence)
 {
     if (fence->error.status == ASHLAR_OK)
         return ASHLAR_OK;
-    fence->reported = true;
-    for (ashlar_fence *cause = fence->cause; cause && !cause->reported; cause = cause->cause)
-        cause->reported = true;
+    for (ashlar_fence *each = fence; each && !atomic_exchange(&each->reported, true);
+         each = each->cause)
+        for (size_t i = 0; i < each->dependency_count; i++)
+            if (each->dependencies[i].fence != each->cause)
+                each->dependencies[i].fence->reported = true;
     return ash_error_raise(&fence->error);
 }
 
@@ -132,12 +129,25 @@ static void leave_queue(ashlar_queue *queue)
         ash_fence_drop(fence);
 }
 
+static void keep_failed_parts(ashlar_fence *fence)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < fence->dependency_count; i++) {
+        ash_dependency earlier = fence->dependencies[i];
+        if (earlier.tie == ASH_TIE_PART && earlier.fence->error.status != ASHLAR_OK)
+            fence->dependencies[kept++] = earlier;
+        else
+            ash_fence_drop(earlier.fence);
+    }
+    fence->dependency_count = kept;
+}
+
 void ash_fence_end(ashlar_fence *fence)
 {
     ash_fence_inherit(fence);
     if (fence->error.status == ASHLAR_OK)
         ash_error_keep(&fence->error, ash_marks_status(&fence->marks));
-    drop_dependencies(fence);
+    keep_failed_parts(fence);
     if (atomic_exchange(&fence->state, ASH_FENCE_ENDED) == ASH_FENCE_PENDING)
         pthread_cond_broadcast(&fence->scheduler->changed);
     if (fence->queue)

@@ -177,6 +177,8 @@ static ashlar_status queue_step(step *own, const ashlar_async *async, ashlar_fen
 static ashlar_status queue_steps(ashlar_list *list, const ashlar_async *async, ashlar_fence *gate,
                                  ashlar_fence **whole)
 {
+    for (const step *each = list->steps; each; each = each->next)
+        ASH_TRY(ash_task_check(each->task));
     ASH_TRY(ash_async_begin(list->context, async, whole));
     for (step *each = list->steps; each; each = each->next) {
         ASH_TRY(queue_step(each, async, gate));

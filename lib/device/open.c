@@ -31,10 +31,18 @@ ashlar_status ash_devices_find_queue(ashlar_context *context, cl_command_queue q
     ASH_TRY(ash_opencl(
         clGetCommandQueueInfo(queue, CL_QUEUE_PROPERTIES, sizeof *properties, properties, NULL),
         "clGetCommandQueueInfo"));
-    for (int i = 0; i < context->device_count; i++) {
-        *device = &context->devices[i];
-        if ((*device)->info.cl_context == owner && (*device)->info.cl_device == id)
-            return ASHLAR_OK;
+    while (id) {
+        for (int i = 0; i < context->device_count; i++) {
+            *device = &context->devices[i];
+            if ((*device)->info.cl_context == owner && (*device)->info.cl_device == id)
+                return ASHLAR_OK;
+        }
+        /* For a cl_context of sub-devices, PoCL lists the device that they were cut from. */
+        cl_device_id parent = NULL;
+        ASH_TRY(ash_opencl(
+            clGetDeviceInfo(id, CL_DEVICE_PARENT_DEVICE, sizeof(cl_device_id), &parent, NULL),
+            "clGetDeviceInfo"));
+        id = parent;
     }
     return ASH_FAIL(ASHLAR_ERROR_ARGUMENT,
                     "cl_queue belongs to another cl_context or device than this context's");

@@ -53,7 +53,7 @@ struct ashlar_fence {
     ashlar_fence *cause;  /* whose failure this is a copy of */
     atomic_bool reported; /* a wait has returned the failure */
 
-    ash_dependency *dependencies; /* until it ends */
+    ash_dependency *dependencies; /* once it has ended, only the parts that failed */
     size_t dependency_count;
     size_t dependency_capacity;
     size_t dependencies_ended;
@@ -120,7 +120,7 @@ ashlar_status ash_fence_new(ash_scheduler *scheduler, ash_fence_kind kind, ashla
 ashlar_status ash_fence_depend(ashlar_fence *fence, ashlar_fence *earlier, ash_tie tie);
 /* Waits until it ends, which gives true, or until the deadline. */
 bool ash_fence_await(ashlar_fence *fence, double deadline_s, bool sleep);
-/* The status of an ended fence, which thereby counts as reported, as do its causes. */
+/* The status of an ended fence, which thereby counts as reported, as do its causes and parts. */
 ashlar_status ash_fence_report(ashlar_fence *fence);
 
 /* handle.c. Refuses NULL among fences to wait for. */

@@ -155,12 +155,20 @@ static ashlar_status follow(ashlar_fence *fence, ashlar_fence *earlier, bool rea
     return ash_fence_depend(fence, earlier, ASH_TIE_ORDER);
 }
 
+ashlar_status ash_task_check(const ash_task *task)
+{
+    for (size_t i = 0; i < task->claim_count && !task->job->while_mapped; i++)
+        if (task->claims[i].resource->mapped)
+            return ASH_FAIL(ASHLAR_ERROR_STATE, "\"%s\" is mapped; unmap it first",
+                            task->claims[i].resource->name);
+    return ASHLAR_OK;
+}
+
 ashlar_status ash_task_follow(const ash_task *task, ashlar_fence *fence)
 {
+    ASH_TRY(ash_task_check(task));
     for (const ash_claim *claim = task->claims; claim < task->claims + task->claim_count; claim++) {
         ash_resource *resource = claim->resource;
-        if (resource->mapped && !task->job->while_mapped)
-            return ASH_FAIL(ASHLAR_ERROR_STATE, "\"%s\" is mapped; unmap it first", resource->name);
         if (resource->writer)
             ASH_TRY(follow(fence, resource->writer, claim->reads));
         if (!claim->writes)

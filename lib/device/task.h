@@ -21,6 +21,9 @@ typedef struct ash_task {
 ashlar_status ash_task_create(ash_job *job, ash_task **task);
 void ash_task_release(ash_task *task);
 
+/* Refuses a task that cannot run while one of its resources is mapped. */
+ashlar_status ash_task_check(const ash_task *task);
+
 void ash_task_lock(const ash_task *task);
 bool ash_task_try_lock(const ash_task *task);
 void ash_task_unlock(const ash_task *task);
