@@ -19,7 +19,8 @@ typedef struct stamping {
     ashlar_pool *pool;
     uint64_t bytes;
     int cycles;
-    cl_mem kept; /* the baseline's buffer; NULL to allocate */
+    bool behind_queues; /* whether a free leaves it to the pool to know that the launch is done */
+    cl_mem kept;        /* the baseline's buffer */
     cl_uint value;
 } stamping;
 
@@ -57,7 +58,8 @@ static ashlar_status run_allocating(void *user)
         ashlar_block *block = NULL;
         BENCH_TRY(allocate(s->pool, s->bytes, &block));
         BENCH_TRY(stamp(s, ashlar_block_get_cl(block)));
-        BENCH_TRY(ashlar_pool_free_after(s->pool, block, NULL));
+        BENCH_TRY(s->behind_queues ? ashlar_pool_free(s->pool, block)
+                                   : ashlar_pool_free_after(s->pool, block, NULL));
     }
     return ASHLAR_OK;
 }
@@ -78,25 +80,33 @@ static ashlar_status check_stamp(void *user)
     return ashlar_pool_free(s->pool, block);
 }
 
+static ashlar_status compare_size(stamping *s, int shift, bool behind_queues)
+{
+    char variant[48];
+    s->bytes = UINT64_C(1) << shift;
+    s->behind_queues = behind_queues;
+    snprintf(variant, sizeof variant, "%d %ciB, freed %s", 1 << shift % 10, " KMG"[shift / 10],
+             behind_queues ? "behind the queues" : "as idle");
+    if (s->bytes > s->rig->device.max_alloc_bytes || !bench_wanted(s->rig, variant))
+        return ASHLAR_OK;
+    cl_int code = CL_SUCCESS;
+    s->kept = clCreateBuffer(s->rig->device.cl_context, 0, (size_t)s->bytes, NULL, &code);
+    BENCH_TRY(bench_opencl(code, "clCreateBuffer"));
+    ashlar_status status =
+        bench_compare(s->rig, variant, &(bench_side){"ashlar", run_allocating, s, s->cycles},
+                      &(bench_side){"a kept buffer", run_kept, s, s->cycles}, check_stamp);
+    clReleaseMemObject(s->kept);
+    return status;
+}
+
 static ashlar_status run_alloc(bench *rig)
 {
     stamping s = {.rig = rig, .cycles = rig->small ? 2 : CYCLES};
     BENCH_TRY(bench_kernel(rig, source, "stamp", &s.kernel));
     BENCH_TRY(ashlar_pool_named(rig->context, "device", &s.pool));
     for (int shift = 12; shift <= (rig->small ? 18 : 30); shift += 6) {
-        char variant[32];
-        s.bytes = UINT64_C(1) << shift;
-        snprintf(variant, sizeof variant, "%d %ciB", 1 << shift % 10, " KMG"[shift / 10]);
-        if (s.bytes > rig->device.max_alloc_bytes || !bench_wanted(rig, variant))
-            continue;
-        cl_int code = CL_SUCCESS;
-        s.kept = clCreateBuffer(rig->device.cl_context, 0, (size_t)s.bytes, NULL, &code);
-        BENCH_TRY(bench_opencl(code, "clCreateBuffer"));
-        ashlar_status status =
-            bench_compare(rig, variant, &(bench_side){"ashlar", run_allocating, &s, s.cycles},
-                          &(bench_side){"a kept buffer", run_kept, &s, s.cycles}, check_stamp);
-        clReleaseMemObject(s.kept);
-        BENCH_TRY(status);
+        BENCH_TRY(compare_size(&s, shift, false));
+        BENCH_TRY(compare_size(&s, shift, true));
     }
     return ASHLAR_OK;
 }
