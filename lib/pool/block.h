@@ -8,7 +8,7 @@
 
 /* One thread at a time uses a block: the one that holds its owner's lock, if it has an owner. */
 struct ashlar_block {
-    cl_mem buffer; /* NULL for detached memory; compaction may replace it between jobs */
+    cl_mem buffer; /* NULL for detached memory; compaction may change this or `host` */
     char *host;    /* detached memory: the host's alone, which kernels never see; else NULL */
     uint64_t bytes;
     ash_device *device;

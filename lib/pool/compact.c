@@ -5,6 +5,7 @@
 #include "lib/pool/enqueue.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct passage {
     cl_mem from; /* NULL for `host` */
@@ -47,22 +48,33 @@ static bool copy_overlapping(const ashlar_block *from, const ashlar_block *to)
     return moved;
 }
 
+static bool copy(const ashlar_block *from, const ashlar_block *to, bool overlapping)
+{
+    if (to->zero_copy != from->zero_copy)
+        return false;
+    if (from->buffer)
+        return overlapping ? copy_overlapping(from, to)
+                           : pass(from, from->buffer, to->buffer, NULL);
+    memmove(to->host, from->host, (size_t)from->bytes);
+    return true;
+}
+
 static bool relocate(ash_lease *lease, const ash_span *to)
 {
     const ash_span *from = lease->span;
     ashlar_block *block = &lease->block;
-    ashlar_block moved = *block;
+    ashlar_block moved = {.bytes = block->bytes};
     if (ash_arena_bind(lease->arena, to, &moved) != ASHLAR_OK)
         return false;
     ash_marks_settle(lease->history.marks, ASH_HISTORY_MARKS, true);
-    bool done = moved.zero_copy == block->zero_copy;
-    if (done && from->slab == to->slab && to->offset_bytes + block->bytes > from->offset_bytes)
-        done = copy_overlapping(block, &moved);
-    else if (done)
-        done = pass(block, block->buffer, moved.buffer, NULL);
+    bool done =
+        copy(block, &moved,
+             from->slab == to->slab && to->offset_bytes + block->bytes > from->offset_bytes);
     ash_arena_unbind(done ? from : to, done ? block : &moved);
     if (done) {
         block->buffer = moved.buffer;
+        block->host = moved.host;
+        block->pinned = moved.pinned;
         lease->pool->stats.compacted_bytes += block->bytes;
     }
     return done;
@@ -116,7 +128,5 @@ static bool move_span(const ash_span *from, const ash_span *to, void *user)
 
 void ash_compact(ash_arena *arena)
 {
-    /* Commands read and write detached memory with no record here, so it stays where it is. */
-    if (!arena->detached)
-        ash_heap_compact(&arena->heap, move_span, NULL);
+    ash_heap_compact(&arena->heap, move_span, NULL);
 }
