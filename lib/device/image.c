@@ -21,6 +21,12 @@ static void add_text(ashlar_text *image, const char *text)
     ashlar_text_add(image, "%s%c", text, '\0');
 }
 
+const char *ash_source_name(const char *reported)
+{
+    static const char prefix[] = "_cl_";
+    return strncmp(reported, prefix, strlen(prefix)) ? reported : reported + strlen(prefix);
+}
+
 static ashlar_status describe_parameter(cl_kernel kernel, cl_uint index, ashlar_text *image)
 {
     const cl_kernel_arg_info texts[] = {CL_KERNEL_ARG_NAME, CL_KERNEL_ARG_TYPE_NAME};
@@ -28,7 +34,7 @@ static ashlar_status describe_parameter(cl_kernel kernel, cl_uint index, ashlar_
         char text[MAX_TEXT_BYTES] = "";
         ASH_TRY(ash_opencl(clGetKernelArgInfo(kernel, index, texts[i], sizeof text - 1, text, NULL),
                            "clGetKernelArgInfo"));
-        add_text(image, *text ? text : "?");
+        add_text(image, *text ? ash_source_name(text) : "?");
     }
     cl_kernel_arg_address_qualifier space = 0;
     ASH_TRY(ash_opencl(clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER,

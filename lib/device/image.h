@@ -32,4 +32,8 @@ ashlar_status ash_image_describe(cl_program program, ashlar_text *image);
 ashlar_status ash_image_parse(char *data, size_t bytes, ash_image *image);
 void ash_image_clear(ash_image *image);
 
+/* A kernel's or parameter's name as the source has it. PoCL's headers rename every identifier that
+ * is also a built-in function's, such as `step` or `length`. */
+const char *ash_source_name(const char *reported);
+
 #endif

@@ -200,7 +200,7 @@ static ashlar_status kernel_of(ash_device *device, program *home, const char *na
     if (!home->kernels)
         return ASH_FAIL_MEMORY();
     for (size_t i = 0; i < image->kernel_count; i++)
-        if (strcmp(image->kernels[i].name, name) == 0) {
+        if (strcmp(ash_source_name(image->kernels[i].name), name) == 0) {
             *kernel = &home->kernels[i];
             if ((*kernel)->handle)
                 return ASHLAR_OK;

@@ -57,6 +57,12 @@ a_windows_kernel_file_works_with_compiler_options() {
     equal "$(numbers out.raw)" '5 6 7'
 }
 
+names_of_built_in_functions_can_be_reused() {
+    echo 'kernel void mix(min_PARAM, int step) { min_FOREACH(x) min_SET(x, x * step); }' >ramp.cl
+    ashlar run ramp.cl --out min=out.raw --shape 3 --type u8 --arg step=i32:7
+    equal "$(numbers out.raw)" '0 7 14'
+}
+
 a_build_error_has_the_users_line() {
     printf 'kernel void bad(a_PARAM)\n{\n a_FOREACH(x)\n  a_SET(x, nowhere);\n}\n' >bad.cl
     exits 1 nowhere ashlar run bad.cl --out a=never.npy --shape 3 --type u8
@@ -78,4 +84,4 @@ behaviours each_boundary_mode_applies steps_swap_the_input_and_the_output \
     inout_updates_a_file_in_its_own_format a_kernel_can_have_its_own_sizes \
     checked_mode_names_the_array_and_keeps_the_old_output \
     a_windows_kernel_file_works_with_compiler_options a_build_error_has_the_users_line \
-    arguments_must_match_the_kernel
+    names_of_built_in_functions_can_be_reused arguments_must_match_the_kernel
