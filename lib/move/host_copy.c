@@ -11,6 +11,7 @@
 #define TRANSPOSED_EDGE 32
 #define BLOCK_EDGE 8
 #define BLOCK_ROWS 256
+#define TRANSPOSED_RUNS 16
 /* Less is not worth waking a thread for. */
 #define MIN_PIECE_BYTES ((uint64_t)512 << 10)
 #define PIECES_PER_THREAD 2
@@ -128,8 +129,9 @@ typedef struct strip {
     int64_t cells;
     int64_t low_bytes[2]; /* the least and greatest offsets of a cell */
     int64_t high_bytes[2];
-    size_t run_bytes; /* 0 if the runs differ */
-    size_t run_count; /* 0 if the rows differ */
+    size_t run_bytes;  /* 0 if the runs differ */
+    size_t run_count;  /* 0 if the rows differ */
+    size_t group_runs; /* how many are copied in one row before the next row's turn */
     run runs[STRIP_CELLS];
 } strip;
 
@@ -148,100 +150,130 @@ static int64_t position(const ash_host_span *span, const int64_t *cell)
     return (int64_t)(ash_view_index(&span->view, span->shard, cell) * span->type->size_bytes);
 }
 
-static void find_runs(strip *rows, const int64_t *first)
+static void find_runs(strip *columns, const int64_t *first)
 {
-    int last = rows->sides[0]->view.shape.rank - 1;
-    size_t element_bytes = rows->sides[0]->type->size_bytes;
-    int64_t origin[2] = {position(rows->sides[0], first), position(rows->sides[1], first)};
+    int last = columns->sides[0]->view.shape.rank - 1;
+    size_t element_bytes = columns->sides[0]->type->size_bytes;
+    int64_t origin[2] = {position(columns->sides[0], first), position(columns->sides[1], first)};
     int64_t cell[ASHLAR_MAX_RANK];
     memcpy(cell, first, sizeof cell);
-    for (int64_t i = 0; i < rows->cells; i++, cell[last]++) {
+    for (int64_t i = 0; i < columns->cells; i++, cell[last]++) {
         run next = {.bytes = element_bytes};
-        run *previous = i > 0 ? &rows->runs[rows->run_count - 1] : NULL;
+        run *previous = i > 0 ? &columns->runs[columns->run_count - 1] : NULL;
         for (int side = 0; side < 2; side++) {
-            int64_t at = next.offset_bytes[side] = position(rows->sides[side], cell) - origin[side];
-            rows->low_bytes[side] = i > 0 ? ASH_MIN(rows->low_bytes[side], at) : 0;
-            rows->high_bytes[side] = i > 0 ? ASH_MAX(rows->high_bytes[side], at) : 0;
+            int64_t at = next.offset_bytes[side] =
+                position(columns->sides[side], cell) - origin[side];
+            columns->low_bytes[side] = i > 0 ? ASH_MIN(columns->low_bytes[side], at) : 0;
+            columns->high_bytes[side] = i > 0 ? ASH_MAX(columns->high_bytes[side], at) : 0;
             if (previous && previous->offset_bytes[side] + (int64_t)previous->bytes != at)
                 previous = NULL;
         }
         if (previous)
             previous->bytes += element_bytes;
         else
-            rows->runs[rows->run_count++] = next;
+            columns->runs[columns->run_count++] = next;
     }
-    rows->run_bytes = rows->runs[0].bytes;
-    for (size_t i = 1; i < rows->run_count; i++)
-        rows->run_bytes = rows->runs[i].bytes == rows->run_bytes ? rows->run_bytes : 0;
+    columns->run_bytes = columns->runs[0].bytes;
+    for (size_t i = 1; i < columns->run_count; i++)
+        columns->run_bytes = columns->runs[i].bytes == columns->run_bytes ? columns->run_bytes : 0;
 }
 
 /* The address of a row's first cell, or NULL if the row is in several segments. */
-static char *find_row(const strip *rows, int side, const int64_t *cell)
+static char *find_row(const strip *columns, int side, const int64_t *cell)
 {
-    const ash_host_span *span = rows->sides[side];
+    const ash_host_span *span = columns->sides[side];
     int64_t at = position(span, cell);
     if (!span->shard)
         return span->first + at;
     if (span->shard->segment_count == 1)
         return span->segments[0] + at;
     int64_t segment_bytes = (int64_t)span->type->size_bytes << span->shard->segment_shift;
-    int64_t segment = (at + rows->low_bytes[side]) / segment_bytes;
-    if (segment != (at + rows->high_bytes[side]) / segment_bytes)
+    int64_t segment = (at + columns->low_bytes[side]) / segment_bytes;
+    if (segment != (at + columns->high_bytes[side]) / segment_bytes)
         return NULL;
     return span->segments[segment] + (at - segment * segment_bytes);
 }
 
+/* The rows of a strip that share cache lines. */
+typedef struct block {
+    size_t count;
+    char *to[BLOCK_ROWS];
+    const char *from[BLOCK_ROWS];
+} block;
+
 /* With a constant for `bytes`, the compiler needs no call for each run. */
-static inline void copy_runs(const strip *rows, char *to, const char *from, size_t bytes)
+static inline void copy_runs(const strip *columns, const block *rows, size_t bytes)
 {
-    for (const run *at = rows->runs, *end = at + rows->run_count; at < end; at++)
-        memcpy(to + at->offset_bytes[0], from + at->offset_bytes[1], bytes ? bytes : at->bytes);
+    size_t group = columns->group_runs;
+    for (size_t first = 0; first < columns->run_count; first += group) {
+        const run *end = columns->runs + ASH_MIN(first + group, columns->run_count);
+        for (size_t row = 0; row < rows->count; row++) {
+            char *to = rows->to[row];
+            const char *from = rows->from[row];
+            for (const run *at = columns->runs + first; at < end; at++)
+                memcpy(to + at->offset_bytes[0], from + at->offset_bytes[1],
+                       bytes ? bytes : at->bytes);
+        }
+    }
 }
 
-static void copy_strip_row(const strip *rows, const int64_t *cell)
+static void copy_block(const strip *columns, const block *rows)
 {
-    char *to = rows->run_count ? find_row(rows, 0, cell) : NULL;
-    const char *from = to ? find_row(rows, 1, cell) : NULL;
-    if (!from)
-        ash_host_copy_row(rows->sides[0], rows->sides[1], cell, rows->cells);
-    else if (rows->run_bytes == 1)
-        copy_runs(rows, to, from, 1);
-    else if (rows->run_bytes == 2)
-        copy_runs(rows, to, from, 2);
-    else if (rows->run_bytes == 4)
-        copy_runs(rows, to, from, 4);
-    else if (rows->run_bytes == 8)
-        copy_runs(rows, to, from, 8);
-    else if (rows->run_bytes == 16)
-        copy_runs(rows, to, from, 16);
-    else if (rows->run_bytes == 32)
-        copy_runs(rows, to, from, 32);
+    if (columns->run_bytes == 1)
+        copy_runs(columns, rows, 1);
+    else if (columns->run_bytes == 2)
+        copy_runs(columns, rows, 2);
+    else if (columns->run_bytes == 4)
+        copy_runs(columns, rows, 4);
+    else if (columns->run_bytes == 8)
+        copy_runs(columns, rows, 8);
+    else if (columns->run_bytes == 16)
+        copy_runs(columns, rows, 16);
+    else if (columns->run_bytes == 32)
+        copy_runs(columns, rows, 32);
     else
-        copy_runs(rows, to, from, 0);
+        copy_runs(columns, rows, 0);
 }
 
-/* Copies a strip of every row of a box, a block of rows at a time. */
-static void copy_strip(const strip *rows, const ashlar_box *box, const int64_t *block)
+/* A row that the strip's runs do not describe is copied at once instead. */
+static void add_row(const strip *columns, block *rows, const int64_t *cell)
 {
-    int last = rows->sides[0]->view.shape.rank - 1;
+    char *to = columns->run_count ? find_row(columns, 0, cell) : NULL;
+    const char *from = to ? find_row(columns, 1, cell) : NULL;
+    if (!from) {
+        ash_host_copy_row(columns->sides[0], columns->sides[1], cell, columns->cells);
+        return;
+    }
+    rows->to[rows->count] = to;
+    rows->from[rows->count++] = from;
+}
+
+/* Copies a strip of every row of a box, in blocks with these edges. */
+static void copy_strip(const strip *columns, const ashlar_box *box, const int64_t *edge)
+{
+    int last = columns->sides[0]->view.shape.rank - 1;
     int64_t blocks[ASHLAR_MAX_RANK];
     int64_t which[ASHLAR_MAX_RANK] = {0};
     int64_t cell[ASHLAR_MAX_RANK];
     for (int axis = 0; axis < last; axis++)
-        blocks[axis] = ash_ceil_divide(box->extent[axis], block[axis]);
+        blocks[axis] = ash_ceil_divide(box->extent[axis], edge[axis]);
     cell[last] = box->origin[last];
     do {
         int64_t extent[ASHLAR_MAX_RANK];
         int64_t row[ASHLAR_MAX_RANK];
         for (int axis = 0; axis < last; axis++) {
-            extent[axis] = ASH_MIN(block[axis], box->extent[axis] - which[axis] * block[axis]);
+            extent[axis] = ASH_MIN(edge[axis], box->extent[axis] - which[axis] * edge[axis]);
             row[axis] = 0;
         }
+        block rows;
+        rows.count = 0;
         do {
             for (int axis = 0; axis < last; axis++)
-                cell[axis] = box->origin[axis] + which[axis] * block[axis] + row[axis];
-            copy_strip_row(rows, cell);
+                cell[axis] = box->origin[axis] + which[axis] * edge[axis] + row[axis];
+            add_row(columns, &rows, cell);
         } while (ash_next_cell(last, extent, row));
+        if (rows.count > 0)
+            copy_block(columns, &rows);
     } while (ash_next_cell(last, blocks, which));
 }
 
@@ -250,16 +282,18 @@ static void copy_piece(const ash_task *task, uint64_t piece)
     const ash_host_copy *copy = (const ash_host_copy *)task;
     int last = copy->to.view.shape.rank - 1;
     ashlar_box box = ash_cut_piece(&copy->cut, piece);
-    strip rows;
-    rows.sides[0] = &copy->to;
-    rows.sides[1] = &copy->from;
+    strip columns;
+    columns.sides[0] = &copy->to;
+    columns.sides[1] = &copy->from;
+    /* In a transpose each run is in a line of its own, and a cache keeps few for the next row. */
+    columns.group_runs = copy->transposes ? TRANSPOSED_RUNS : STRIP_CELLS;
     for (int64_t end = ash_box_end(&box, last); box.origin[last] < end;
-         box.origin[last] += rows.cells) {
-        rows.cells = ASH_MIN(copy->strip_cells, end - box.origin[last]);
-        rows.run_count = 0;
+         box.origin[last] += columns.cells) {
+        columns.cells = ASH_MIN(copy->strip_cells, end - box.origin[last]);
+        columns.run_count = 0;
         if (copy->strip_cells <= STRIP_CELLS)
-            find_runs(&rows, box.origin);
-        copy_strip(&rows, &box, copy->block);
+            find_runs(&columns, box.origin);
+        copy_strip(&columns, &box, copy->block);
     }
 }
 
@@ -291,16 +325,17 @@ static void plan_traversal(ash_host_copy *copy)
     int last = to->view.shape.rank - 1;
     int order[ASHLAR_MAX_RANK];
     ash_host_span_order(from, order);
-    bool transposes = order[last] != last;
-    int64_t rows = 1;
+    bool transposes = copy->transposes = order[last] != last;
+    int64_t rows = transposes ? TRANSPOSED_EDGE : 1;
     copy->block[last] = 1;
     for (int axis = last - 1; axis >= 0; axis--) {
         int64_t edge = ASH_MIN(ASH_MAX(tile_edge(to, axis), tile_edge(from, axis)), BLOCK_EDGE);
-        edge = axis == order[last] ? TRANSPOSED_EDGE : rows * edge <= BLOCK_ROWS ? edge : 1;
+        edge = axis != order[last] && rows * edge <= BLOCK_ROWS ? edge : 1;
+        rows *= edge;
+        edge = axis == order[last] ? TRANSPOSED_EDGE : edge;
         copy->block[axis] = ASH_MIN(edge, to->view.shape.extent[axis]);
-        rows *= copy->block[axis];
     }
-    copy->strip_cells = transposes ? TRANSPOSED_EDGE : STRIP_CELLS;
+    copy->strip_cells = STRIP_CELLS;
     if (!is_separable(to) || !is_separable(from) || (!to->shard && !from->shard && !transposes))
         copy->strip_cells = INT64_MAX;
 }

@@ -12,7 +12,8 @@ typedef struct ash_host_copy {
     ash_host_span to;
     ash_host_span from;
     int64_t block[ASHLAR_MAX_RANK]; /* rows that share cache lines on either side */
-    int64_t strip_cells;            /* how much of each row is copied before the next row */
+    int64_t strip_cells;            /* how much of each row is copied before the next block */
+    bool transposes;
     ash_cut cut;
 } ash_host_copy;
 
