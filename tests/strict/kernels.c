@@ -109,22 +109,16 @@ static bool may_write(cl_kernel kernel, cl_uint index)
     return space == CL_KERNEL_ARG_ADDRESS_GLOBAL && !(type & CL_KERNEL_ARG_TYPE_CONST);
 }
 
-static cl_int check_program(const program_record *program)
+static cl_int check_program(const char *call, const program_record *program)
 {
-    TRY(injected("clCreateKernel"));
+    TRY(injected(call));
     if (!program)
         return CL_INVALID_PROGRAM;
-    return program->built ? CL_SUCCESS : report("clCreateKernel comes before clBuildProgram");
+    return program->built ? CL_SUCCESS : report("%s comes before clBuildProgram", call);
 }
 
-static cl_kernel create_kernel(cl_program from, const char *name, cl_int *code)
+static void add_kernel(cl_kernel handle, program_record *program)
 {
-    program_record *program = look_up(PROGRAM, from, "clCreateKernel");
-    if (refused(check_program(program), code))
-        return NULL;
-    cl_kernel handle = driver.clCreateKernel(from, name, code);
-    if (!handle)
-        return NULL;
     cl_uint count = 0;
     driver.clGetKernelInfo(handle, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL);
     lock();
@@ -134,7 +128,30 @@ static cl_kernel create_kernel(cl_program from, const char *name, cl_int *code)
     for (cl_uint i = 0; i < count; i++)
         kernel->arguments[i].writes = may_write(handle, i);
     unlock();
+}
+
+static cl_kernel create_kernel(cl_program from, const char *name, cl_int *code)
+{
+    program_record *program = look_up(PROGRAM, from, "clCreateKernel");
+    if (refused(check_program("clCreateKernel", program), code))
+        return NULL;
+    cl_kernel handle = driver.clCreateKernel(from, name, code);
+    if (handle)
+        add_kernel(handle, program);
     return handle;
+}
+
+static cl_int create_kernels(cl_program from, cl_uint room, cl_kernel *kernels, cl_uint *count)
+{
+    program_record *program = look_up(PROGRAM, from, "clCreateKernelsInProgram");
+    TRY(check_program("clCreateKernelsInProgram", program));
+    cl_uint made = 0;
+    TRY(driver.clCreateKernelsInProgram(from, room, kernels, &made));
+    for (cl_uint i = 0; kernels && i < made; i++)
+        add_kernel(kernels[i], program);
+    if (count)
+        *count = made;
+    return CL_SUCCESS;
 }
 
 static cl_int get_kernel_info(cl_kernel kernel, cl_kernel_info name, size_t room, void *to,
@@ -292,6 +309,7 @@ void install_kernels(cl_icd_dispatch *table)
     table->clGetProgramInfo = get_program_info;
     table->clGetProgramBuildInfo = get_build_info;
     table->clCreateKernel = create_kernel;
+    table->clCreateKernelsInProgram = create_kernels;
     table->clGetKernelInfo = get_kernel_info;
     table->clGetKernelArgInfo = get_arg_info;
     table->clGetKernelWorkGroupInfo = get_group_info;
