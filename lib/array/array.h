@@ -28,7 +28,18 @@ typedef struct ash_store {
     struct ash_replica *replicas;           /* one for each device, or NULL */
     struct ash_farewell *farewells;         /* callbacks for its release, newest first */
     ash_notice idle;                        /* waits for its commands before those are called */
+    /* Set if other processes own the rest of its cells. It then has one shard, or none. */
+    struct ash_peers *peers;
+    ash_shard *sources; /* ghosts to read */
+    ash_shard *sinks;   /* ghosts to write */
 } ash_store;
+
+/* How a store is spread over processes. It is one allocation, which the store frees. */
+typedef struct ash_peers {
+    uint64_t serial;     /* the same in each of them */
+    ashlar_box own;      /* this one's piece */
+    ashlar_box pieces[]; /* what each owns, by rank */
+} ash_peers;
 
 /* A copy of some cells for a device that lacks them, kept until the store is next written. */
 typedef struct ash_replica {
@@ -65,6 +76,21 @@ typedef struct ash_place {
 ashlar_status ash_store_create(ashlar_context *context, const ashlar_array_params *params,
                                ash_store **store);
 
+/* The same with only the cells of `owned`, and room for those of `room`, which may wrap. */
+ashlar_status ash_store_create_piece(ashlar_context *context, const ashlar_array_params *params,
+                                     const ashlar_box *owned, const ashlar_box *room,
+                                     ash_store **store);
+
+/* Steps from NULL through a store's shards and then through some of its ghosts, to NULL. */
+static inline ash_shard *ash_next_holder(const ash_store *store, ash_shard *shard,
+                                         ash_shard *ghosts)
+{
+    if (shard && shard->ghost)
+        return shard->next_ghost;
+    shard = shard ? shard + 1 : store->shards;
+    return shard < store->shards + store->shard_count ? shard : ghosts;
+}
+
 /* Gives a shard whose device and boxes are set its layout and blocks. `wrap` may be NULL. */
 ashlar_status ash_shard_allocate(ash_store *store, ash_shard *shard, const ash_wrap *wrap);
 
@@ -85,6 +111,13 @@ static inline ash_part ash_part_whole(ash_store *store)
 {
     return (ash_part){store, ash_view_whole(&store->shape)};
 }
+
+/* The box of a part that this process holds: all of it, unless its store has peers. */
+ashlar_box ash_part_held(const ash_part *part);
+
+/* Refuses a part that other processes hold some of. Every call that one process makes alone, and
+ * that could give a wrong answer without them, must ask. */
+ashlar_status ash_part_check_held(const ash_part *part);
 
 /* The same cells, by the shard's storage coordinates. */
 ash_place ash_part_place(const ash_part *part, ash_shard *shard);

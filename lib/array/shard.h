@@ -23,6 +23,8 @@ typedef struct ash_shard {
     ashlar_block **segments;
     ashlar_block *table; /* the layout's side table, if it has one and is not detached */
     char **mapped;       /* room for each segment's address while it is mapped */
+    bool ghost;          /* another process's cells, in host memory for the length of a job */
+    struct ash_shard *next_ghost;
 } ash_shard;
 
 /* The caller's own storage for a shard. */

@@ -42,6 +42,7 @@ static void free_store(ash_store *store)
     ashlar_layout_release(store->layout);
     ashlar_type_release(store->type);
     free(store->background);
+    free(store->peers);
     free(store->shards);
     free(store);
 }
@@ -160,11 +161,17 @@ static ashlar_status wrap_slab(const ash_store *store, ash_shard *shard, ash_wra
     return ASHLAR_OK;
 }
 
-static ashlar_status build(ash_store *store, const ashlar_array_params *params)
+static ashlar_status build(ash_store *store, const ashlar_array_params *params,
+                           const ashlar_box *owned, const ashlar_box *room)
 {
     ASH_TRY(choose_pool(store, params));
     ASH_TRY(plan_layout(store, params));
     ASH_TRY(plan_shards(store, params));
+    if (owned) {
+        store->shards->owned = store->shards->stored = *owned;
+        store->shards->stored = ash_shard_widen(store, store->shards, room);
+        store->shard_count = ash_cell_count(store->shape.rank, owned->extent) > 0;
+    }
     for (int i = 0; i < store->shard_count; i++) {
         ash_shard *shard = &store->shards[i];
         ash_wrap wrap = {params->host, params->host_bytes, params->cl_buffer};
@@ -175,8 +182,9 @@ static ashlar_status build(ash_store *store, const ashlar_array_params *params)
     return ASHLAR_OK;
 }
 
-ashlar_status ash_store_create(ashlar_context *context, const ashlar_array_params *params,
-                               ash_store **made)
+ashlar_status ash_store_create_piece(ashlar_context *context, const ashlar_array_params *params,
+                                     const ashlar_box *owned, const ashlar_box *room,
+                                     ash_store **made)
 {
     ASH_TRY(ash_type_check(params->type));
     ASH_TRY(ash_shape_check(&params->shape, params->type->size_bytes));
@@ -197,13 +205,19 @@ ashlar_status ash_store_create(ashlar_context *context, const ashlar_array_param
 
     /* Keeps compaction away from the blocks until they are set up. */
     atomic_store(&store->resource.mapped, true);
-    ashlar_status status = build(store, params);
+    ashlar_status status = build(store, params, owned, room);
     atomic_store(&store->resource.mapped, false);
     if (status == ASHLAR_OK)
         *made = store;
     else
         ash_resource_release(&store->resource);
     return status;
+}
+
+ashlar_status ash_store_create(ashlar_context *context, const ashlar_array_params *params,
+                               ash_store **store)
+{
+    return ash_store_create_piece(context, params, NULL, NULL, store);
 }
 
 static ashlar_status export_blocks(const ash_job *job, ash_run *run)
@@ -226,6 +240,29 @@ ashlar_status ash_store_export(ash_store *store)
     ash_use use = {&store->resource, store->resource.read_only ? ASHLAR_READ : ASHLAR_UPDATE};
     ash_job job = {.context = store->context, .uses = &use, .use_count = 1, .run = export_blocks};
     return ash_submit(&job, NULL);
+}
+
+ashlar_box ash_part_held(const ash_part *part)
+{
+    ash_store *store = part->store;
+    ashlar_box held = ash_box_whole(&part->view.shape);
+    if (store->peers && !ash_view_clip(&part->view, &store->peers->own, &held))
+        held = (ashlar_box){0};
+    return held;
+}
+
+ashlar_status ash_part_check_held(const ash_part *part)
+{
+    if (!part->store->peers)
+        return ASHLAR_OK;
+    const ashlar_shape *shape = &part->view.shape;
+    ashlar_box held = ash_part_held(part);
+    if (ash_cell_count(shape->rank, held.extent) == ash_cell_count(shape->rank, shape->extent))
+        return ASHLAR_OK;
+    return ASH_FAIL(ASHLAR_ERROR_ARGUMENT,
+                    "other ranks own some of these cells of '%s': use the calls of ashlar/mpi.h, "
+                    "or keep to the box that ashlar_mpi_owned() gives",
+                    part->store->name);
 }
 
 ash_place ash_part_place(const ash_part *part, ash_shard *shard)

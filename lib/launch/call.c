@@ -127,6 +127,12 @@ static ashlar_status read_range(reading *r)
     return ASHLAR_OK;
 }
 
+static bool is_split(const reading *r, int slot)
+{
+    const ash_store *store = r->bindings[slot].part.store;
+    return store->shard_count > 1 || (r->call->task.remote && store->peers);
+}
+
 static ashlar_status choose_anchor(reading *r)
 {
     ash_task *task = &r->call->task;
@@ -134,14 +140,14 @@ static ashlar_status choose_anchor(reading *r)
     task->anchor = r->source->driver;
     task->indivisible = task->anchor < 0;
     for (int i = 0; i < task->binding_count && task->anchor < 0; i++)
-        task->anchor = r->bindings[i].part.store->shard_count > 1 ? i : -1;
+        task->anchor = is_split(r, i) ? i : -1;
     if (task->anchor < 0 && shard && task->binding_count)
         task->anchor = 0;
     task->shard = shard ? *shard : -1;
     if (task->anchor < 0)
         return ASHLAR_OK;
     const ash_binding *anchor = &r->bindings[task->anchor];
-    if (task->indivisible && !shard)
+    if (task->indivisible && !shard && !(task->remote && anchor->part.store->peers))
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT,
                         "kernel '%s' has no _FOREACH and '%s' is split, so the launch must name a "
                         "shard",
@@ -163,7 +169,7 @@ static bool keeps_to_own(const reading *r, int slot)
     const ash_binding *binding = &r->bindings[slot];
     if (!task->indivisible)
         return slot == task->anchor && r->source->keeps_to_own;
-    return binding->access != ASHLAR_READ && binding->part.store->shard_count > 1 &&
+    return binding->access != ASHLAR_READ && is_split(r, slot) &&
            ash_shape_equal(&binding->part.view.shape, &r->bindings[task->anchor].part.view.shape);
 }
 
@@ -222,7 +228,7 @@ static ashlar_status measure_data(const ashlar_launch_params *params, size_t *by
 }
 
 ashlar_status ash_call_create(ashlar_kernel *kernel, const ashlar_launch_params *params,
-                              ash_call **made)
+                              ash_remote *remote, ash_call **made)
 {
     const ash_source *source = &kernel->source;
     size_t binding_bytes = (size_t)source->array_count * sizeof(ash_binding);
@@ -243,7 +249,8 @@ ashlar_status ash_call_create(ashlar_kernel *kernel, const ashlar_launch_params 
                  .binding_count = source->array_count,
                  .user = call,
                  .progress = params->progress,
-                 .progress_user = params->user},
+                 .progress_user = params->user,
+                 .remote = remote},
         .traversal = params->traversal,
         .checked = params->checked || kernel->context->checked,
         .values = (ash_value *)(r.bindings + source->array_count),

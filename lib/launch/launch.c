@@ -232,12 +232,12 @@ static ashlar_status first_written(const ash_job *job, ashlar_array **array)
 }
 
 static ashlar_status submit(ashlar_kernel *kernel, const ashlar_launch_params *params,
-                            ash_inquiry *inquiry, const ashlar_async *async)
+                            ash_inquiry *inquiry, ash_remote *remote, const ashlar_async *async)
 {
     ashlar_launch_params ours;
     ASH_TRY(ASH_READ_PARAMS(&ours, params));
     ash_call *call = NULL;
-    ASH_TRY(ash_call_create(kernel, &ours, &call));
+    ASH_TRY(ash_call_create(kernel, &ours, remote, &call));
     call->inquiry = inquiry;
     call->task.visit = visit;
     call->job.blocks = call->checked || ash_task_blocks(&call->task);
@@ -251,12 +251,18 @@ ashlar_status ashlar_launch(ashlar_kernel *kernel, const ashlar_launch_params *p
                             const ashlar_async *async)
 {
     ASH_NEED(kernel);
-    return submit(kernel, params, NULL, async);
+    return submit(kernel, params, NULL, NULL, async);
+}
+
+ashlar_status ash_launch_with(ashlar_kernel *kernel, const ashlar_launch_params *params,
+                              ash_remote *remote)
+{
+    return submit(kernel, params, NULL, remote, NULL);
 }
 
 ashlar_status ash_launch_traversal(ashlar_kernel *kernel, const ashlar_launch_params *params,
                                    ashlar_traversal *traversal)
 {
     *traversal = (ashlar_traversal){0};
-    return submit(kernel, params, &(ash_inquiry){false, traversal}, NULL);
+    return submit(kernel, params, &(ash_inquiry){false, traversal}, NULL, NULL);
 }

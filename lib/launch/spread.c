@@ -91,6 +91,8 @@ static ashlar_status spread(ash_run *run, spreading *s)
     ASH_TRY(find_shares(s));
     for (int i = 0; i < s->count; i++)
         ASH_TRY(ash_find_homes(run, task, &s->shares[i]));
+    if (task->remote && s->shares->has_windows)
+        ASH_TRY(task->remote->arrive(task->remote));
     ASH_TRY(ash_streams_prepare(run, task, s->shares, s->count, &s->streams));
     for (int i = 0; i < s->count; i++)
         ash_find_interior(task, &s->shares[i]);
@@ -100,6 +102,8 @@ static ashlar_status spread(ash_run *run, spreading *s)
     ASH_TRY(ash_exchange_start(run, s->exchange));
     for (int i = 0; i < s->count; i++)
         ASH_TRY(visit_at_home(run, task, &s->shares[i], true));
+    if (task->remote)
+        ASH_TRY(task->remote->arrive(task->remote));
     if (s->exchange)
         ASH_TRY(ash_exchange_finish(run, s->exchange));
     for (int i = 0; i < s->count; i++)
@@ -109,16 +113,22 @@ static ashlar_status spread(ash_run *run, spreading *s)
 
 ashlar_status ash_spread(ash_run *run, const ash_task *task)
 {
-    /* The caller may have changed storage that it can reach. */
+    for (int i = 0; i < task->binding_count && !task->remote; i++)
+        ASH_TRY(ash_part_check_held(&task->bindings[i].part));
+    /* The caller may have changed storage that it can reach, and other processes theirs. */
     for (int i = 0; i < task->binding_count; i++)
-        if (task->bindings[i].part.store->foreign)
+        if (task->bindings[i].part.store->foreign || task->bindings[i].part.store->peers)
             ash_store_written(task->bindings[i].part.store);
     spreading s = {task};
-    ashlar_status status = spread(run, &s);
+    ashlar_status status = task->remote ? task->remote->start(task->remote, run, task) : ASHLAR_OK;
+    if (status == ASHLAR_OK)
+        status = spread(run, &s);
     if (s.exchange)
         ash_exchange_release(s.exchange);
     ash_streams_release(s.streams);
     free(s.shares);
+    if (task->remote)
+        status = task->remote->finish(task->remote, run, status);
     /* After a failure, halos that were counted as fresh may never have arrived. */
     for (int i = 0; i < task->binding_count; i++)
         if (task->bindings[i].access != ASHLAR_READ || status != ASHLAR_OK)

@@ -14,6 +14,19 @@ typedef struct ash_piece {
     uint16_t cyclic[ASHLAR_MAX_BINDINGS]; /* for ash_form */
 } ash_piece;
 
+struct ash_task;
+
+/* The other processes of a task that they all run, each on its own cells. */
+typedef struct ash_remote {
+    /* Gives the bindings' stores their ghosts, and starts to pack what the others need. */
+    ashlar_status (*start)(struct ash_remote *remote, ash_run *run, const struct ash_task *task);
+    /* Sends that, and waits until the ghosts have their cells. Later calls do nothing. */
+    ashlar_status (*arrive)(struct ash_remote *remote);
+    /* Follows every start, whatever `status` came of it. It hands written ghosts to their owners.
+     */
+    ashlar_status (*finish)(struct ash_remote *remote, ash_run *run, ashlar_status status);
+} ash_remote;
+
 typedef struct ash_task {
     ashlar_context *context;
     const ash_binding *bindings;
@@ -28,6 +41,7 @@ typedef struct ash_task {
     void *user;
     void (*progress)(void *user, uint64_t done, uint64_t total); /* may be NULL */
     void *progress_user;
+    ash_remote *remote; /* may be NULL */
 } ash_task;
 
 /* Whether ash_spread() may wait for a device, as ash_job::blocks asks. */

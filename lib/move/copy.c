@@ -149,10 +149,11 @@ ashlar_status ash_copy_place(ash_run *run, const ash_place *to, const ash_place 
 
 static ashlar_status gather(ash_run *run, const ash_place *to, const ash_part *from)
 {
-    for (int i = 0; i < from->store->shard_count; i++) {
+    const ash_store *store = from->store;
+    for (ash_shard *shard = NULL; (shard = ash_next_holder(store, shard, store->sources));) {
         ashlar_box box;
         ash_place source;
-        if (!ash_part_owned(from, &from->store->shards[i], &box, &source))
+        if (!ash_part_owned(from, shard, &box, &source))
             continue;
         ash_place target = ash_place_crop(to, &box);
         ASH_TRY(ash_copy_place(run, &target, &source));
@@ -162,10 +163,10 @@ static ashlar_status gather(ash_run *run, const ash_place *to, const ash_part *f
 
 ashlar_status ash_copy(ash_run *run, const ash_part *to, const ash_part *from)
 {
-    for (int i = 0; i < to->store->shard_count; i++) {
+    for (ash_shard *shard = NULL; (shard = ash_next_holder(to->store, shard, to->store->sinks));) {
         ashlar_box box;
         ash_place target;
-        if (ash_part_owned(to, &to->store->shards[i], &box, &target))
+        if (ash_part_owned(to, shard, &box, &target))
             ASH_TRY(
                 gather(run, &target, &(ash_part){from->store, ash_view_crop(&from->view, &box)}));
     }

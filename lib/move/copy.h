@@ -3,11 +3,14 @@
 #ifndef ASH_MOVE_COPY_H
 #define ASH_MOVE_COPY_H
 
-#include "lib/array/array.h"
+#include "lib/move/transfer.h"
 
 /* Copies between parts of one shape and type that share no cell. It waits unless all is on one
  * device, and leaves ash_store_written() to the caller. */
 ashlar_status ash_copy(ash_run *run, const ash_part *to, const ash_part *from);
+
+/* Refuses parts that differ in context, type or shape. */
+ashlar_status ash_copy_check(const ash_part *to, const ash_part *from);
 
 /* Copies between devices in two halves, so that kernels enqueued in between overlap them. */
 typedef struct ash_exchange ash_exchange;
@@ -21,6 +24,11 @@ ashlar_status ash_exchange_start(ash_run *run, ash_exchange *exchange);
 
 /* Waits for the downloads, uploads, and enqueues the unpacking on the main lanes. */
 ashlar_status ash_exchange_finish(ash_run *run, ash_exchange *exchange);
+
+/* Starts one half for a single place, from or to row-major host memory. `*mark` starts as NULL,
+ * and stays so if the move is done already. */
+ashlar_status ash_exchange_move(ash_run *run, ash_direction direction, const ash_place *place,
+                                char *host, ash_mark **mark);
 
 /* Frees it at any stage, after waiting for transfers that use its host memory. */
 void ash_exchange_release(ash_exchange *exchange);

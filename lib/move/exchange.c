@@ -31,10 +31,11 @@ ashlar_status ash_exchange_add(ash_exchange **exchange, const ash_place *to, con
             return ASH_FAIL_MEMORY();
         (*exchange)->end = &(*exchange)->first;
     }
-    for (int i = 0; i < from->store->shard_count; i++) {
+    const ash_store *store = from->store;
+    for (ash_shard *shard = NULL; (shard = ash_next_holder(store, shard, store->sources));) {
         ashlar_box box;
         ash_place source;
-        if (!ash_part_owned(from, &from->store->shards[i], &box, &source))
+        if (!ash_part_owned(from, shard, &box, &source))
             continue;
         parcel *added = malloc(sizeof *added);
         if (!added)
@@ -54,7 +55,7 @@ static uint64_t bytes_of(const ash_place *place)
 
 /* Starts a transfer through a scratch array, unless the device has no room for one. */
 static ashlar_status send_staged(ash_run *run, ash_direction direction, const ash_place *place,
-                                 parcel *cells, bool *sent)
+                                 char *host, ash_mark **mark, bool *sent)
 {
     ash_device *device = place->shard->device;
     *sent = false;
@@ -66,7 +67,7 @@ static ashlar_status send_staged(ash_run *run, ash_direction direction, const as
     if (status != ASHLAR_OK)
         return status == ASHLAR_ERROR_MEMORY ? ASHLAR_OK : status;
     *sent = true;
-    status = ash_send_packed(run, direction, place, &scratch, cells->host, &cells->mark);
+    status = ash_send_packed(run, direction, place, &scratch, host, mark);
     ash_scratch_release(&scratch);
     return status;
 }
@@ -86,7 +87,7 @@ static ashlar_status start_download(ash_run *run, parcel *cells)
         return ash_send_packed(run, ASH_DOWN, &stored, NULL, cells->host, &cells->mark);
     }
     bool sent = false;
-    ASH_TRY(send_staged(run, ASH_DOWN, &cells->from, cells, &sent));
+    ASH_TRY(send_staged(run, ASH_DOWN, &cells->from, cells->host, &cells->mark, &sent));
     if (!sent) {
         free(cells->host);
         cells->host = NULL;
@@ -108,25 +109,38 @@ ashlar_status ash_exchange_start(ash_run *run, ash_exchange *exchange)
     return ASHLAR_OK;
 }
 
-/* Even a packed place is staged: a write to its own block would wait for the kernels on that. */
+/* Even a packed place is staged: a transfer on its own block would wait for the kernels on that. */
+ashlar_status ash_exchange_move(ash_run *run, ash_direction direction, const ash_place *place,
+                                char *host, ash_mark **mark)
+{
+    bool sent = false;
+    if (!ash_shard_detached(place->shard))
+        ASH_TRY(send_staged(run, direction, place, host, mark, &sent));
+    if (sent)
+        return ASHLAR_OK;
+    ash_host_span span = ash_host_span_packed(place->store->type, &place->view.shape, host);
+    return ash_transfer(run, direction, place, &span);
+}
+
 static ashlar_status deliver(ash_run *run, parcel *cells)
 {
+    const ash_shard *source = cells->from.shard;
+    char *host = cells->host;
+    uint64_t first = 0;
+    if (source->ghost && ash_place_is_packed(&cells->from, &first))
+        host = source->segments[0]->host + first * source->element_bytes;
+    if (!host)
+        return ash_copy_place(run, &cells->to, &cells->from);
     ASH_TRY(ash_mark_wait(cells->mark));
     ash_mark_release(cells->mark);
     cells->mark = NULL;
-    bool sent = false;
-    ASH_TRY(send_staged(run, ASH_UP, &cells->to, cells, &sent));
-    if (sent)
-        return ASHLAR_OK;
-    ash_host_span span =
-        ash_host_span_packed(cells->to.store->type, &cells->to.view.shape, cells->host);
-    return ash_transfer(run, ASH_UP, &cells->to, &span);
+    return ash_exchange_move(run, ASH_UP, &cells->to, host, &cells->mark);
 }
 
 ashlar_status ash_exchange_finish(ash_run *run, ash_exchange *exchange)
 {
     for (parcel *cells = exchange ? exchange->first : NULL; cells; cells = cells->next)
-        ASH_TRY(cells->host ? deliver(run, cells) : ash_copy_place(run, &cells->to, &cells->from));
+        ASH_TRY(deliver(run, cells));
     return ASHLAR_OK;
 }
 

@@ -145,6 +145,7 @@ ashlar_status ashlar_map(ashlar_array *array, ashlar_access access, const ashlar
     ASH_NEED(array);
     if (access != ASHLAR_UPDATE && access != ASHLAR_READ && access != ASHLAR_WRITE)
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "%d is no ashlar_access", (int)access);
+    ASH_TRY(ash_part_check_held(&array->part));
     ash_store *store = array->part.store;
     map_job *map = NULL;
     ASH_TRY(create_job(async, &map));

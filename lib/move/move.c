@@ -116,9 +116,11 @@ static ashlar_status run_fill_with(const ash_job *job, ash_run *run)
 {
     const move_job *move = (const move_job *)job;
     const ashlar_type *type = move->to.store->type;
-    if (!cells_of(&move->to))
+    ashlar_box held = ash_part_held(&move->to);
+    ashlar_shape shape = ash_view_crop(&move->to.view, &held).shape;
+    if (!ash_cell_count(shape.rank, shape.extent))
         return ASHLAR_OK;
-    ash_cut cut = ash_cut_shape(&move->to.view.shape, BATCH_BYTES / type->size_bytes);
+    ash_cut cut = ash_cut_shape(&shape, BATCH_BYTES / type->size_bytes);
     /* The callback may store through a pointer to the widest vector. */
     size_t alignment = sizeof(cl_long16);
     uint64_t bytes = ash_cell_count(cut.piece.rank, cut.piece.extent) * type->size_bytes;
@@ -129,6 +131,8 @@ static ashlar_status run_fill_with(const ash_job *job, ash_run *run)
     ashlar_status status = ASHLAR_OK;
     for (uint64_t piece = 0; piece < cut.count && status == ASHLAR_OK; piece++) {
         ashlar_box box = ash_cut_piece(&cut, piece);
+        for (int axis = 0; axis < shape.rank; axis++)
+            box.origin[axis] += held.origin[axis];
         ash_part part = {move->to.store, ash_view_crop(&move->to.view, &box)};
         ash_host_span span = ash_host_span_packed(type, &part.view.shape, batch);
         call_back(move, &box, batch);
@@ -203,6 +207,7 @@ static ashlar_status read_transfer(const ashlar_array *array, const void *host,
         ASH_TRY(ash_box_check(ours.box, &part->view.shape));
         part->view = ash_view_crop(&part->view, ours.box);
     }
+    ASH_TRY(ash_part_check_held(part));
     *span = ash_host_span_constant(part->store->type, &part->view.shape, host);
     if (!cells_of(part))
         return ASHLAR_OK;
@@ -295,7 +300,7 @@ static ashlar_status run_overlapping_copy(const ash_job *job, ash_run *run)
     return status;
 }
 
-static ashlar_status check_copy(const ash_part *to, const ash_part *from)
+ashlar_status ash_copy_check(const ash_part *to, const ash_part *from)
 {
     const ashlar_shape *to_shape = &to->view.shape;
     const ashlar_shape *from_shape = &from->view.shape;
@@ -318,7 +323,9 @@ ashlar_status ashlar_copy(ashlar_array *to, ashlar_array *from, const ashlar_asy
 {
     ASH_NEED(to);
     ASH_NEED(from);
-    ASH_TRY(check_copy(&to->part, &from->part));
+    ASH_TRY(ash_copy_check(&to->part, &from->part));
+    ASH_TRY(ash_part_check_held(&to->part));
+    ASH_TRY(ash_part_check_held(&from->part));
     bool overlaps =
         to->part.store == from->part.store && ash_view_overlap(&to->part.view, &from->part.view);
     const ash_device *device = sole_device(to->part.store);
