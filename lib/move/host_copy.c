@@ -173,9 +173,10 @@ static void find_runs(strip *columns, const int64_t *first)
         else
             columns->runs[columns->run_count++] = next;
     }
-    columns->run_bytes = columns->runs[0].bytes;
-    for (size_t i = 1; i < columns->run_count; i++)
-        columns->run_bytes = columns->runs[i].bytes == columns->run_bytes ? columns->run_bytes : 0;
+    for (size_t i = 0; i < columns->run_count; i++) {
+        size_t bytes = columns->runs[i].bytes;
+        columns->run_bytes = i == 0 || bytes == columns->run_bytes ? bytes : 0;
+    }
 }
 
 /* The address of a row's first cell, or NULL if the row is in several segments. */

@@ -127,7 +127,7 @@ uint64_t ash_host_span_packed_bytes(const ash_host_span *span)
 bool ash_place_is_packed(const ash_place *place, uint64_t *first)
 {
     const ashlar_shape *shape = &place->view.shape;
-    int64_t stride[ASHLAR_MAX_RANK];
+    int64_t stride[ASHLAR_MAX_RANK] = {0};
     return find_strides(place, first, stride) &&
            packed_length(shape, stride, 1) == ash_cell_count(shape->rank, shape->extent);
 }

@@ -188,6 +188,86 @@ START_TEST(detached_arrays_convert_between_any_two_layouts)
 }
 END_TEST
 
+/* Enough for several threads, rows of several strips, and rows that cross segments. */
+START_TEST(long_rows_of_any_element_size_arrive_whole)
+{
+    static const char *const types[] = {"u8", "u16", "u32", "u64"};
+    context = test_context(ASHLAR_PARAMS(ashlar_context_params, .max_alloc_bytes = 1 << 20));
+    params = (ashlar_array_params){
+        sizeof params, ashlar_type_named(types[_i % 4]), {3, {19, 27, 2100}}, layouts[_i]};
+    subject = model_create(context, &params, 1);
+    OK(ashlar_map(subject.array, ASHLAR_UPDATE, NULL));
+    model sample = model_view(&subject, &(window){{{0}, {19, 27, 2100}}, {3, 2, 7}, {0, 1, 2}});
+    visit_mapped(&sample, true);
+    OK(ashlar_unmap(subject.array, NULL));
+    model_check(&subject);
+}
+END_TEST
+
+static void number_cell(void *user, const int64_t *cell, void *value)
+{
+    const ashlar_shape *whole = user;
+    uint32_t *number = value;
+    for (int axis = 0; axis < whole->rank; axis++)
+        *number = *number * (uint32_t)whole->extent[axis] + (uint32_t)cell[axis];
+}
+
+/* Each cell holds its row-major number, so what a view must show follows from its parameters. */
+static void check_random_view(ashlar_array *array, const ashlar_shape *whole, uint64_t *state)
+{
+    ashlar_box box = {0};
+    ashlar_view_params shown = {sizeof shown, &box, .rank = whole->rank};
+    int64_t extent[ASHLAR_MAX_RANK], stride[ASHLAR_MAX_RANK];
+    int64_t first = 0, pitch = 1, cells = 1;
+    for (int axis = whole->rank - 1; axis >= 0; pitch *= whole->extent[axis--]) {
+        int64_t step = shown.step[axis] = (int64_t[]){1, 1, 1, -1, 2, -3}[test_random(state) % 6];
+        box.origin[axis] = (int64_t)(test_random(state) % (uint64_t)whole->extent[axis]) / 2;
+        box.extent[axis] = whole->extent[axis] - box.origin[axis];
+        first += pitch * (step < 0 ? whole->extent[axis] - 1 : box.origin[axis]);
+        stride[axis] = pitch * step;
+        cells *= extent[axis] = (box.extent[axis] + llabs(step) - 1) / llabs(step);
+        int other = axis + (int)(test_random(state) % (uint64_t)(whole->rank - axis));
+        shown.axes[axis] = shown.axes[other];
+        shown.axes[other] = axis;
+    }
+    ashlar_array *view = NULL;
+    uint32_t *got = test_allocate((size_t)cells * sizeof *got);
+    OK(ashlar_array_view(array, &shown, &view));
+    OK(ashlar_download(view, got, NULL, NULL));
+    int64_t wrong = 0;
+    for (int64_t cell = 0; cell < cells; cell++) {
+        int64_t expected = first, rest = cell;
+        for (int i = whole->rank - 1; i >= 0; rest /= extent[shown.axes[i--]])
+            expected += rest % extent[shown.axes[i]] * stride[shown.axes[i]];
+        wrong += got[cell] != expected;
+    }
+    ck_assert_int_eq(wrong, 0);
+    ashlar_array_release(view);
+    free(got);
+}
+
+START_TEST(random_views_of_every_rank_show_their_cells)
+{
+    static const char *const any_rank[] = {"linear", "linear:order=F", "morton", "brick:2"};
+    uint64_t state = (uint64_t)_i;
+    context = test_context(ASHLAR_PARAMS(ashlar_context_params, .budget_bytes = 1));
+    params = (ashlar_array_params){
+        sizeof params, ashlar_type_named("u32"), {_i}, .pool = model_pool(context, "host")};
+    subject = (model){0};
+    for (int axis = 0; axis < _i; axis++)
+        params.shape.extent[axis] =
+            1 + (int64_t)(test_random(&state) % (uint64_t)(2 + 60 / (_i * _i)));
+    for (size_t i = 0; i < COUNT(any_rank); i++) {
+        ashlar_array *array = NULL;
+        params.layout = any_rank[i];
+        OK(ashlar_array_create(context, &params, &array));
+        OK(ashlar_fill_with(array, number_cell, &params.shape, NULL));
+        for (int round = 0; round < 10; round++)
+            check_random_view(array, &params.shape, &state);
+    }
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("conformance");
@@ -202,5 +282,9 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, a_fill_sets_a_box_and_no_more, 0, 2 * count);
     tcase_add_loop_test(tests, a_copy_converts_between_kinds_of_storage, 0, count);
     tcase_add_loop_test(tests, detached_arrays_convert_between_any_two_layouts, 0, count);
+    tcase_add_loop_test(tests, random_views_of_every_rank_show_their_cells, 1, ASHLAR_MAX_RANK + 1);
+    TCase *large = test_case(suite, "large");
+    tcase_add_checked_fixture(large, NULL, tear_down);
+    tcase_add_loop_test(large, long_rows_of_any_element_size_arrive_whole, 0, 6);
     return suite;
 }
