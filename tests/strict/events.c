@@ -53,7 +53,9 @@ static cl_int get_event_info(cl_event handle, cl_event_info name, size_t room, v
     TRY(driver.clGetEventInfo(handle, name, room, to, needed));
     if (name == CL_EVENT_COMMAND_EXECUTION_STATUS && to && *(cl_int *)to == CL_COMPLETE) {
         lock();
-        ticks_merge(&context_of(event)->polled, &event->after);
+        /* A failed command leaves nothing to synchronise with. */
+        context_record *context = context_of(event);
+        ticks_merge(event->failed ? &context->synchronised : &context->polled, &event->after);
         unlock();
         if (event->failed)
             *(cl_int *)to = FAILED;
