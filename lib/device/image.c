@@ -47,47 +47,47 @@ static ashlar_status describe_parameter(cl_kernel kernel, cl_uint index, ashlar_
     return ASHLAR_OK;
 }
 
-static ashlar_status describe_kernel(cl_kernel kernel, ashlar_text *image)
+static ashlar_status describe_parameters(cl_kernel kernel, ashlar_text *image)
 {
-    char name[MAX_TEXT_BYTES] = "";
     cl_uint count = 0;
-    ASH_TRY(
-        ash_opencl(clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name - 1, name, NULL),
-                   "clGetKernelInfo"));
     ASH_TRY(ash_opencl(clGetKernelInfo(kernel, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL),
                        "clGetKernelInfo"));
-    add_text(image, name);
     for (cl_uint i = 0; i < count; i++)
         ASH_TRY(describe_parameter(kernel, i, image));
     add_text(image, "");
     return ASHLAR_OK;
 }
 
-static ashlar_status describe_kernels(cl_program program, cl_uint count, ashlar_text *image)
+static ashlar_status describe_kernels(cl_program program, char *names, size_t bytes,
+                                      ashlar_text *image)
 {
-    cl_kernel *kernels = calloc(count, sizeof(cl_kernel));
-    if (!kernels)
-        return ASH_FAIL_MEMORY();
-    cl_int code = clCreateKernelsInProgram(program, count, kernels, NULL);
-    ashlar_status status = ash_opencl(code, "clCreateKernelsInProgram");
-    for (cl_uint i = 0; code == CL_SUCCESS && i < count; i++) {
-        if (status == ASHLAR_OK)
-            status = describe_kernel(kernels[i], image);
-        clReleaseKernel(kernels[i]);
+    ASH_TRY(ash_opencl(clGetProgramInfo(program, CL_PROGRAM_KERNEL_NAMES, bytes, names, NULL),
+                       "clGetProgramInfo"));
+    char *rest = NULL;
+    for (char *name = strtok_r(names, ";", &rest); name; name = strtok_r(NULL, ";", &rest)) {
+        cl_int code = CL_SUCCESS;
+        cl_kernel kernel = clCreateKernel(program, name, &code);
+        ASH_TRY(ash_opencl(code, "clCreateKernel"));
+        add_text(image, name);
+        ashlar_status status = describe_parameters(kernel, image);
+        clReleaseKernel(kernel);
+        ASH_TRY(status);
     }
-    free(kernels);
-    return status;
+    add_text(image, "");
+    return ash_text_status(image);
 }
 
 ashlar_status ash_image_describe(cl_program program, ashlar_text *image)
 {
-    cl_uint count = 0;
-    ASH_TRY(
-        ash_opencl(clCreateKernelsInProgram(program, 0, NULL, &count), "clCreateKernelsInProgram"));
-    if (count > 0)
-        ASH_TRY(describe_kernels(program, count, image));
-    add_text(image, "");
-    return ash_text_status(image);
+    size_t bytes = 0;
+    ASH_TRY(ash_opencl(clGetProgramInfo(program, CL_PROGRAM_KERNEL_NAMES, 0, NULL, &bytes),
+                       "clGetProgramInfo"));
+    char *names = calloc(bytes + 1, 1);
+    if (!names)
+        return ASH_FAIL_MEMORY();
+    ashlar_status status = describe_kernels(program, names, bytes + 1, image);
+    free(names);
+    return status;
 }
 
 typedef struct reader {

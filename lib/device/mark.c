@@ -51,12 +51,12 @@ static void wait_for(ash_mark *mark)
 {
     if (!mark->event || mark->waited || mark->outcome < CL_COMPLETE)
         return;
-    if (clWaitForEvents(1, &mark->event) == CL_SUCCESS) {
+    if (mark->queue && clWaitForEvents(1, &mark->event) == CL_SUCCESS) {
         mark->outcome = CL_COMPLETE;
         mark->waited = true;
         return;
     }
-    /* Either the command has failed, or only the wait has. */
+    /* The command has failed, or only the wait has, or the event is not from a lane of ours. */
     if (mark->queue)
         clFlush(mark->queue);
     for (double start_s = ash_now_s(); !ash_mark_poll(mark);)

@@ -124,6 +124,15 @@ START_TEST(a_missing_device_is_refused_with_what_was_found)
 }
 END_TEST
 
+START_TEST(with_no_driver_the_message_says_what_to_install)
+{
+    ashlar_context *context = NULL;
+    setenv("OCL_ICD_VENDORS", "/dev/null/no.icd", 1);
+    unsetenv("OCL_ICD_FILENAMES");
+    REFUSED(ashlar_context_create(NULL, &context), ASHLAR_ERROR_NO_DEVICE, "pocl-opencl-icd");
+}
+END_TEST
+
 START_TEST(the_callers_context_and_queue_are_used_and_outlive_ours)
 {
     cl_device_id id = default_device();
@@ -253,6 +262,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, devices_are_chosen_by_index_kind_or_part_of_a_name);
     tcase_add_test(tests, a_platforms_devices_share_a_cl_context_and_a_repeat_has_its_own);
     tcase_add_test(tests, a_missing_device_is_refused_with_what_was_found);
+    tcase_add_test(tests, with_no_driver_the_message_says_what_to_install);
     tcase_add_loop_test(tests, the_callers_context_and_queue_are_used_and_outlive_ours, 0, 2);
     tcase_add_test(tests, a_context_of_sub_devices_runs_kernels);
     tcase_add_test(tests, a_context_frees_handles_then_notices_then_services);
