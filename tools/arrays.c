@@ -104,8 +104,7 @@ static ashlar_status describe_output(file_array *one, const file_array *model)
     return volume_output_params(one->file.text, &one->output);
 }
 
-/* So that a long run does not end by finding nowhere to write. */
-static ashlar_status check_destination(const char *path)
+ashlar_status array_check_destination(const char *path)
 {
     char copy[PATH_MAX];
     struct stat status;
@@ -136,7 +135,7 @@ ashlar_status array_set_describe(array_set *set)
         if (one->role == ARRAY_OUT)
             COMMAND_TRY(describe_output(one, first_input));
         if (one->role != ARRAY_IN)
-            COMMAND_TRY(check_destination(one->file.text));
+            COMMAND_TRY(array_check_destination(one->file.text));
     }
     return ASHLAR_OK;
 }

@@ -63,6 +63,9 @@ file_array *array_set_first(array_set *set, array_role role);
 /* Refuses a value of --`name` for an array that the set lacks. */
 ashlar_status array_set_check_names(array_set *set, const char *name, const per_array *option);
 
+/* So that a long run does not end by finding nowhere to write. */
+ashlar_status array_check_destination(const char *path);
+
 /* Finds each array's type and shape from the options and the files' headers, with no device. */
 ashlar_status array_set_describe(array_set *set);
 

@@ -27,6 +27,7 @@ int command_info(int argc, char **argv);
 int command_macros(int argc, char **argv);
 int command_run(int argc, char **argv);
 int command_show(int argc, char **argv);
+int command_tune(int argc, char **argv);
 
 /* Prints a failure's message and gives the exit status: 2 for ASHLAR_ERROR_ARGUMENT, else 1.
  * Call it before releasing anything, since the next call may replace the message. */

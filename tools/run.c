@@ -24,12 +24,16 @@ static ashlar_status run_steps(run_state *run)
 {
     workload *work = &run->work;
     const ashlar_async queued = {.struct_size = sizeof queued};
+    ashlar_traversal tuned[2]; /* of even and odd steps, whose layouts may differ */
     bool streamed = work->set.streamed;
     work->launch.progress = streamed ? show_cells : NULL;
     work->launch.user = run;
     for (; run->step < work->steps; run->step++) {
         if (run->step)
             workload_swap(work);
+        if (run->step < 2)
+            COMMAND_TRY(ashlar_tuned_traversal(work->kernel, &work->launch, &tuned[run->step]));
+        work->launch.traversal = tuned[run->step % 2];
         COMMAND_TRY(ashlar_launch(work->kernel, &work->launch, streamed ? NULL : &queued));
         if ((run->step + 1) % STEPS_A_WAIT == 0) {
             COMMAND_TRY(ashlar_finish(work->set.context, NULL));

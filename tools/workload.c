@@ -149,6 +149,20 @@ static ashlar_status read_reaches(workload *work)
     return ASHLAR_OK;
 }
 
+static ashlar_status resolve_auto(workload *work)
+{
+    for (int i = 0; i < work->set.count && !work->untuned; i++) {
+        file_array *one = &work->set.arrays[i];
+        ashlar_array_params params = one->params;
+        if (!params.layout || command_untuned(params.layout))
+            continue;
+        params.split = work->set.device_count > 1 ? &(ashlar_split){sizeof(ashlar_split)} : NULL;
+        COMMAND_TRY(ashlar_tuned_layout(work->kernel, one->file.name, &params, &work->tuned[i]));
+        one->params.layout = work->tuned[i];
+    }
+    return ASHLAR_OK;
+}
+
 static void bind_arrays(workload *work)
 {
     for (int i = 0; i < work->set.count; i++)
@@ -176,6 +190,7 @@ ashlar_status workload_load(workload *work)
                                                    .options = work->compiler_options),
                                      &work->kernel));
     COMMAND_TRY(read_reaches(work));
+    COMMAND_TRY(resolve_auto(work));
     COMMAND_TRY(array_set_create(&work->set));
     bind_arrays(work);
     COMMAND_TRY(rehearse(work));
@@ -200,6 +215,8 @@ void workload_release(workload *work)
 {
     for (size_t i = 0; i < work->launch.arg_count; i++)
         free((void *)work->args[i].value);
+    for (int i = 0; i < work->set.count; i++)
+        free(work->tuned[i]);
     ashlar_kernel_release(work->kernel);
     array_set_release(&work->set);
 }

@@ -14,11 +14,13 @@ typedef struct workload {
     per_array boundary, reach;
     ashlar_shape global, local;
     int64_t steps;
+    bool untuned; /* whether `auto` is linear, whatever tuning found */
 
     ashlar_kernel *kernel;
     ashlar_arg args[ASHLAR_MAX_BINDINGS + WORKLOAD_MAX_VALUES]; /* the set's arrays, then values */
     ashlar_reach reaches[ASHLAR_MAX_BINDINGS];
-    ashlar_launch_params launch; /* one step */
+    char *tuned[ASHLAR_MAX_BINDINGS]; /* the specs that stand for `auto` */
+    ashlar_launch_params launch;      /* one step */
 } workload;
 
 /* Parses a command line into a zeroed workload; `more` holds the subcommand's own options. */

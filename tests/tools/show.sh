@@ -1,7 +1,7 @@
 #!/bin/sh
 # `ashlar show`.
 # shellcheck source=tests/tools/common.sh
-. "$srcdir/tests/tools/common.sh"
+. "${srcdir:?}/tests/tools/common.sh"
 
 # The numbers in a picture's cells, row by row.
 indexes() {
