@@ -123,7 +123,8 @@ static ashlar_fence *retire(ashlar_queue *queue)
     while (queue->open.first && !ash_fence_advance(queue->open.first)) {
     }
     ashlar_fence *oldest = queue->open.first;
-    return queue->open.count > MAX_OPEN && !oldest->stalled ? ash_fence_retain(oldest) : NULL;
+    return oldest && queue->open.count > MAX_OPEN && !oldest->stalled ? ash_fence_retain(oldest)
+                                                                      : NULL;
 }
 
 /* Under the lock, which it lets go of while it waits. */
@@ -234,8 +235,18 @@ void ash_async_end(const ashlar_async *async, ashlar_fence *fence)
     pthread_mutex_unlock(&fence->scheduler->lock);
 }
 
-/* Takes over the task. */
-static ashlar_status submit(ash_task *task, const ashlar_async *async)
+static ashlar_status submit_blocking(ash_task *task)
+{
+    ashlar_fence *fence = NULL;
+    ashlar_status status = ash_fence_new(task->job->context->scheduler, ASH_FENCE_JOB, &fence);
+    if (status == ASHLAR_OK)
+        status = run_blocking(task, fence);
+    ash_task_release(task);
+    ash_fence_drop(fence);
+    return status;
+}
+
+static ashlar_status submit_async(ash_task *task, const ashlar_async *async)
 {
     ashlar_context *context = task->job->context;
     ashlar_async ours;
@@ -243,16 +254,13 @@ static ashlar_status submit(ash_task *task, const ashlar_async *async)
     ashlar_status status = ash_async_read(context, async, &ours);
     if (status == ASHLAR_OK && !ours.list)
         status = ash_async_begin(context, &ours, &fence);
-    if (status != ASHLAR_OK || !async) {
-        if (status == ASHLAR_OK)
-            status = run_blocking(task, fence);
+    if (status != ASHLAR_OK)
         ash_task_release(task);
-    } else if (ours.list) {
-        status = ash_list_record(task, &ours);
-    } else {
+    else if (fence)
         status =
             ash_task_queue(task, ours.queue ? ours.queue : context->scheduler->own_queue, fence);
-    }
+    else
+        status = ash_list_record(task, &ours);
     ash_async_end(&ours, status == ASHLAR_OK ? fence : NULL);
     ash_fence_drop(fence);
     return status;
@@ -262,7 +270,7 @@ ashlar_status ash_submit(ash_job *job, const ashlar_async *async)
 {
     ash_task *task = NULL;
     ASH_TRY(ash_task_create(job, &task));
-    return submit(task, async);
+    return async ? submit_async(task, async) : submit_blocking(task);
 }
 
 ashlar_status ashlar_join(ashlar_context *context, const ashlar_async *async)
@@ -272,5 +280,5 @@ ashlar_status ashlar_join(ashlar_context *context, const ashlar_async *async)
         return ashlar_finish(context, context->scheduler->own_queue);
     ash_task *task = NULL;
     ASH_TRY(ash_task_create_empty(context, &task));
-    return submit(task, async);
+    return submit_async(task, async);
 }

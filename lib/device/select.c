@@ -96,13 +96,14 @@ static ashlar_status choose(choice *so_far, const char *selector)
             ASH_TRY(add(so_far, &machine->devices[i]));
         return ASHLAR_OK;
     }
-    const ashlar_device_info *best = NULL;
+    int best = -1;
     for (int i = 0; i < machine->count; i++) {
         const ashlar_device_info *device = &machine->devices[i];
-        if (matches(selector, i, device) && (!best || is_better(so_far, device, best)))
-            best = device;
+        if (matches(selector, i, device) &&
+            (best < 0 || is_better(so_far, device, &machine->devices[best])))
+            best = i;
     }
-    return best ? add(so_far, best) : refuse(machine, selector);
+    return best < 0 ? refuse(machine, selector) : add(so_far, &machine->devices[best]);
 }
 
 static ashlar_status choose_each(choice *so_far, const char *list)

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#define MAX_PARTS 1024
 #define CONTEXT(...) ASHLAR_PARAMS(ashlar_context_params, __VA_ARGS__)
 
 static ashlar_device_info describe(ashlar_context *context, int device)
@@ -167,9 +168,9 @@ END_TEST
 START_TEST(a_context_of_sub_devices_runs_kernels)
 {
     const cl_device_partition_property equally[] = {CL_DEVICE_PARTITION_EQUALLY, 1, 0};
-    cl_device_id parts[1024];
+    cl_device_id parts[MAX_PARTS];
     cl_uint count = 0;
-    if (clCreateSubDevices(default_device(), equally, COUNT(parts), parts, &count) || count < 2)
+    if (clCreateSubDevices(default_device(), equally, MAX_PARTS, parts, &count) || count < 2)
         return; /* GPUs and simulators cannot be divided */
     cl_context theirs = clCreateContext(NULL, 2, parts, NULL, NULL, NULL);
     cl_command_queue queue = clCreateCommandQueue(theirs, parts[1], 0, NULL);

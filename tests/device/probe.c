@@ -3,15 +3,16 @@
 
 #include <stdlib.h>
 
+#define MAX_COMMANDS 4
 #define MAX_DIGITS_VALUE 1000000000L
 
 ashlar_context *context;
-ashlar_queue *queues[3];
+ashlar_queue *queues[QUEUES];
 ashlar_fence *gate;
 cell a;
 cell b;
 
-static cl_event commands[4];
+static cl_event commands[MAX_COMMANDS];
 static size_t command_count;
 static int destroyed;
 
@@ -24,7 +25,7 @@ static void count_destroyed(ash_resource *resource)
 static void set_up(void)
 {
     context = test_context(NULL);
-    for (size_t i = 0; i < COUNT(queues); i++)
+    for (int i = 0; i < QUEUES; i++)
         OK(ashlar_queue_create(context, NULL, &queues[i]));
     OK(ashlar_fence_create(context, &gate));
     ash_resource_init(&a.resource, "a", count_destroyed);
@@ -105,7 +106,7 @@ ashlar_fence *probe_start(probe what, ashlar_queue *queue, ashlar_fence *wait)
 
 cl_event probe_command(void)
 {
-    ck_assert_uint_lt(command_count, COUNT(commands));
+    ck_assert_uint_lt(command_count, MAX_COMMANDS);
     cl_event made = clCreateUserEvent(context->devices->info.cl_context, NULL);
     ck_assert_ptr_nonnull(made);
     return commands[command_count++] = made;

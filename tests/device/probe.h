@@ -5,11 +5,12 @@
 #include "lib/device/job.h"
 #include "tests/support/support.h"
 
+#define QUEUES 3
 #define ASYNC(...) ASHLAR_PARAMS(ashlar_async, __VA_ARGS__)
 
 /* A fixture: a context, three queues, two cells that are 0, and a fence yet to be signalled. */
 extern ashlar_context *context;
-extern ashlar_queue *queues[3];
+extern ashlar_queue *queues[QUEUES];
 extern ashlar_fence *gate;
 
 typedef struct cell {
