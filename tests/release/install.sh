@@ -58,9 +58,12 @@ examples_build_through_pkg_config() {
         ! grep -q '<clblast' "$source" || modules="$modules clblast"
         ! grep -q 'mpi.h>' "$source" || modules="$modules ashlar-mpi"
         pkg-config --exists "$modules" || continue
-        grep -q '^int main' "$source" && kind= || kind='-shared -fPIC'
-        # shellcheck disable=SC2086
-        compile gcc "${source##*/}" $kind -Wl,--no-undefined $(pkg-config --cflags --libs "$modules") -lm
+        set -- -Wl,--no-undefined $(pkg-config --cflags --libs "$modules") -lm
+        grep -q '^int main' "$source" || set -- -shared -fPIC "$@"
+        for header in $(sed -n 's/^#include "\(.*\)\.h"/\1/p' "$source"); do
+            [ "$examples/$header.c" = "$source" ] || set -- "$examples/$header.c" "$@"
+        done
+        compile gcc "${source##*/}" "$@"
     done
 }
 

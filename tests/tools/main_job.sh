@@ -30,6 +30,16 @@ layouts_give_the_same_bytes() {
     mentions report 'dst: 37x21x30 i16, brick:8'
 }
 
+a_plugins_layout_gives_the_same_bytes() {
+    same_with --plugin "$build/doc/examples/hilbert.so" --layout hilbert:8
+}
+
+indexed_drops_an_inputs_empty_bricks() {
+    same_with --layout indexed:4
+    awk '{ size[$1] = $5 } END { exit !(size["src:"] < 0.8 * size["dst:"]) }' report ||
+        fail "$(cat report)"
+}
+
 pools_give_the_same_bytes() {
     for pool in device host shared subbuffer src=host; do
         same_with --pool "$pool"
@@ -51,12 +61,22 @@ a_small_budget_streams() {
     mentions report streamed
 }
 
+progress_shows_only_on_a_terminal() {
+    smooth in.npy out.npy --budget 32K 2>report
+    equal "$(cat report)" ''
+    script --version 2>&1 | grep -q util-linux || return 0
+    script -qec "'$build/ashlar' run '$examples/smooth.cl' --in src=in.npy --out dst=out.npy \
+        --arg k=f32:0.1 --reach 1 --budget 32K" report >/dev/null </dev/null
+    mentions report ' s left'
+}
+
 steps_equal_repeated_runs() {
     cp in.npy kept.npy
     for steps in 2 3; do
         smooth expected.npy expected.npy
         same_with --steps "$steps"
         same_with --steps "$steps" --budget 32K
+        same_with --steps "$steps" --layout indexed:4
     done
     cmp kept.npy in.npy || fail 'the input changed'
 }
@@ -65,5 +85,7 @@ phantom in.npy
 smooth in.npy expected.npy
 ! cmp -s in.npy expected.npy || fail 'smoothing changed nothing'
 behaviours the_demo_agrees_with_plain_c the_demo_notices_a_wrong_kernel \
-    layouts_give_the_same_bytes pools_give_the_same_bytes segments_give_the_same_bytes \
-    two_devices_share_the_arrays a_small_budget_streams steps_equal_repeated_runs
+    layouts_give_the_same_bytes a_plugins_layout_gives_the_same_bytes \
+    indexed_drops_an_inputs_empty_bricks pools_give_the_same_bytes segments_give_the_same_bytes \
+    two_devices_share_the_arrays a_small_budget_streams progress_shows_only_on_a_terminal \
+    steps_equal_repeated_runs
