@@ -34,7 +34,7 @@ static ashlar_status make_plan(void *state, ashlar_layout_plan *plan)
         bool strided = order->tiles[axis] > 1 && order->tile_stride[axis] > 1;
         self->value[axis] = strided ? ash_plan_add_value(plan, order->tile_stride[axis]) : -1;
         for (int bit = 0; bit < PLAN_TILE_BITS; bit++)
-            plan->tile[axis] <<= order->axis_mask[axis] >> bit & 1;
+            plan->tile[axis] *= order->axis_mask[axis] >> bit & 1 ? 2 : 1;
     }
     plan->cells = order->cells;
     plan->traits = ASHLAR_LAYOUT_ORDERED | ASHLAR_LAYOUT_SEPARABLE;

@@ -18,6 +18,6 @@ void tune_print_table(const tune_report *report);
 void tune_print_json(const tune_report *report);
 
 /* For svg_write(), with a tune_report. */
-ashlar_status tune_draw_chart(svg *picture, void *report);
+ashlar_status tune_draw_chart(svg *picture, void *user);
 
 #endif

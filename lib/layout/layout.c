@@ -30,7 +30,11 @@ static uint64_t digest_of(const ashlar_layout *layout)
     const char *near_code = layout->near_code ? layout->near_code : "";
     int64_t numbers[] = {plan->shape.rank, layout->field_group, plan->value_count,
                          plan->traits,     plan->run,           plan->table != NULL};
-    uint64_t digest = ash_digest(ASH_DIGEST_START, numbers, sizeof numbers);
+    uint64_t digest = ASH_DIGEST_START;
+    for (size_t i = 0; i < ASH_COUNT(numbers); i++) {
+        int64_t number = numbers[i];
+        digest = ash_digest(digest, &number, sizeof number);
+    }
     digest = ash_digest(digest, plan->halo, (size_t)plan->shape.rank * sizeof *plan->halo);
     digest = ash_digest(digest, layout->code, strlen(layout->code) + 1);
     return ash_digest(digest, near_code, strlen(near_code));

@@ -3,7 +3,6 @@
 
 #include "layouts/builtin.h"
 #include "lib/base/error.h"
-#include "lib/base/number.h"
 #include "lib/base/params.h"
 #include "lib/base/text.h"
 #include "lib/layout/layout.h"
@@ -30,12 +29,14 @@ static const ashlar_layout_table *const builtin[] = {
     &ash_layout_overlap, &ash_layout_indexed,
 };
 
+#define BUILTIN_COUNT (sizeof builtin / sizeof(const ashlar_layout_table *))
+
 static const ashlar_layout_table *table_at(ashlar_registry *registry, size_t number)
 {
-    if (number < ASH_COUNT(builtin))
+    if (number < BUILTIN_COUNT)
         return builtin[number];
     entry *added = registry ? atomic_load(&registry->first) : NULL;
-    for (number -= ASH_COUNT(builtin); added && number > 0; number--)
+    for (number -= BUILTIN_COUNT; added && number > 0; number--)
         added = atomic_load(&added->next);
     return added ? &added->table : NULL;
 }

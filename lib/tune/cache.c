@@ -64,8 +64,7 @@ static void add_arg(launch_digest *sum, const ashlar_arg *arg, const ashlar_arra
                     const char *spec)
 {
     if (array)
-        sum->arrays += ash_digest(add_text(array_digest(arg->name, array), spec), &arg->boundary,
-                                  sizeof arg->boundary);
+        sum->arrays += add_text(array_digest(arg->name, array) + arg->boundary, spec);
     else if (arg->type && arg->value)
         sum->values +=
             ash_digest(add_text(ASH_DIGEST_START, arg->name), arg->value, arg->type->size_bytes);

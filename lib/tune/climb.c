@@ -11,6 +11,7 @@
 #define LEAST_GAIN 0.01  /* a smaller one is noise, and moves nothing */
 #define MAX_ITEMS 256    /* more may not suit the kernel as it is built for a later launch */
 #define MAX_CELLS 32     /* since they are unrolled */
+#define LINE_CELLS 4     /* a vector of floats */
 #define ALL_CELLS_BITS 2 /* ASH_EFFORT_ALL goes up to 4 cells an item... */
 #define ALL_ITEMS_BITS 1 /* ...and to half and twice the start's items */
 
@@ -146,6 +147,15 @@ static void offer_sizes(finder *self, bool cells)
     }
 }
 
+/* Offers the start with `count` cells along one axis alone. */
+static void offer_line(finder *self, int along, int count)
+{
+    ashlar_traversal line = self->climb->start;
+    for (int i = 0; i < self->climb->axis_count; i++)
+        line.cells[self->climb->axes[i]] = i == along ? count : 1;
+    offer(self, &line);
+}
+
 /* Steps the factors of the climb's axes through all powers of two with at most `most` in all. */
 static bool next_factors(const ash_climb *climb, int *factors, uint64_t most)
 {
@@ -201,6 +211,9 @@ bool ash_climb_next(const ash_climb *climb, ash_effort effort, const ashlar_trav
         offer(&self, hint);
     if (effort == ASH_EFFORT_GROUPS || climb->tiles)
         return self.found;
+    for (int i = 0; i < climb->axis_count; i++)
+        offer_line(&self, i, LINE_CELLS);
+    offer_line(&self, 0, 1);
     offer_sizes(&self, true);
     offer_trades(&self, true);
     return self.found;

@@ -247,6 +247,10 @@ static ashlar_status measure_baseline(search *self)
     self->phase_end_s = self->start_s + self->limit_s;
     if (!has_time(self))
         return ASHLAR_OK;
+    ashlar_status status = ash_stage_check(&self->stage, tuning->baseline->traversals);
+    if (status == ASHLAR_ERROR_UNSUPPORTED)
+        ash_error_prefix("the output changes from run to run, by more than the tolerance");
+    ASH_TRY(status);
     ASH_TRY(ash_tuning_add(tuning, layouts, &self->plain));
     return measure(self, self->plain, self->params.exhaustive ? ASH_EFFORT_ALL : ASH_EFFORT_GROUPS);
 }

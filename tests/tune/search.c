@@ -137,11 +137,10 @@ END_TEST
 START_TEST(another_output_is_skipped_unless_it_is_within_the_tolerance)
 {
     const struct {
-        float error;
-        double tolerance;
+        float error, tolerance;
         bool skipped;
-    } cases[] = {{0, 0, false},   {1e-3f, 0, true}, {1e-3f, 1e-2, false},
-                 {1, 1e-2, true}, {NAN, 1, true},   {INFINITY, 1, true}};
+    } cases[] = {{0, 0, false},    {1e-3f, 0, true}, {1e-3f, 1e-2f, false},
+                 {1, 1e-2f, true}, {NAN, 1, true},   {INFINITY, 1, true}};
     rig *self = make_rig(1, NULL);
     for (size_t i = 0; i < COUNT(cases); i++) {
         self->error = cases[i].error;
@@ -247,6 +246,26 @@ START_TEST(field_storage_that_the_kernel_cannot_use_is_skipped)
 }
 END_TEST
 
+START_TEST(a_kernel_whose_output_varies_is_refused)
+{
+    rig *self = make_rig(1, NULL);
+    ashlar_array *counter = test_array(self->context, "i32", (ashlar_shape){1, {1}}, NULL);
+    self->args[1] = (ashlar_arg){sizeof(ashlar_arg), "counter"};
+    self->params.arg_count = 2;
+    OK(ashlar_fill(counter, NULL, NULL));
+    OK(ashlar_array_get_cl(counter, 0, 0, &self->args[1].cl_buffer));
+    OK(ashlar_kernel_create(
+        self->context,
+        ASHLAR_PARAMS(ashlar_kernel_params,
+                      .source = "kernel void draw(a_PARAM, global int *counter) {\n"
+                                "    a_FOREACH(y, x) { a_SET(y, x, atomic_inc(counter)); }\n}\n"),
+        &self->launch.kernel));
+    REFUSED(ashlar_tune(&self->tune, &self->tuning), ASHLAR_ERROR_UNSUPPORTED,
+            "changes from run to run");
+    free_rig(self);
+}
+END_TEST
+
 static void expect_refusal(rig *self, ashlar_tune_params params, const char *words)
 {
     params.struct_size = sizeof params;
@@ -289,6 +308,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, with_no_time_only_the_baseline_is_measured);
     tcase_add_test(tests, a_split_array_is_compared_on_every_shard);
     tcase_add_test(tests, field_storage_that_the_kernel_cannot_use_is_skipped);
+    tcase_add_test(tests, a_kernel_whose_output_varies_is_refused);
     tcase_add_test(tests, bad_requests_are_refused);
     tcase_add_test(test_case(suite, "large"),
                    the_winner_is_picked_and_cached_for_its_type_and_shape);

@@ -6,9 +6,9 @@ typedef struct ray {
     int first, last;
 } ray;
 
-ray cast(float16 camera, int row, int column, int edge)
+ray cast(const float16 *camera, int row, int column, int edge)
 {
-    ray path = {camera.scde + column * camera.s012 + row * camera.s456, camera.s89a};
+    ray path = {(*camera).scde + column * (*camera).s012 + row * (*camera).s456, (*camera).s89a};
     float3 a = (0.125f - path.start) / path.step, b = (edge - 1.125f - path.start) / path.step;
     float3 enter = fmin(a, b), leave = fmax(a, b);
     path.first = ceil(clamp(fmax(enter.x, fmax(enter.y, enter.z)), -1.0f * edge, 1.0f * edge));
@@ -25,7 +25,7 @@ float blend(float a, float b, float share)
 kernel void rays(src_PARAM, dst_PARAM, float16 camera)
 {
     dst_FOREACH(row, column) {
-        ray path = cast(camera, row, column, src_EXTENT(0));
+        ray path = cast(&camera, row, column, src_EXTENT(0));
         float sum = 0;
         for (int i = path.first; i <= path.last; i++) {
             float3 at = fma((float3)i, path.step, path.start);
@@ -62,7 +62,7 @@ kernel void rays_image(read_only image3d_t src, global float *dst, float16 camer
 {
     const sampler_t filter = CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_LINEAR;
     int column = get_global_id(0), row = get_global_id(1), edge = get_global_size(0);
-    ray path = cast(camera, row, column, edge);
+    ray path = cast(&camera, row, column, edge);
     float sum = 0;
     for (int i = path.first; i <= path.last; i++)
         sum += read_imagef(src, filter, (float4)(fma((float3)i, path.step, path.start + 0.5f), 0)).x;
