@@ -40,6 +40,7 @@ ashlar_status ash_arena_get(ashlar_pool *pool, ash_device *device, bool detached
     arena->pool = pool;
     arena->device = device;
     arena->detached = detached;
+    arena->recent.buffer = NULL;
     arena->charged = !detached && !(source->spares_device && source->spares_device(pool, device));
     ash_heap_init(&arena->heap, detached ? DETACHED_ALIGNMENT_BYTES : common_alignment(device),
                   fixed);
@@ -71,8 +72,16 @@ static void free_chunk(const ash_arena *arena, ash_chunk *chunk)
     free(chunk);
 }
 
+static void forget_recent(ash_arena *arena)
+{
+    if (arena->recent.buffer)
+        clReleaseMemObject(arena->recent.buffer);
+    arena->recent.buffer = NULL;
+}
+
 static void release_spare(ash_arena *arena)
 {
+    forget_recent(arena);
     ash_slab *slab = ash_heap_pop_spare(&arena->heap);
     arena->pool->stats.reserved_bytes -= slab->bytes;
     if (arena->charged)
@@ -186,7 +195,7 @@ static ashlar_status grow(ash_arena *arena, uint64_t bytes)
     return status;
 }
 
-ashlar_status ash_arena_bind(const ash_arena *arena, const ash_span *span, ashlar_block *block)
+ashlar_status ash_arena_bind(ash_arena *arena, const ash_span *span, ashlar_block *block)
 {
     const ash_chunk *chunk = ash_chunk_of(span);
     if (arena->detached) {
@@ -195,10 +204,17 @@ ashlar_status ash_arena_bind(const ash_arena *arena, const ash_span *span, ashla
         return ASHLAR_OK;
     }
     block->zero_copy = chunk->memory.zero_copy;
+    cl_buffer_region region = {(size_t)span->offset_bytes, (size_t)block->bytes};
+    if (arena->recent.buffer && arena->recent.slab == span->slab &&
+        arena->recent.region.origin == region.origin && arena->recent.region.size == region.size) {
+        block->buffer = arena->recent.buffer;
+        arena->recent.buffer = NULL;
+        return ASHLAR_OK;
+    }
+    forget_recent(arena);
     block->buffer = chunk->memory.buffer;
     if (chunk->slab.whole && arena->pool->source != &ash_subbuffer_source)
         return ASHLAR_OK;
-    cl_buffer_region region = {(size_t)span->offset_bytes, (size_t)block->bytes};
     cl_int code = CL_SUCCESS;
     block->buffer =
         clCreateSubBuffer(chunk->memory.buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &code);
@@ -237,7 +253,14 @@ ashlar_status ash_arena_take(ash_lease *lease, bool may_grow)
 void ash_arena_give(ash_lease *lease)
 {
     ash_arena *arena = lease->arena;
-    ash_arena_unbind(lease->span, &lease->block);
+    const ash_span *span = lease->span;
+    if (lease->block.buffer && lease->block.buffer != ash_chunk_of(span)->memory.buffer) {
+        forget_recent(arena);
+        arena->recent.buffer = lease->block.buffer;
+        arena->recent.slab = span->slab;
+        arena->recent.region =
+            (cl_buffer_region){(size_t)span->offset_bytes, (size_t)lease->block.bytes};
+    }
     ash_heap_give(&arena->heap, lease->span);
     while (arena->heap.spare_count > MAX_SPARES)
         release_spare(arena);

@@ -21,7 +21,7 @@ void ash_arena_give(ash_lease *lease);
 bool ash_arena_trim(ash_arena *arena);
 
 /* Sets a block's memory to the start of a span; ash_arena_unbind() undoes that. */
-ashlar_status ash_arena_bind(const ash_arena *arena, const ash_span *span, ashlar_block *block);
+ashlar_status ash_arena_bind(ash_arena *arena, const ash_span *span, ashlar_block *block);
 void ash_arena_unbind(const ash_span *span, const ashlar_block *block);
 
 /* clCreateBuffer for a slab. */

@@ -8,8 +8,9 @@
 #define FIRST_SLAB_BYTES (UINT64_C(1) << 20)
 #define LARGEST_SLAB_BYTES (UINT64_C(64) << 20)
 #define SLABS_IN_BUDGET 128
-#define BLOCKS_IN_SLAB 4 /* a block too large for this many to share a slab gets its own */
-#define SLACK_SHARE 64   /* a block may have a whole spare that is larger by one part in this */
+#define BLOCKS_IN_SLAB 4  /* a block too large for this many to share a slab gets its own */
+#define CROWD_IN_SLAB 256 /* NVIDIA takes time in proportion to the sub-buffers of a parent */
+#define SLACK_SHARE 64    /* a block may have a whole spare that is larger by one part in this */
 
 void ash_heap_init(ash_heap *heap, uint64_t alignment_bytes, bool fixed)
 {
@@ -38,8 +39,9 @@ uint64_t ash_heap_growth(const ash_heap *heap, uint64_t bytes, uint64_t room_byt
 {
     if (!is_small(heap, bytes))
         return bytes;
-    uint64_t wanted = ASH_MAX(heap->divided_bytes, FIRST_SLAB_BYTES);
-    wanted = ASH_MAX(wanted, BLOCKS_IN_SLAB * ash_round_up(bytes, heap->alignment_bytes));
+    uint64_t rounded = ash_round_up(bytes, heap->alignment_bytes);
+    uint64_t wanted = ASH_MIN(heap->divided_bytes, CROWD_IN_SLAB * rounded);
+    wanted = ASH_MAX(wanted, ASH_MAX(FIRST_SLAB_BYTES, BLOCKS_IN_SLAB * rounded));
     wanted = ASH_MIN(ash_round_up(wanted, heap->alignment_bytes), heap->slab_limit_bytes);
     return wanted <= room_bytes ? wanted : bytes;
 }

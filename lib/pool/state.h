@@ -42,6 +42,13 @@ struct ash_arena {
     bool detached;
     bool charged; /* to the device's budget */
     ash_heap heap;
+    /* The sub-buffer that was freed last, until the next block is placed: often in the same spot.
+     */
+    struct {
+        cl_mem buffer;
+        const ash_slab *slab;
+        cl_buffer_region region;
+    } recent;
 };
 
 /* Memory of the caller's that is wrapped. */
