@@ -13,7 +13,7 @@
 #define BLOCK_ROWS 256
 #define TRANSPOSED_RUNS 16
 /* Less is not worth waking a thread for. */
-#define MIN_PIECE_BYTES ((uint64_t)512 << 10)
+#define MIN_PIECE_BYTES ((uint64_t)256 << 10)
 #define PIECES_PER_THREAD 2
 
 /* A cell, and how many from there along the last axis lie at even steps. */

@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define SLOTS 4
+#define SLOTS 5
 #define SCRATCHES 2
 /* Shorter stretches of pinned memory are gathered, rather than given a command each. */
 #define MIN_DIRECT_BYTES ((uint64_t)256 << 10)
