@@ -245,8 +245,14 @@ static void add_row(const strip *columns, block *rows, const int64_t *cell)
         ash_host_copy_row(columns->sides[0], columns->sides[1], cell, columns->cells);
         return;
     }
-    rows->to[rows->count] = to;
-    rows->from[rows->count++] = from;
+    /* In the source's order, rows that share its lines follow one another. */
+    size_t at = rows->count++;
+    for (; at > 0 && (uintptr_t)rows->from[at - 1] > (uintptr_t)from; at--) {
+        rows->to[at] = rows->to[at - 1];
+        rows->from[at] = rows->from[at - 1];
+    }
+    rows->to[at] = to;
+    rows->from[at] = from;
 }
 
 /* Copies a strip of every row of a box, in blocks with these edges. */

@@ -191,8 +191,9 @@ ashlar_status ashlar_unmap(ashlar_array *array, const ashlar_async *async)
     return status;
 }
 
-static ashlar_status check_open(const ash_store *store)
+static ashlar_status check_open(const ash_part *part)
 {
+    const ash_store *store = part->store;
     uint64_t call = store->map_calls;
     if (call % 2 == 0)
         return ASH_FAIL(ASHLAR_ERROR_STATE, "'%s' is not mapped", store->name);
@@ -200,14 +201,15 @@ static ashlar_status check_open(const ash_store *store)
         return ASH_FAIL(ASHLAR_ERROR_STATE,
                         "the mapping of '%s' has failed or is not ready: wait for its fence",
                         store->name);
-    return ASHLAR_OK;
+    /* What was mapped may have been another view. */
+    return ash_part_check_held(part);
 }
 
 static ashlar_status move_cell(const ash_part *part, const int64_t *cell, void *value, bool sets)
 {
     const ash_store *store = part->store;
     const ashlar_shape *shape = &part->view.shape;
-    ASH_TRY(check_open(store));
+    ASH_TRY(check_open(part));
     if (sets && store->map_access == ASHLAR_READ)
         return ASH_FAIL(ASHLAR_ERROR_STATE, "'%s' is mapped for reading only", store->name);
     for (int axis = 0; axis < shape->rank; axis++)
@@ -274,7 +276,7 @@ ashlar_status ashlar_mapped_pointer(ashlar_array *array, void **pointer, int64_t
 {
     ASH_NEED(array);
     ASH_NEED(pointer);
-    ASH_TRY(check_open(array->part.store));
+    ASH_TRY(check_open(&array->part));
     ash_host_span span;
     ASH_TRY(find_pitches(&array->part, &span));
     *pointer = span.first;
