@@ -170,7 +170,9 @@ Suite *test_suite(void)
     TCase *tests = test_case(suite, "blocks");
     tcase_add_loop_test(tests, blocks_are_buffers_that_share_no_byte, 0, count);
     tcase_add_loop_test(tests, the_whole_budget_comes_back_after_small_blocks, 0, count);
-    tcase_add_loop_test(tests, a_freed_block_is_not_reused_while_a_command_needs_it, 0, count);
+    /* Not for Oclgrind, whose clFlush() waits, and so for ever behind a user event. */
+    tcase_add_loop_test(test_case(suite, "large"),
+                        a_freed_block_is_not_reused_while_a_command_needs_it, 0, count);
     tests = test_case(suite, "arrays");
     tcase_add_loop_test(tests, arrays_keep_their_cells_beside_one_another, 0, count);
     tcase_add_loop_test(tests, compaction_makes_room_and_keeps_every_cell, 0, count);
