@@ -2,6 +2,7 @@
 #include "lib/tune/trial.h"
 
 #include "lib/base/error.h"
+#include "lib/base/number.h"
 #include "lib/device/clock.h"
 #include "lib/device/device.h"
 #include "lib/launch/kernel.h"
@@ -14,6 +15,7 @@
  */
 #define ATTEMPT_ROUNDS 4
 #define ATTEMPT_S 0.01
+#define PATIENCE 5.0 /* attempts for a candidate that takes twice the leader's time */
 #define FEWEST_SAMPLES 3
 #define MOST_SAMPLES 15
 #define SAMPLING_S 0.05
@@ -99,20 +101,36 @@ static ashlar_status take_step(ash_stage *stage, ash_climb *climbs, attempt *ste
     return ASHLAR_OK;
 }
 
+/* The further a candidate lags behind the leader, the fewer work-groups it gets to catch up. */
+static bool is_hopeless(const ash_stage *stage, const ash_candidate *candidate,
+                        const ash_trial *trial)
+{
+    double round_s = 0;
+    size_t attempts = 0;
+    for (size_t i = 0; i < stage->launch_count; i++) {
+        const ash_climb *climb = &candidate->climbs[i];
+        round_s +=
+            climb->count ? stage->launches[i].weight * climb->attempts[climb->best].seconds : 0;
+        attempts = ASH_MAX(attempts, climb->count);
+    }
+    return trial->effort == ASH_EFFORT_GROUPS && attempts &&
+           round_s > ash_candidate_time(trial->leader) * (1 + PATIENCE / (double)attempts);
+}
+
 static ashlar_status climb(ash_stage *stage, ash_candidate *candidate, const ash_trial *trial)
 {
     while (candidate->finished < trial->effort) {
         attempt step = {0};
         bool any = false;
         for (size_t i = 0; i < stage->launch_count; i++) {
-            const ashlar_traversal *hint = trial->leader ? &trial->leader->traversals[i] : NULL;
+            const ashlar_traversal *hint = &trial->leader->traversals[i];
             step.novel[i] =
                 ash_climb_next(&candidate->climbs[i], trial->effort, hint, &step.traversals[i]);
             any |= step.novel[i];
         }
         if (!any)
             candidate->finished = trial->effort;
-        if (!any || ash_now_s() > trial->deadline_s)
+        if (!any || ash_now_s() > trial->deadline_s || is_hopeless(stage, candidate, trial))
             break;
         ASH_TRY(take_step(stage, candidate->climbs, &step));
     }

@@ -7,7 +7,7 @@
 typedef struct ash_trial {
     ash_effort effort;
     double deadline_s;           /* for the climb; the start is always tried */
-    const ash_candidate *leader; /* whose traversals are worth a try; may be NULL */
+    const ash_candidate *leader; /* whose traversals are worth a try */
 } ash_trial;
 
 /* Goes on from where any earlier trial of the candidate stopped, and adds to its samples. */
