@@ -74,6 +74,7 @@ include lib/move/kernels/local.am
 include lib/launch/local.am
 include lib/io/local.am
 include lib/query/local.am
+include lib/team/local.am
 include lib/mpi/local.am
 include lib/tune/local.am
 include tools/local.am

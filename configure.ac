@@ -54,5 +54,5 @@ ASHLAR_READER([TEEM], [teem], [teem/nrrd.h], [teem], [nrrdNuke(0)], [NRRD files]
 AC_SUBST([VOLUME_LIBS])
 AM_CONDITIONAL([HAVE_VOLUMES], [test -n "$VOLUME_LIBS"])
 
-AC_CONFIG_FILES([Makefile lib/ashlar.pc])
+AC_CONFIG_FILES([Makefile lib/ashlar.pc lib/mpi/ashlar-mpi.pc])
 AC_OUTPUT

@@ -1,7 +1,8 @@
 # Reports each #include that runs against the order of the folders. Run it on the sources.
 BEGIN {
     count = split("include lib/base layouts lib/layout lib/codegen lib/device lib/pool lib/array " \
-                  "lib/move lib/launch lib/io,lib/query,lib/mpi lib/tune tools doc tests", levels)
+                  "lib/move lib/launch lib/io,lib/query lib/team lib/mpi,lib/tune " \
+                  "tools doc tests", levels)
     for (level = 1; level <= count; level++)
         for (i = split(levels[level], folders, ","); i > 0; i--)
             rank[folders[i]] = level

@@ -11,7 +11,6 @@
 #include <string.h>
 
 #define MAX_SEGMENTS 65535
-#define ONE_SEGMENT_SHIFT 62
 /* Keeps every strand of `+soa` aligned for wide loads. */
 #define STRAND_MULTIPLE_CELLS 32
 
@@ -61,7 +60,7 @@ uint64_t ash_shard_bytes(const ash_shard *shard)
 static ashlar_status plan_segments(ash_shard *shard, uint64_t limit_bytes, uint64_t *count)
 {
     uint64_t cells = shard->layout->plan.cells;
-    shard->segment_shift = ONE_SEGMENT_SHIFT;
+    shard->segment_shift = ASH_ONE_SEGMENT_SHIFT;
     *count = 1;
     if (bytes_for(shard, cells) <= limit_bytes)
         return ASHLAR_OK;

@@ -6,6 +6,9 @@
 #include "lib/layout/layout.h"
 #include "lib/pool/block.h"
 
+/* A `segment_shift` that puts every index in the first segment. */
+#define ASH_ONE_SEGMENT_SHIFT 62
+
 /*
  * Boxes are in the array's coordinates. `stored` and `fresh` may stick out past the array's ends,
  * where they stand for the cells at the other end, but are never longer than the array.

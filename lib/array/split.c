@@ -46,7 +46,8 @@ ashlar_box ash_split_piece(const ashlar_layout_plan *plan, const int *parts, con
     return box;
 }
 
-static ashlar_status read_parts(const ashlar_layout_plan *plan, ashlar_split *split)
+static ashlar_status read_parts(const ashlar_layout_plan *plan, ashlar_split *split,
+                                const char *holders)
 {
     int64_t product = 1;
     bool given = false;
@@ -61,8 +62,8 @@ static ashlar_status read_parts(const ashlar_layout_plan *plan, ashlar_split *sp
         product = ASH_MIN(product * split->parts[axis], INT32_MAX);
     }
     if (given && product != split->device_count)
-        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "a split has %lld parts for %d devices",
-                        (long long)product, split->device_count);
+        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "a split has %lld parts for %d %s",
+                        (long long)product, split->device_count, holders);
     int slowest = 0;
     while (slowest < plan->shape.rank - 1 && plan->shape.extent[plan->order[slowest]] == 1)
         slowest++;
@@ -71,24 +72,35 @@ static ashlar_status read_parts(const ashlar_layout_plan *plan, ashlar_split *sp
     return ASHLAR_OK;
 }
 
+ashlar_status ash_split_check(const ashlar_layout_plan *plan, ashlar_split *split,
+                              const char *holders)
+{
+    if (split->halo < 0)
+        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "a split's halo is negative");
+    ASH_TRY(read_parts(plan, split, holders));
+    double total = split->weights ? 0 : 1;
+    for (int i = 0; split->weights && i < split->device_count; i++) {
+        total += split->weights[i];
+        if (split->weights[i] < 0 || !isfinite(total))
+            return ASH_FAIL(ASHLAR_ERROR_ARGUMENT,
+                            "a split's weight %d is %g; weights must be finite and not negative", i,
+                            split->weights[i]);
+    }
+    return total > 0 ? ASHLAR_OK : ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "a split's weights are all 0");
+}
+
 static ashlar_status read_devices(ashlar_context *context, const ashlar_split *split,
                                   ash_device **devices, double *weights)
 {
     if (split->weights && split->measure)
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "a split has both weights and `measure`");
-    double total = 0;
     for (int i = 0; i < split->device_count; i++) {
         ASH_TRY(ash_context_device(context, split->devices ? split->devices[i] : i, &devices[i]));
         weights[i] = split->weights ? split->weights[i] : 1;
         if (split->measure)
             ASH_TRY(ash_device_speed(devices[i], &weights[i]));
-        total += weights[i];
-        if (weights[i] < 0 || !isfinite(total))
-            return ASH_FAIL(ASHLAR_ERROR_ARGUMENT,
-                            "a split's weight %d is %g; weights must be finite and not negative", i,
-                            weights[i]);
     }
-    return total > 0 ? ASHLAR_OK : ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "a split's weights are all 0");
+    return ASHLAR_OK;
 }
 
 ashlar_status ash_split_plan(const ash_store *store, const ashlar_split *given, ash_shard *shards,
@@ -102,11 +114,9 @@ ashlar_status ash_split_plan(const ash_store *store, const ashlar_split *given, 
     if (split.device_count < 1 || split.device_count > ASHLAR_MAX_DEVICES)
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "a split has %d devices; it can have 1 to %d",
                         split.device_count, ASHLAR_MAX_DEVICES);
-    if (split.halo < 0)
-        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "a split's halo is negative");
     ash_device *devices[ASHLAR_MAX_DEVICES];
     double weights[ASHLAR_MAX_DEVICES];
-    ASH_TRY(read_parts(plan, &split));
+    ASH_TRY(ash_split_check(plan, &split, "devices"));
     ASH_TRY(read_devices(store->context, &split, devices, weights));
     *count = 0;
     for (int i = 0; i < split.device_count; i++) {

@@ -8,6 +8,10 @@
 ashlar_status ash_split_plan(const ash_store *store, const ashlar_split *split, ash_shard *shards,
                              int *count);
 
+/* Checks all but a split's devices, and completes its parts. `holders` names them in messages. */
+ashlar_status ash_split_check(const ashlar_layout_plan *plan, ashlar_split *split,
+                              const char *holders);
+
 /* Cuts an array as a grid of `parts`, with a weight for each piece. Boxes may come out empty. */
 ashlar_box ash_split_piece(const ashlar_layout_plan *plan, const int *parts, const double *weights,
                            int piece);

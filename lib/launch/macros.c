@@ -41,6 +41,7 @@ static ashlar_status read_operand(const ashlar_arg *given, ashlar_arg *binding,
     const ash_part *part = &binding->array->part;
     ash_store *store = part->store;
     ASH_TRY(ash_binding_check_modes(binding, store->type));
+    ASH_TRY(ash_part_check_held(part));
     if (store->shard_count != 1 || store->detached)
         return ASH_FAIL(ASHLAR_ERROR_UNSUPPORTED,
                         "'%s' %s, so only ashlar_launch() can run kernels on it", binding->name,

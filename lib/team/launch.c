@@ -1,0 +1,121 @@
+/* Launches that a team makes together: what each rank's share reads and writes of the others'. */
+#include "lib/base/box.h"
+#include "lib/base/number.h"
+#include "lib/launch/call.h"
+#include "lib/team/post.h"
+
+#include <inttypes.h>
+
+typedef struct launching {
+    ash_remote remote;
+    ash_post post;
+    const char *kernel_name;
+    bool refused; /* by all ranks together, so that nothing is left to agree on */
+} launching;
+
+typedef struct reading {
+    ash_post *post;
+    const ash_part *part;
+    int user;
+} reading;
+
+static ashlar_status add_read(const ashlar_box *at, const ashlar_box *cells, void *user)
+{
+    (void)at;
+    const reading *work = user;
+    return ash_post_add(work->post, work->part, cells, work->user, false);
+}
+
+static ashlar_status add_share(ash_post *post, const ash_task *task, const ashlar_box *share,
+                               int user)
+{
+    for (int i = 0; i < task->binding_count; i++) {
+        const ash_binding *binding = &task->bindings[i];
+        const ashlar_shape *shape = &binding->part.view.shape;
+        if (!binding->part.store->peers || !ash_cell_count(shape->rank, shape->extent))
+            continue;
+        if (binding->access != ASHLAR_WRITE) {
+            ashlar_box need = ash_binding_need(binding, share);
+            ASH_TRY(ash_box_unwrap(&need, shape, add_read, &(reading){post, &binding->part, user}));
+        }
+        if (binding->access == ASHLAR_READ)
+            continue;
+        if (!task->bindings[task->anchor].part.store->peers)
+            return ASH_FAIL(ASHLAR_ERROR_ARGUMENT,
+                            "'%s' is spread over ranks and written, so the driving array '%s' must "
+                            "be spread too",
+                            binding->name, task->bindings[task->anchor].name);
+        ashlar_box written = ash_binding_owned(binding, share, &task->box);
+        ASH_TRY(ash_post_add(post, &binding->part, &written, user, true));
+    }
+    return ASHLAR_OK;
+}
+
+static ashlar_status plan(ash_post *post, const ash_task *task)
+{
+    if (task->context != post->team->context)
+        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "the kernel is not of this team's context");
+    if (task->shard >= 0)
+        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "a team's launch names no shard: each rank has one");
+    for (int user = 0; task->anchor >= 0 && user < post->team->size; user++) {
+        ashlar_box share;
+        if (ash_team_piece(&task->bindings[task->anchor].part, user, &share) &&
+            ash_box_intersect(task->rank, &share, &task->box, &share))
+            ASH_TRY(add_share(post, task, &share, user));
+    }
+    return ash_post_prepare(post);
+}
+
+/* All that decides which cells travel. */
+static uint64_t digest_of(const ash_task *task)
+{
+    uint64_t digest = ASH_DIGEST_START;
+    for (int i = 0; i < task->binding_count; i++) {
+        const ash_binding *binding = &task->bindings[i];
+        if (!binding->part.store->peers)
+            continue;
+        int modes[] = {i, task->anchor, (int)binding->access, (int)binding->boundary};
+        digest = ash_digest(ash_team_digest(digest, &binding->part), modes, sizeof modes);
+        for (int axis = 0; axis < binding->part.view.shape.rank; axis++) {
+            const ashlar_reach_axis *reach = &binding->axes[axis];
+            int64_t terms[] = {reach->follows, reach->below, reach->above, reach->scale,
+                               reach->divisor};
+            digest = ash_digest(digest, terms, sizeof terms);
+        }
+    }
+    return digest;
+}
+
+static ashlar_status start(ash_remote *remote, ash_run *run, const ash_task *task)
+{
+    launching *work = (launching *)remote;
+    ashlar_status status =
+        ash_team_agree_on(work->post.team, plan(&work->post, task),
+                          "a launch of '%s' on %s cells from (%s), with arrays, modes and reaches "
+                          "of digest %016" PRIx64,
+                          work->kernel_name, ash_format(task->rank, task->box.extent, "x").text,
+                          ash_format(task->rank, task->box.origin, ", ").text, digest_of(task));
+    work->refused = status != ASHLAR_OK;
+    return work->refused ? status : ash_post_start(&work->post, run);
+}
+
+static ashlar_status arrive(ash_remote *remote)
+{
+    return ash_post_arrive(&((launching *)remote)->post);
+}
+
+static ashlar_status finish(ash_remote *remote, ash_run *run, ashlar_status status)
+{
+    return ash_post_finish(&((launching *)remote)->post, run, status);
+}
+
+ashlar_status ash_team_launch(ash_team *team, ashlar_kernel *kernel,
+                              const ashlar_launch_params *params)
+{
+    if (!kernel)
+        return ash_team_agree(team, ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "the kernel is NULL"));
+    launching work = {{start, arrive, finish}, {team}, kernel->source.name};
+    ashlar_status status = ash_launch_with(kernel, params, &work.remote);
+    /* For a rank that failed before its start, this stands in for the others' first agreement. */
+    return work.refused ? status : ash_team_agree(team, status);
+}

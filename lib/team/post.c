@@ -1,0 +1,198 @@
+/* The post: boxes of cells that travel between ranks within one job, through pinned memory. */
+#include "lib/team/post.h"
+
+#include "lib/base/box.h"
+#include "lib/base/number.h"
+#include "lib/move/copy.h"
+#include "lib/move/staging.h"
+
+#include <stdlib.h>
+
+/* MPI counts in int. */
+#define MAX_MESSAGE_BYTES ((uint64_t)1 << 30)
+/* Pinning more would take longer than it saves. */
+#define MAX_PINNED_BYTES ((uint64_t)64 << 20)
+
+typedef struct ash_parcel {
+    struct ash_parcel *next;
+    ash_store *store;
+    int peer;
+    bool own;     /* the cells are this rank's, and the peer uses them */
+    bool written; /* they go to their owner after the work, not from it before */
+    ash_shard ghost;
+    ashlar_block *block;
+    ash_mark *mark;
+} ash_parcel;
+
+static ashlar_status allocate(ash_parcel *parcel, const ashlar_shape *shape)
+{
+    const ash_store *store = parcel->store;
+    ash_staging *staging = NULL;
+    ASH_TRY(ash_staging_get(store->context, &staging));
+    ash_block_request request = {.device = store->shards->device,
+                                 .bytes = ash_cell_count(shape->rank, shape->extent) *
+                                          store->type->size_bytes,
+                                 .name = "halo",
+                                 .detached = true};
+    ashlar_pool *host = NULL;
+    ASH_TRY(ash_pool_builtin(store->context, "host", &host));
+    request.pool = request.bytes > MAX_PINNED_BYTES ? host : staging->pinned;
+    ashlar_status status = ash_block_create(&request, &parcel->block);
+    ash_pool_drop(host);
+    return status;
+}
+
+static ashlar_status add_parcel(ash_post *post, ash_parcel draft, const ashlar_box *cells)
+{
+    ash_parcel *parcel = malloc(sizeof *parcel);
+    if (!parcel)
+        return ASH_FAIL_MEMORY();
+    *parcel = draft;
+    *(post->last ? &post->last->next : &post->first) = parcel;
+    post->last = parcel;
+    ash_store *store = parcel->store;
+    ash_view whole = ash_view_whole(&store->shape);
+    ashlar_shape shape = ash_view_crop(&whole, cells).shape;
+    ASH_TRY(allocate(parcel, &shape));
+    parcel->ghost = (ash_shard){.device = store->shards->device,
+                                .owned = *cells,
+                                .stored = *cells,
+                                .element_bytes = store->type->size_bytes,
+                                .segment_shift = ASH_ONE_SEGMENT_SHIFT,
+                                .segment_count = 1,
+                                .segments = &parcel->block,
+                                .ghost = true};
+    if (parcel->own)
+        return ASHLAR_OK;
+    ASH_TRY(ashlar_layout_create(
+        ASHLAR_PARAMS(ashlar_layout_params, .type = store->type, .shape = shape),
+        &parcel->ghost.layout));
+    ash_shard **ghosts = parcel->written ? &store->sinks : &store->sources;
+    parcel->ghost.next_ghost = *ghosts;
+    *ghosts = &parcel->ghost;
+    return ASHLAR_OK;
+}
+
+ashlar_status ash_post_add(ash_post *post, const ash_part *part, const ashlar_box *box, int user,
+                           bool writes)
+{
+    const ash_team *team = post->team;
+    bool own = user != team->rank;
+    int rank = part->view.shape.rank;
+    for (int owner = own ? team->rank : 0; owner < (own ? team->rank + 1 : team->size); owner++) {
+        ashlar_box cells;
+        if (owner == user || !ash_team_piece(part, owner, &cells) ||
+            !ash_box_intersect(rank, &cells, box, &cells))
+            continue;
+        ashlar_box bounds = ash_view_bounds(&part->view, &cells);
+        if (writes && ash_cell_count(part->view.base_rank, bounds.extent) !=
+                          ash_cell_count(rank, cells.extent))
+            return ASH_FAIL(ASHLAR_ERROR_UNSUPPORTED,
+                            "rank %d would write cells of '%s' that rank %d owns, which a view "
+                            "with steps does not allow; let that view drive the launch",
+                            user, part->store->name, owner);
+        ASH_TRY(add_parcel(post, (ash_parcel){NULL, part->store, own ? user : owner, own, writes},
+                           &bounds));
+    }
+    return ASHLAR_OK;
+}
+
+static uint64_t bytes_of(const ash_parcel *parcel)
+{
+    return ash_cell_count(parcel->store->shape.rank, parcel->ghost.owned.extent) *
+           parcel->ghost.element_bytes;
+}
+
+ashlar_status ash_post_prepare(ash_post *post)
+{
+    size_t count = 0;
+    for (const ash_parcel *parcel = post->first; parcel; parcel = parcel->next)
+        count += (size_t)((bytes_of(parcel) - 1) / MAX_MESSAGE_BYTES + 1);
+    if (count && !(post->requests = calloc(count, post->team->link->request_bytes)))
+        return ASH_FAIL_MEMORY();
+    return ASHLAR_OK;
+}
+
+static void post_all(ash_post *post, bool own, bool written)
+{
+    const ash_link *link = post->team->link;
+    for (ash_parcel *parcel = post->first; parcel; parcel = parcel->next) {
+        if (parcel->own != own || parcel->written != written)
+            continue;
+        ash_error_keep(&post->error, ash_mark_wait(parcel->mark));
+        for (uint64_t done = 0; done < bytes_of(parcel); done += MAX_MESSAGE_BYTES) {
+            ashlar_status status =
+                link->post(post->team, own != written, parcel->peer, parcel->block->host + done,
+                           (size_t)ASH_MIN(bytes_of(parcel) - done, MAX_MESSAGE_BYTES),
+                           post->requests + post->posted * link->request_bytes);
+            post->posted += status == ASHLAR_OK;
+            ash_error_keep(&post->error, status);
+        }
+    }
+}
+
+static void wait_all(ash_post *post)
+{
+    if (post->posted)
+        ash_error_keep(&post->error, post->team->link->wait(post->requests, post->posted));
+    post->posted = 0;
+}
+
+/* Packs the own cells that others read, or unpacks those that they wrote. */
+static void move_all(ash_post *post, ash_run *run, bool written)
+{
+    for (ash_parcel *parcel = post->first; parcel && !post->error.status; parcel = parcel->next) {
+        if (!parcel->own || parcel->written != written)
+            continue;
+        ash_part cells = ash_part_whole(parcel->store);
+        cells.view = ash_view_crop(&cells.view, &parcel->ghost.owned);
+        ash_place place = ash_part_place(&cells, parcel->store->shards);
+        ash_error_keep(&post->error, ash_exchange_move(run, written ? ASH_UP : ASH_DOWN, &place,
+                                                       parcel->block->host, &parcel->mark));
+    }
+}
+
+ashlar_status ash_post_start(ash_post *post, ash_run *run)
+{
+    post->started = true;
+    post_all(post, false, false);
+    move_all(post, run, false);
+    return ash_error_raise(&post->error);
+}
+
+ashlar_status ash_post_arrive(ash_post *post)
+{
+    if (!post->arrived) {
+        post->arrived = true;
+        post_all(post, true, false);
+        wait_all(post);
+    }
+    return ash_error_raise(&post->error);
+}
+
+ashlar_status ash_post_finish(ash_post *post, ash_run *run, ashlar_status status)
+{
+    ash_error_keep(&post->error, status);
+    if (post->started) {
+        ash_post_arrive(post);
+        post_all(post, true, true);
+        post_all(post, false, true);
+        wait_all(post);
+        move_all(post, run, true);
+    }
+    while (post->first) {
+        ash_parcel *parcel = post->first;
+        post->first = parcel->next;
+        parcel->store->sources = parcel->store->sinks = NULL;
+        ash_error_keep(&post->error, ash_mark_wait(parcel->mark));
+        ash_mark_release(parcel->mark);
+        if (parcel->block)
+            ash_block_release(parcel->block);
+        ashlar_layout_release(parcel->ghost.layout);
+        free(parcel);
+    }
+    free(post->requests);
+    status = ash_error_raise(&post->error);
+    ash_error_clear(&post->error);
+    return status;
+}
