@@ -61,7 +61,7 @@ TEST_EXTENSIONS = .sh
 TOOL_SOURCES =
 TOOL_LIBS =
 CLEANFILES = $(BUILT_SOURCES)
-EXTRA_DIST = LICENSE $(EMBEDDED_CL)
+EXTRA_DIST = LICENSE README.md $(EMBEDDED_CL)
 
 include lib/base/local.am
 include lib/layout/local.am
