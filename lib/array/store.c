@@ -88,10 +88,6 @@ static ashlar_status choose_pool(ash_store *store, const ashlar_array_params *pa
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT,
                         "an array that wraps a cl_buffer cannot be split; make that buffer the "
                         "parent of a \"subbuffer\" pool instead");
-    if (params->type->components && (uintptr_t)params->host % params->type->component_bytes)
-        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT,
-                        "`host` is misaligned: elements of %s start on multiples of %zu bytes",
-                        params->type->name, params->type->component_bytes);
     if (params->read_only && !params->host && !params->cl_buffer)
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "read_only needs `host` or `cl_buffer`");
     size_t number_bytes = store->type->field_count ? 1 : store->type->component_bytes;
