@@ -1,0 +1,150 @@
+/* A stencil on arrays in segments, on several devices and streamed, against the host's. */
+#include "tests/launch/volume.h"
+
+#include <stdlib.h>
+
+#define STEPS 3
+#define BUDGET_BYTES 24576
+
+static const char *const layouts[] = {"linear", "overlap:4,halo=1", "brick:4x2x8",
+                                      "morton", "indexed:4",        "linear:order=F"};
+static const ashlar_shape awkward = {3, {23, 19, 17}};
+
+START_TEST(segments_change_no_result)
+{
+    ashlar_context *context = test_context(
+        ASHLAR_PARAMS(ashlar_context_params, .max_alloc_bytes = _i == 1 ? 32768 : 16384));
+    volume_check_steps(context, (ashlar_array_params){.shape = awkward, .layout = layouts[_i]},
+                       EVERY_BOUNDARY, STEPS, NULL);
+    ashlar_context_release(context);
+}
+END_TEST
+
+START_TEST(devices_change_no_result)
+{
+    ashlar_context *context = test_devices(3, NULL);
+    for (int count = 2; count <= 3; count++)
+        volume_check_steps(
+            context,
+            (ashlar_array_params){.shape = awkward,
+                                  .layout = layouts[_i],
+                                  .split = ASHLAR_PARAMS(ashlar_split, .device_count = count)},
+            EVERY_BOUNDARY, STEPS, NULL);
+    ashlar_context_release(context);
+}
+END_TEST
+
+static void note_progress(void *user, uint64_t done, uint64_t total)
+{
+    uint64_t *seen = user;
+    seen[0]++;
+    seen[1] += done == total;
+}
+
+START_TEST(streaming_changes_no_result_and_keeps_the_budget)
+{
+    ashlar_context *context =
+        test_context(ASHLAR_PARAMS(ashlar_context_params, .budget_bytes = BUDGET_BYTES));
+    ashlar_array_params params = {.shape = awkward, .layout = layouts[_i]};
+    OK(ashlar_pool_named(context, "host", &params.pool));
+    uint64_t seen[2] = {0};
+    volume_check_steps(context, params, EVERY_BOUNDARY, 2,
+                       &(ashlar_launch_params){.progress = note_progress, .user = seen});
+    ck_assert(seen[0] > 2 && seen[1] == 2);
+    ck_assert_uint_le(rig_stats(context, 0).peak_bytes, BUDGET_BYTES);
+    ashlar_context_release(context);
+}
+END_TEST
+
+static const struct {
+    ashlar_shape shape;
+    ashlar_split split;
+} splits[] = {
+    {{3, {9, 8, 7}}, {.devices = (const int[]){0, 1, 2, 0}, .device_count = 4, .parts = {2, 1, 2}}},
+    {{3, {9, 8, 7}}, {.parts = {1, 3}, .weights = (const double[]){1, 5, 2}}},
+    {{3, {2, 5, 3}}},
+    {{3, {3, 1, 1}}},
+    {{3, {3, 70, 70}}},
+};
+
+START_TEST(grids_weights_and_thin_shards_change_no_result)
+{
+    ashlar_context *context = test_devices(3, NULL);
+    ashlar_split split = splits[_i].split;
+    split.struct_size = sizeof split;
+    for (int boundary = ASHLAR_CLAMP; boundary <= ASHLAR_WRAP; boundary++)
+        volume_check_steps(context,
+                           (ashlar_array_params){.shape = splits[_i].shape, .split = &split},
+                           boundary, 2, NULL);
+    ashlar_context_release(context);
+}
+END_TEST
+
+START_TEST(all_the_machines_devices_together_change_no_result)
+{
+    ashlar_context *context = test_context(ASHLAR_PARAMS(ashlar_context_params, .devices = "all"));
+    ashlar_array_params params = {.shape = awkward,
+                                  .split = ASHLAR_PARAMS(ashlar_split, .halo = 1)};
+    volume_check_steps(context, params, EVERY_BOUNDARY, STEPS, NULL);
+    ashlar_context_release(context);
+}
+END_TEST
+
+START_TEST(only_stale_halos_travel)
+{
+    const uint64_t plane_bytes = (uint64_t)256 * 256 * 4;
+    ashlar_context *context = test_devices(2, NULL);
+    ashlar_kernel *kernel = rig_kernel(context, "stencil");
+    ashlar_array_params params = {.shape = {3, {256, 256, 256}},
+                                  .split = ASHLAR_PARAMS(ashlar_split, .halo = 1)};
+    ashlar_array *arrays[] = {rig_array(context, params, NULL), rig_array(context, params, NULL)};
+    static const int sources[] = {0, 0, 1, 0}, planes[] = {1, 0, 1, 1};
+    for (size_t step = 0; step < COUNT(sources); step++) {
+        ashlar_device_stats before = rig_stats(context, 1);
+        OK(volume_step(kernel, arrays[sources[step]], arrays[1 - sources[step]], ASHLAR_CLAMP,
+                       NULL));
+        ashlar_device_stats after = rig_stats(context, 1);
+        uint64_t bytes = (uint64_t)planes[step] * plane_bytes;
+        ck_assert_uint_eq(after.uploaded_bytes - before.uploaded_bytes, bytes);
+        ck_assert_uint_eq(after.downloaded_bytes - before.downloaded_bytes, bytes);
+    }
+    ashlar_array_info info = {sizeof info};
+    OK(ashlar_array_describe(arrays[0], &info));
+    ck_assert_uint_eq(info.storage_bytes, 258 * plane_bytes);
+    ashlar_context_release(context);
+}
+END_TEST
+
+START_TEST(more_segments_than_arguments_need_a_declared_reach)
+{
+    ashlar_context *context =
+        test_context(ASHLAR_PARAMS(ashlar_context_params, .max_alloc_bytes = 512));
+    ashlar_array_params params = {.shape = {3, {1100, 8, 16}}};
+    volume_check_steps(context, params, ASHLAR_CLAMP, 1, NULL);
+    ashlar_array *src = rig_array(context, params, NULL), *dst = rig_array(context, params, NULL);
+    REFUSED(LAUNCH(rig_kernel(context, "stencil"), READS("src", src), WRITES("dst", dst)),
+            ASHLAR_ERROR_UNSUPPORTED, "1100 segments of 'src'");
+    ashlar_context_release(context);
+}
+END_TEST
+
+static void add_layouts(TCase *cases, int first, int end)
+{
+    tcase_add_loop_test(cases, segments_change_no_result, first, end);
+    tcase_add_loop_test(cases, devices_change_no_result, first, end);
+    tcase_add_loop_test(cases, streaming_changes_no_result_and_keeps_the_budget, first, end);
+}
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("split");
+    TCase *cases = test_case(suite, "split");
+    TCase *large = test_case(suite, "large");
+    add_layouts(cases, 0, 1);
+    add_layouts(large, 1, COUNT(layouts));
+    tcase_add_loop_test(cases, grids_weights_and_thin_shards_change_no_result, 0, COUNT(splits));
+    tcase_add_test(large, all_the_machines_devices_together_change_no_result);
+    tcase_add_test(large, only_stale_halos_travel);
+    tcase_add_test(large, more_segments_than_arguments_need_a_declared_reach);
+    return suite;
+}
