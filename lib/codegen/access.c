@@ -1,6 +1,7 @@
 /* An array's macros as OpenCL C: the terms of storage.cl and cells.cl. */
 #include "lib/codegen/access.h"
 
+#include "lib/base/box.h"
 #include "lib/codegen/fields.h"
 #include "lib/codegen/template.h"
 #include "lib/codegen/typedef.h"
@@ -19,6 +20,10 @@ static const char storage_source[] = {
 };
 static const char cells_source[] = {
 #include "lib/codegen/cells.inc"
+};
+
+static const char copies_source[] = {
+#include "lib/codegen/copies.inc"
 };
 
 typedef struct emitter {
@@ -189,6 +194,10 @@ static void add_layout(emitter *e)
     ash_template_set(&e->terms, "layout_code", e->layout->code);
     ash_template_set(&e->terms, "near_code", e->layout->near_code);
     ash_template_flag(&e->terms, "copies", e->form->copies);
+    ash_template_flag(&e->terms, "has_near", e->form->copies || e->form->writes_copies);
+    int fastest = (int)e->form->source[e->plan->order[rank - 1]];
+    if (e->form->aligned && !(e->plan->traits & ASHLAR_LAYOUT_STRIDED))
+        ash_template_number(&e->terms, "vector_axis", fastest);
     ash_template_flag(&e->terms, "sparse", is_sparse(e->layout));
     ashlar_text *count = ash_template_term(&e->terms, "value_count");
     if (count_values(e->form, e->layout))
@@ -241,6 +250,9 @@ static void add_boundary(emitter *e)
     if (form->inside)
         ashlar_text_add(inside, "0x%x", form->inside);
 
+    ash_template_flag(&e->terms, "spanned", form->spanned);
+    ash_template_set(&e->terms, "tile", ash_format(form->rank, e->plan->tile, ", ").text);
+    ash_template_set(&e->terms, "halo", ash_format(form->rank, e->plan->halo, ", ").text);
     ashlar_text *within = ash_template_term(&e->terms, "within_halo");
     for (int axis = 0; axis < form->rank && form->copies; axis++)
         ashlar_text_add(within, "%sd%d >= -%" PRId64 " && d%d <= %" PRId64, axis ? " && " : "",
@@ -330,6 +342,7 @@ void ash_emit_array(ashlar_text *text, const char *name, const ash_form *form,
         add_run(&e);
         add_elements(&e);
         ash_template_emit(&e.terms, cells_source, text);
+        ash_template_emit(&e.terms, form->writes_copies ? copies_source : "", text);
     }
     ash_template_clear(&e.terms);
 }

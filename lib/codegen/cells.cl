@@ -127,6 +127,12 @@ $function $value $p_near($a_PARAM, $cell, $offset, int line)
 #if $copies
     const $coord e$i = $p_bound($a_PASS, $i, n$i) - c$i;
     bool held = $within_halo;
+#if $spanned
+    // The item's own cells are loaded anyway, from their own places.
+    bool own = true;
+    own &= d$i == 0 || (($inside >> $i & 1) && ashlar_within($p_inside, $i, n$i));
+    held &= !own;
+#endif
 #if $wrap
     held &= e$i == d$i;
 #endif

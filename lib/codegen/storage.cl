@@ -34,7 +34,7 @@ $function $p_index_t $p_place($a_PARAM, $storage_cell)
 $layout_inputs
 $layout_code
 }
-#if $copies
+#if $has_near
 
 $function $p_index_t $p_place_near($a_PARAM, $storage_cell, $storage_offset)
 {
@@ -54,6 +54,14 @@ $function $coord $p_cycle($coord c, $coord extent)
 
 $function $p_index_t $p_locate($a_PARAM, $cell)
 {
+#if $vector_axis
+    // The compiler cannot see by itself that an item's cells along a run are contiguous.
+    if (ashlar_within($p_inside, $vector_axis, c$vector_axis)) {
+        const $p_index_t lane = c$vector_axis - $p_inside.low[$vector_axis];
+        c$vector_axis = $p_inside.low[$vector_axis];
+        return $p_place($a_PASS, $in_storage) + lane;
+    }
+#endif
     return $p_place($a_PASS, $in_storage);
 }
 

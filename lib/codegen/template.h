@@ -9,7 +9,7 @@
 
 #include "lib/base/text.h"
 
-#define ASH_MAX_TERMS 80
+#define ASH_MAX_TERMS 96
 
 /* What `$function` stands for. */
 #define ASH_DEVICE_FUNCTION "static inline __attribute__((always_inline))"

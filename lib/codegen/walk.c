@@ -54,6 +54,7 @@ static void add_axes(ash_template *terms, const ash_walk_form *walk)
         ashlar_text_add(cells, "%s%d", i ? ", " : "", walk->cells[i]);
         ashlar_text_add(strides, "%s%d", i ? ", " : "", stride[i]);
     }
+    ash_template_number(terms, "cell_count", cells_after(walk, -1));
     ash_template_number(terms, "fastest", walk->order[walk->rank - 1]);
     if (walk->rank > 1)
         ash_template_number(terms, "second", walk->order[walk->rank - 2]);
@@ -104,8 +105,10 @@ void ash_emit_foreach(ashlar_text *text, const ash_walk_form *walk, const ash_na
     ashlar_text *limits = ash_template_term(&terms, "limits");
     for (int i = 0; i < count; i++) {
         const ash_form *form = arrays[i].form;
-        if (form->drives)
+        if (form->drives) {
             add_names(&terms, &arrays[i]);
+            ash_template_flag(&terms, "writes_copies", form->writes_copies);
+        }
         if (form->inside)
             ashlar_text_add(spans, ", %s_inside = ashlar_span",
                             ash_array_prefix(arrays[i].name, form).text);
@@ -113,7 +116,6 @@ void ash_emit_foreach(ashlar_text *text, const ash_walk_form *walk, const ash_na
             add_limits(limits, &arrays[i], walk->rank);
     }
     int cell_count = cells_after(walk, -1);
-    ash_template_number(&terms, "cell_count", cell_count);
     ash_template_number(&terms, "first_pass", walk->loops ? !spans->length : cell_count == 1);
     ash_template_emit(&terms, walk->loops ? rows_source : items_source, text);
     ash_template_clear(&terms);

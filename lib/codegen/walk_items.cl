@@ -9,6 +9,8 @@ typedef struct {
     $coord panel_bits;
 } ashlar_walk_t;
 
+#define ASHLAR_CELLS $cell_count
+
 /* If `on`, the cells of an item that starts at `low` are in bounds. */
 typedef struct {
     $coord on, low[$rank];
@@ -32,11 +34,11 @@ $function $coord ashlar_low_cell(ashlar_walk_t walk, int axis, $coord group)
 $function ashlar_span_t ashlar_item(ashlar_walk_t walk)
 {
     const $coord cells[] = {$cells};
+    const uint across = get_group_id(0), panel = get_group_id(2);
     $coord group[$rank];
-    group[$fastest] = get_group_id(0) >> walk.panel_bits;
+    group[$fastest] = across >> walk.panel_bits;
 #if $second
-    group[$second] = get_group_id(2) << walk.panel_bits;
-    group[$second] |= get_group_id(0) & ((1 << walk.panel_bits) - 1);
+    group[$second] = panel << walk.panel_bits | (across & ((1U << walk.panel_bits) - 1));
 #endif
     uint rest = get_group_id(1);
 $unfold
@@ -76,14 +78,18 @@ $function ashlar_span_t ashlar_vouch(ashlar_span_t item, int on)
 
 // The body is compiled twice: for an item that lies whole in the box, and for one that does not.
 #define $a_FOREACH($c) \
-    for (ashlar_span_t ashlar_at = ashlar_item($p_walk); ashlar_at.on; ashlar_at.on = 0) \
+    for (ashlar_span_t ashlar_at = ashlar_item($p_walk); ashlar_at.on; \
+#if $writes_copies
+         $p_copy_item($a_PASS, ashlar_at), \
+#endif
+         ashlar_at.on = 0) \
     _Pragma("unroll") for (int ashlar_pass = $first_pass; ashlar_pass < 2; ashlar_pass++) \
     if (ashlar_is_whole($p_walk, ashlar_at) != ashlar_pass) {} else \
 #if $spans
     for (ashlar_span_t ashlar_span = ashlar_vouch(ashlar_at, ashlar_pass)$spans, \
          ashlar_spans = {1}; ashlar_spans.on; ashlar_spans.on = 0) \
 #endif
-    _Pragma("unroll") for (int ashlar_k = 0; ashlar_k < $cell_count; ashlar_k++) \
+    _Pragma("unroll") for (int ashlar_k = 0; ashlar_k < ASHLAR_CELLS; ashlar_k++) \
     if (!ashlar_pass && !ashlar_visits($p_walk, ashlar_at, ashlar_k)) {} else \
     for ($coord \
          c$i = ashlar_cell(ashlar_at, $i, ashlar_k), \

@@ -147,10 +147,11 @@ ashlar_box ash_binding_owned(const ash_binding *binding, const ashlar_box *piece
         int64_t begin = owned.origin[axis];
         int64_t end = ash_box_end(&owned, axis);
         if (rule->follows != ASHLAR_WHOLE_AXIS && rule->divisor == 1 && overlaps_neighbours(rule)) {
+            int64_t gap = ASH_MAX(rule->scale - 1 - rule->above, 0);
             if (piece->origin[rule->follows] > launch->origin[rule->follows])
-                begin = piece->origin[rule->follows] * rule->scale;
+                begin = piece->origin[rule->follows] * rule->scale - gap;
             if (ash_box_end(piece, rule->follows) < ash_box_end(launch, rule->follows))
-                end = ASH_MIN(end, ash_box_end(piece, rule->follows) * rule->scale);
+                end = ash_box_end(piece, rule->follows) * rule->scale - gap;
         }
         ash_box_set(&owned, axis, ASH_MAX(begin, 0), ASH_MIN(end, shape->extent[axis]));
     }

@@ -247,7 +247,6 @@ ashlar_status ash_call_create(ashlar_kernel *kernel, const ashlar_launch_params 
         .task = {.context = kernel->context,
                  .bindings = r.bindings,
                  .binding_count = source->array_count,
-                 .user = call,
                  .progress = params->progress,
                  .progress_user = params->user,
                  .remote = remote},

@@ -7,7 +7,7 @@
 #define GROUP_ITEMS 256
 #define MAX_GROUPS_ACROSS 65535 /* in the second and third dimension */
 #define MAX_ITEMS ((uint64_t)1 << 31)
-#define PANEL_ROWS 128
+#define PANEL_ROWS 256
 #define TILE_CELLS ((int64_t)1 << 18)
 #define TILE_ROW_CELLS ((int64_t)1 << 14)
 #define TILE_ROWS 16

@@ -11,10 +11,17 @@
 #define HALVED_CELLS_ON_GPU ((uint64_t)1 << 24)
 #define HALVED_CELLS_ON_CPU ((uint64_t)1 << 18)
 
+/* One run of a call. */
+typedef struct outing {
+    const ash_call *call;
+    ash_shard *copied; /* the driver's shard, if its items wrote its copies */
+} outing;
+
 /* A piece on its way to the driver. It is large, so the halves of a box take turns with it. */
 typedef struct dispatch {
     ash_run *run;
     const ash_call *call;
+    outing *outing;
     const ash_piece *piece;
     bool after_halving;
     ash_variant variant;
@@ -157,8 +164,12 @@ static ashlar_status enqueue(dispatch *d, const ashlar_box *box, bool *halve)
     bool has_cells = ash_cell_count(call->task.rank, box->extent) > 0;
     if (call->inquiry && !atomic_exchange(&call->inquiry->answered, true))
         walker.taken = call->inquiry->traversal;
-    if (walks)
+    if (walks) {
+        const ashlar_shape *shape = &call->task.bindings[call->task.anchor].part.view.shape;
+        walker.walks_all = ash_cell_count(shape->rank, d->piece->box.extent) ==
+                           ash_cell_count(shape->rank, shape->extent);
         ASH_TRY(ash_walk_choose(&walker, &variant->walk));
+    }
     ash_kernel *kernel = NULL;
     ASH_TRY(ash_variant_build(variant, d->piece->device, &kernel));
     ash_range range = call->range;
@@ -174,6 +185,8 @@ static ashlar_status enqueue(dispatch *d, const ashlar_box *box, bool *halve)
         const ash_place *place = &variant->operands[i].place;
         if (variant->operands[i].form.copies)
             ASH_TRY(ash_refresh_copies(d->run, place->store, place->shard));
+        if (variant->operands[i].form.writes_copies)
+            d->outing->copied = place->shard;
     }
     return ash_enqueue_kernel(d->run, kernel, &d->args, &range);
 }
@@ -197,7 +210,8 @@ static ashlar_status visit(ash_run *run, const ash_piece *piece, void *user)
 {
     dispatch d;
     d.run = run;
-    d.call = user;
+    d.outing = user;
+    d.call = d.outing->call;
     d.piece = piece;
     d.after_halving = false;
     d.variant.faults = NULL;
@@ -213,7 +227,14 @@ static ashlar_status visit(ash_run *run, const ash_piece *piece, void *user)
 
 static ashlar_status run_call(const ash_job *job, ash_run *run)
 {
-    return ash_spread(run, &((const ash_call *)job)->task);
+    outing once = {(const ash_call *)job};
+    ash_task task = once.call->task;
+    task.visit = visit;
+    task.user = &once;
+    ASH_TRY(ash_spread(run, &task));
+    if (once.copied)
+        once.copied->copies_fresh = true;
+    return ASHLAR_OK;
 }
 
 static void destroy_call(ash_job *job)
@@ -239,7 +260,6 @@ static ashlar_status submit(ashlar_kernel *kernel, const ashlar_launch_params *p
     ash_call *call = NULL;
     ASH_TRY(ash_call_create(kernel, &ours, remote, &call));
     call->inquiry = inquiry;
-    call->task.visit = visit;
     call->job.blocks = call->checked || ash_task_blocks(&call->task);
     call->job.run = run_call;
     call->job.destroy = destroy_call;

@@ -139,7 +139,7 @@ static bool is_at_own_cell(const reader *r, const ash_token *macro)
         return false;
     const ash_token *at = coordinates_of(macro);
     for (const ash_token *own = r->walk + 1; ash_token_is(own, "( ,"); own += 2, at += 2)
-        if (!ash_token_equal(own, at) || !ash_token_equal(own + 1, at + 1))
+        if (!ash_token_is(at, "( ,") || !ash_token_equal(own + 1, at + 1))
             return false;
     return ash_token_is(at, ", )");
 }

@@ -11,6 +11,7 @@
 #define LARGE_CELLS ((uint64_t)1 << 20)
 #define VECTOR_BYTES 16
 #define VECTOR_CELLS 4
+#define MAX_COPYING_RANK 3 /* a cell has up to 2^rank - 1 copies */
 
 ashlar_status ash_traversal_check(const ashlar_traversal *traversal, int rank)
 {
@@ -55,6 +56,8 @@ static bool has_vectors(const ash_operand *operand, int axis)
     const ashlar_layout_plan *plan = plan_of(operand);
     int64_t cell[ASHLAR_MAX_RANK] = {0};
     bool round = contiguous_axis(operand) == axis && operand->form.segments == 1 &&
+                 !operand->place.store->foreign &&
+                 !ash_layout_has_halo(operand->place.shard->layout) &&
                  operand->place.shard->segment_shift >= 2 &&
                  operand->place.view.start[operand->place.view.axis[axis]] % VECTOR_CELLS == 0;
     if (!round || !(plan->traits & ASHLAR_LAYOUT_STRIDED))
@@ -89,7 +92,7 @@ static void choose_cells(const ash_walker *walker, ash_walk_form *walk)
         return;
     /* Along the fastest axis, the next and the one after. */
     static const uint8_t scalar[][3] = {{1}, {1, 4}, {1, 2, 4}};
-    static const uint8_t vector[][3] = {{VECTOR_CELLS}, {VECTOR_CELLS, 2}, {VECTOR_CELLS, 1, 2}};
+    static const uint8_t vector[][3] = {{VECTOR_CELLS}, {VECTOR_CELLS, 2}, {VECTOR_CELLS, 1, 4}};
     int count = ASH_MIN(walk->rank, 3);
     bool vectors = has_vectors(driver, walk->order[walk->rank - 1]);
     const uint8_t *cells = (vectors ? vector : scalar)[count - 1];
@@ -131,9 +134,27 @@ static void flag_for_items(const ash_walker *walker, const ash_walk_form *walk,
         if (walk->cells[axis] > 1 &&
             ash_box_end(walker->box, axis) <= operand->place.view.shape.extent[axis])
             form->inside |= (uint16_t)(1U << axis);
-    form->aligned =
-        walk->cells[fastest] > 1 && has_vectors(operand, fastest) && !operand->place.store->foreign;
+    form->spanned = form->inside != 0;
+    form->aligned = (form->inside >> fastest & 1) && VECTOR_CELLS % walk->cells[fastest] == 0 &&
+                    has_vectors(operand, fastest);
     form->round_values = form->aligned && has_round_values(plan_of(operand));
+}
+
+/* Items can keep the driver's copies if each cell is one item's alone, and is copied to at most
+ * one other tile along an axis. */
+static bool can_write_copies(const ash_walker *walker, const ash_operand *driver)
+{
+    const ash_place *place = &driver->place;
+    const ashlar_layout_plan *plan = plan_of(driver);
+    bool can = ash_layout_has_halo(place->shard->layout) && walker->walks_all &&
+               walker->source->keeps_to_own && driver->form.access != ASHLAR_READ &&
+               !driver->form.checked && !driver->form.based && driver->form.segments == 1 &&
+               plan->shape.rank <= MAX_COPYING_RANK && !driver->form.shifted &&
+               place->store == walker->bindings[walker->source->driver].part.store &&
+               ash_view_is_box(&place->view) && ash_shape_equal(&place->view.shape, &plan->shape);
+    for (int axis = 0; can && axis < plan->shape.rank; axis++)
+        can = 2 * plan->halo[axis] <= plan->tile[axis];
+    return can;
 }
 
 /* Most of a row has its neighbours along the row in bounds, if it is known how far they lie. */
@@ -158,6 +179,7 @@ ashlar_status ash_walk_choose(const ash_walker *walker, ash_walk_form *walk)
     driver->form.drives = true;
     if (!walk->loops)
         ASH_TRY(take_cells(walker, walk));
+    driver->form.writes_copies = !walk->loops && can_write_copies(walker, driver);
     for (int i = 0; i < walker->source->array_count; i++)
         if (walk->loops)
             flag_for_rows(&walker->bindings[i], walk, &walker->operands[i].form);

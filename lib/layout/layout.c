@@ -36,6 +36,8 @@ static uint64_t digest_of(const ashlar_layout *layout)
         digest = ash_digest(digest, &number, sizeof number);
     }
     digest = ash_digest(digest, plan->halo, (size_t)plan->shape.rank * sizeof *plan->halo);
+    if (ash_layout_has_halo(layout))
+        digest = ash_digest(digest, plan->tile, (size_t)plan->shape.rank * sizeof *plan->tile);
     digest = ash_digest(digest, layout->code, strlen(layout->code) + 1);
     return ash_digest(digest, near_code, strlen(near_code));
 }

@@ -22,7 +22,7 @@ struct ashlar_layout {
     char *code;      /* what the table's `emit` wrote */
     char *near_code; /* what `emit_near` wrote; NULL unless the plan has a halo */
     /* Of all that device code depends on: both codes, the rank, `field_group`, and the plan's
-     * value_count, traits, halo, run and whether it has a table. */
+     * value_count, traits, halo (and with one, tile), run and whether it has a table. */
     uint64_t digest;
 };
 
