@@ -1,6 +1,7 @@
 /* Drawing a pool's dump: a bar for each slab, with its blocks in place. */
 #include "tools/show.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <math.h>
@@ -96,6 +97,20 @@ static ashlar_status draw_slab(map *self, const char *at)
     return ASHLAR_OK;
 }
 
+/* The name and the size if both fit, else as much of the name as does. */
+static void draw_label(const map *self, double x, double width, const char *name, uint64_t bytes)
+{
+    int length = (int)(width / SVG_LETTER) - 1;
+    char label[MAX_LINE_BYTES];
+    int whole = snprintf(label, sizeof label, "%s %s", name, command_size(bytes).text);
+    length = whole <= length ? whole : (int)fmin(length, (double)strlen(name));
+    while (length > 0 && (label[length] & 0xc0) == 0x80) /* within a character */
+        length--;
+    if (length > 0)
+        svg_text(self->picture, x + SVG_LETTER / 2, self->y - BAR_HEIGHT / 3, "%.*s", length,
+                 label);
+}
+
 static ashlar_status draw_block(map *self, const char *at)
 {
     uint64_t offset, bytes;
@@ -120,19 +135,17 @@ static ashlar_status draw_block(map *self, const char *at)
     double x = SVG_MARGIN + scale * (double)offset, width = scale * (double)bytes;
     svg_rect(self->picture, x, self->y - BAR_HEIGHT, fmax(width, 1), BAR_HEIGHT, state->colour,
              width < NARROWEST_BORDERED ? "none" : SVG_INK);
-    int letters = (int)(width / SVG_LETTER) - 1;
-    char label[MAX_LINE_BYTES];
-    if (snprintf(label, sizeof label, "%s %s", at, command_size(bytes).text) > letters)
-        snprintf(label, sizeof label, "%s", at);
-    if (letters > 1)
-        svg_text(self->picture, x + SVG_LETTER / 2, self->y - BAR_HEIGHT / 3, "%.*s", letters,
-                 label);
+    draw_label(self, x, width, at, bytes);
     return ASHLAR_OK;
 }
 
 /* Lines that start with other words are a later release's, or a log's. */
 static ashlar_status draw_line(map *self, const char *at)
 {
+    for (size_t i = 0; i < strcspn(at, " \t"); i++)
+        if (!isgraph((unsigned char)at[i]))
+            return COMMAND_FAIL(ASHLAR_ERROR_FILE, "its first word has the stray byte 0x%02x",
+                                (unsigned char)at[i]);
     if (take_word(&at, "ashlar-pool") && !take_word(&at, "1"))
         return COMMAND_FAIL(ASHLAR_ERROR_FILE, "the dump's version is '%.20s', not 1", at);
     if (take_word(&at, "pool"))
@@ -150,8 +163,9 @@ ashlar_status show_pool(svg *picture, FILE *dump, const char *path)
     bool begun = false;
     for (uint64_t number = 1; fgets(line, sizeof line, dump); number++) {
         const char *at = line + (strncmp(line, mark, strlen(mark)) ? 0 : strlen(mark));
+        for (size_t end = strlen(line); end > 0 && isspace((unsigned char)line[end - 1]); end--)
+            line[end - 1] = '\0';
         at += strspn(at, " \t");
-        line[strcspn(line, "\r\n")] = '\0';
         const char *header = at;
         begun |= take_word(&header, "ashlar-pool");
         if (begun && draw_line(&self, at) != ASHLAR_OK)

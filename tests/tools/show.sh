@@ -53,6 +53,8 @@ bad_calls_leave_no_file() {
     exits 2 'as in 0,-,-,1' ashlar show --shape 4 --layout indexed:2 --placement 0, -o bad.svg
     printf 'ashlar-pool 1\npool device 0\nslab 0 10\nblock 8 4 live a\n' >dump
     exits 1 'dump:4: 4 bytes at 8' ashlar show --dump dump -o bad.svg
+    printf 'ashlar-pool 1\npool device 0\nslab\302\2400 10\n' >dump
+    exits 1 'dump:3: its first word has the stray byte 0xc2' ashlar show --dump dump -o bad.svg
     exits 1 "no pool's dump" ashlar show --dump "$examples/smooth.cl" -o bad.svg
     exits 1 'cannot write' ashlar show --shape 4 -o missing/bad.svg
     equal "$(find . -name 'bad*')" ''
