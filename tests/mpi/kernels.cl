@@ -1,0 +1,33 @@
+/* Kernels for the tests of teams. */
+
+/* Each of nine cells, corners too, has a weight of its own. */
+kernel void nine(src_PARAM, dst_PARAM, int reach)
+{
+    dst_FOREACH(y, x) {
+        uint sum = 0;
+        for (int i = 0; i < 9; i++)
+            sum = sum * 31 + src_NEAR(y, x, (i / 3 - 1) * reach, (i % 3 - 1) * reach);
+        dst_SET(y, x, sum);
+    }
+}
+
+kernel void transpose(src_PARAM, dst_PARAM)
+{
+    dst_FOREACH(y, x) {
+        dst_SET(y, x, src_GET(x, y));
+    }
+}
+
+kernel void add_to(src_PARAM, dst_PARAM)
+{
+    src_FOREACH(y, x) {
+        dst_SET(y, x, dst_GET(y, x) + src_GET(y, x));
+    }
+}
+
+kernel void by_item(src_PARAM, dst_PARAM)
+{
+    int y = get_global_id(1);
+    int x = get_global_id(0);
+    dst_SET(y, x, src_READ(y - 1, x + 1));
+}

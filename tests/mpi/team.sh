@@ -1,0 +1,7 @@
+#!/bin/sh
+# Runs the Check programs for teams.
+# shellcheck source=tests/mpi/common.sh
+. "${srcdir:?}/tests/mpi/common.sh"
+
+ranks 4 tests/mpi/team
+ranks 4 tests/mpi/files
