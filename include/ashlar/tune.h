@@ -34,7 +34,7 @@ typedef struct ashlar_tune_params {
     double max_storage_ratio;
     /** Lets a float differ from the baseline's `b` by this times `max(1, |b|)`. */
     double tolerance;
-    /** Tries every traversal of every candidate, with no time limit by default. It is slow. */
+    /** Tries every traversal in a wide range, with no time limit by default. It is slow. */
     bool exhaustive;
     bool no_cache; /**< Keeps the pick out of the cache that the `ashlar_tuned_` calls read. */
     /** Is told the layouts of each candidate, before it is first measured. */

@@ -1,7 +1,12 @@
 /* Device code that compares two elements, component by component, so that padding is ignored. */
 #include "lib/tune/differ.h"
 
+#include "lib/codegen/template.h"
+
 #include <stdlib.h>
+
+/* Unrolled and inlined, an element stays in registers. */
+#define MAX_UNROLLED 16
 
 static const char template[] = {
 #include "lib/tune/differ.inc"
@@ -13,6 +18,8 @@ static void emit_loop(ashlar_text *text, int depth, size_t offset_bytes, size_t 
                       size_t item_bytes)
 {
     int inner = depth + 1;
+    if (count <= MAX_UNROLLED)
+        ashlar_text_add(text, "#pragma unroll\n");
     ashlar_text_add(text, "%*sfor (int i = 0; i < %zu; i++) {\n", 4 * inner, "", count);
     ashlar_text_add(text, "%*s    const int at%d = at%d + %zu + i * %zu;\n", 4 * inner, "", inner,
                     depth, offset_bytes, item_bytes);
@@ -46,6 +53,7 @@ void ash_emit_differs(ashlar_text *text, const char *name, const ashlar_type *ty
     emit_components(&components, type, 0, exact);
     ash_text_expand(text, template,
                     (const ash_term[]){{"name", name},
+                                       {"function", ASH_DEVICE_FUNCTION},
                                        {"has_f64", type->has_f64 ? "1" : "0"},
                                        {"components", components.data},
                                        {NULL}});

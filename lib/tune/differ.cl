@@ -1,12 +1,13 @@
 /* By bytes, since the members of a packed struct are not aligned. */
-ulong bits_at(const uchar *at, int bytes)
+$function ulong bits_at(const uchar *at, int bytes)
 {
     union {
         ulong all;
         uchar byte[8];
-    } bits = {0};
-    for (int i = 0; i < bytes; i++)
-        bits.byte[i] = at[i];
+    } bits;
+#pragma unroll
+    for (int i = 0; i < 8; i++)
+        bits.byte[i] = i < bytes ? at[i] : 0;
     return bits.all;
 }
 
@@ -23,27 +24,27 @@ ulong bits_at(const uchar *at, int bytes)
          ? true \
          : tolerance == 0 || fabs(x - y) > tolerance * (fabs(y) > 1 ? fabs(y) : 1))
 
-bool apart_2(const uchar *a, const uchar *b, float tolerance)
+$function bool apart_2(const uchar *a, const uchar *b, float tolerance)
 {
     READ_BOTH(ushort);
     return APART(vload_half(0, (half *)&x.value), vload_half(0, (half *)&y.value));
 }
 
-bool apart_4(const uchar *a, const uchar *b, float tolerance)
+$function bool apart_4(const uchar *a, const uchar *b, float tolerance)
 {
     READ_BOTH(float);
     return APART(x.value, y.value);
 }
 
 #if $has_f64
-bool apart_8(const uchar *a, const uchar *b, float tolerance)
+$function bool apart_8(const uchar *a, const uchar *b, float tolerance)
 {
     READ_BOTH(double);
     return APART(x.value, y.value);
 }
 #endif
 
-bool differs(${name}_T first, ${name}_T second, float tolerance)
+$function bool differs(${name}_T first, ${name}_T second, float tolerance)
 {
     const uchar *a = (const uchar *)&first, *b = (const uchar *)&second;
     const int at0 = 0;

@@ -92,7 +92,8 @@ static ashlar_status try_recipe(search *self, const ash_recipe *recipe, const as
     ash_candidate *candidate;
     ASH_TRY(announce(self, layouts));
     ASH_TRY(ash_tuning_add(self->tuning, layouts, &candidate));
-    return measure(self, candidate, self->params.exhaustive ? ASH_EFFORT_ALL : ASH_EFFORT_GROUPS);
+    bool thorough = self->params.exhaustive && array == TOGETHER;
+    return measure(self, candidate, thorough ? ASH_EFFORT_ALL : ASH_EFFORT_GROUPS);
 }
 
 /* Each recipe of a turn varies the pick so far, so that noise does not lead the search astray. */
@@ -124,10 +125,11 @@ static ashlar_status try_alone(search *self, unsigned turn)
 
 static ashlar_status deepen(search *self, ash_candidate *candidate)
 {
+    ash_effort effort = self->params.exhaustive ? ASH_EFFORT_ALL : ASH_EFFORT_CELLS;
     if (candidate->skipped || candidate == self->tuning->baseline ||
-        candidate->finished >= ASH_EFFORT_CELLS || !has_time(self))
+        candidate->finished >= effort || !has_time(self))
         return ASHLAR_OK;
-    return measure(self, candidate, ASH_EFFORT_CELLS);
+    return measure(self, candidate, effort);
 }
 
 /* Lists the leaders, and the baseline's layouts that they are judged against. */

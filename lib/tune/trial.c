@@ -13,7 +13,7 @@
 
 /* A traversal's time is its least over a few rounds, or over one that is long and needs no build.
  */
-#define ATTEMPT_ROUNDS 4
+#define ATTEMPT_ROUNDS 3
 #define ATTEMPT_S 0.01
 #define PATIENCE 5.0 /* attempts for a candidate that takes twice the leader's time */
 #define FEWEST_SAMPLES 3

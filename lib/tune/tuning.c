@@ -62,10 +62,15 @@ double ash_candidate_time(const ash_candidate *candidate)
                  : INFINITY;
 }
 
-static double spread_of(const ash_candidate *candidate)
+/* The ends of the middle half of the samples. */
+static double lower_quartile(const ash_candidate *candidate)
 {
-    size_t count = candidate->sample_count;
-    return candidate->samples[count - 1 - count / 4] - candidate->samples[count / 4];
+    return candidate->samples[candidate->sample_count / 4];
+}
+
+static double upper_quartile(const ash_candidate *candidate)
+{
+    return candidate->samples[candidate->sample_count - 1 - candidate->sample_count / 4];
 }
 
 /* By insertion, which keeps the skipped in the order of their trial. */
@@ -92,9 +97,7 @@ ash_candidate *ash_tuning_home(const ashlar_tuning *tuning)
 ash_candidate *ash_tuning_pick(const ashlar_tuning *tuning)
 {
     ash_candidate *home = ash_tuning_home(tuning), *first = tuning->candidates[0];
-    double home_s = ash_candidate_time(home);
-    double noise_s = fmax(spread_of(home) + spread_of(first), LEAST_NOISE * home_s);
-    return home_s - ash_candidate_time(first) > noise_s ? first : home;
+    return upper_quartile(first) * (1 + LEAST_NOISE) < lower_quartile(home) ? first : home;
 }
 
 static size_t position_of(const ashlar_tuning *tuning, const ash_candidate *candidate)
@@ -156,7 +159,7 @@ ashlar_status ashlar_tuning_describe_candidate(const ashlar_tuning *tuning, size
                                   .skipped = candidate->skipped};
     if (!candidate->skipped) {
         ours.round_s = ash_candidate_time(candidate);
-        ours.spread_s = spread_of(candidate);
+        ours.spread_s = upper_quartile(candidate) - lower_quartile(candidate);
         ours.storage_bytes = candidate->storage_bytes;
         ours.convert_s = candidate->convert_s;
         double gain_s = ash_candidate_time(home) - ours.round_s;

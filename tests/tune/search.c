@@ -12,7 +12,7 @@
 static const char rigged[] =
     "kernel void add(a_PARAM, float error, int delay) {\n"
     "    a_FOREACH(y, x) {\n"
-    "        bool linear = a_INDEX(y, x) == y * a_EXTENT(1) + x;\n"
+    "        bool linear = a_INDEX(1, 0) == a_EXTENT(1);\n"
     "        uint noise = x;\n"
     "        for (int i = 0; linear && i < delay; i++)\n"
     "            noise = noise * noise + i;\n"
@@ -109,7 +109,7 @@ static void expect_tuned(const rig *self, const char *type, int64_t rows, const 
 START_TEST(the_winner_is_picked_and_cached_for_its_type_and_shape)
 {
     rig *self = make_rig(1, NULL);
-    self->delay = 20000;
+    self->delay = 200000;
     self->tune.no_cache = false;
     search(self);
     ashlar_candidate_info pick = candidate_at(self, self->info.pick);
