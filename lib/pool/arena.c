@@ -261,6 +261,8 @@ void ash_arena_give(ash_lease *lease)
         arena->recent.region =
             (cl_buffer_region){(size_t)span->offset_bytes, (size_t)lease->block.bytes};
     }
+    if (!arena->detached)
+        free(lease->block.host); /* where compaction has stranded it */
     ash_heap_give(&arena->heap, lease->span);
     while (arena->heap.spare_count > MAX_SPARES)
         release_spare(arena);

@@ -11,9 +11,15 @@ static ashlar_status issue(const ash_command *command, ash_mark *mark, bool may_
 {
     ash_waits waits;
     waits.count = 0;
-    for (size_t i = 0; i < command->use_count; i++)
-        ash_history_order(&ash_lease_of(command->uses[i].block)->history, mark->queue,
-                          command->uses[i].writes, &waits);
+    for (size_t i = 0; i < command->use_count; i++) {
+        ash_lease *lease = ash_lease_of(command->uses[i].block);
+        if (lease->block.host && lease->arena && !lease->arena->detached)
+            return ASH_FAIL(ASHLAR_ERROR_STATE,
+                            "the device failed while \"%s\" was being moved to make room, so it "
+                            "can only be downloaded",
+                            lease->name);
+        ash_history_order(&lease->history, mark->queue, command->uses[i].writes, &waits);
+    }
     cl_event event = NULL;
     ash_slot slot = {mark->queue, waits.count, waits.count ? waits.events : NULL, &event};
     cl_int code = command->enqueue(&slot, command->user);

@@ -34,28 +34,50 @@ static bool pass(const ashlar_block *block, cl_mem from, cl_mem to, void *host)
     return ash_enqueue_now(&command) == ASHLAR_OK;
 }
 
-/* OpenCL copies nothing onto itself, so such a block goes by way of the host: whole, so that it
- * can be put back if the write fails. */
-static bool copy_overlapping(const ashlar_block *from, const ashlar_block *to)
+/* Gives a block that has no buffer one at `span`, with the bytes of `host`. */
+static bool put_down(ash_lease *lease, const ash_span *span, void *host)
 {
-    void *host = malloc((size_t)from->bytes);
-    bool moved = host && pass(from, from->buffer, NULL, host);
-    if (moved && !pass(from, NULL, to->buffer, host)) {
-        pass(from, NULL, from->buffer, host);
-        moved = false;
+    ashlar_block *block = &lease->block;
+    if (ash_arena_bind(lease->arena, span, block) == ASHLAR_OK) {
+        if (pass(block, NULL, block->buffer, host))
+            return true;
+        ash_arena_unbind(span, block);
+    }
+    block->buffer = NULL;
+    return false;
+}
+
+/* OpenCL copies nothing onto itself, and NVIDIA's driver crashes if sub-buffers that overlap so
+ * much as exist together. So the block waits on the host while it has none. */
+static bool move_over_itself(ash_lease *lease, const ash_span *to)
+{
+    ashlar_block *block = &lease->block;
+    void *host = malloc((size_t)block->bytes);
+    bool moved = false;
+    if (host && pass(block, block->buffer, NULL, host)) {
+        ash_arena_unbind(lease->span, block);
+        moved = put_down(lease, to, host);
+        if (!moved && !put_down(lease, lease->span, host)) {
+            block->host = host; /* stranded: it can still be downloaded */
+            return false;
+        }
     }
     free(host);
     return moved;
 }
 
-static bool copy(const ashlar_block *from, const ashlar_block *to, bool overlapping)
+static bool move_apart(ash_lease *lease, const ash_span *to)
 {
-    if (to->zero_copy != from->zero_copy)
+    ashlar_block *block = &lease->block;
+    ashlar_block moved = {.bytes = block->bytes};
+    if (ash_arena_bind(lease->arena, to, &moved) != ASHLAR_OK)
         return false;
-    if (from->buffer)
-        return overlapping ? copy_overlapping(from, to)
-                           : pass(from, from->buffer, to->buffer, NULL);
-    memmove(to->host, from->host, (size_t)from->bytes);
+    if (moved.zero_copy != block->zero_copy || !pass(block, block->buffer, moved.buffer, NULL)) {
+        ash_arena_unbind(to, &moved);
+        return false;
+    }
+    ash_arena_unbind(lease->span, block);
+    block->buffer = moved.buffer;
     return true;
 }
 
@@ -63,21 +85,16 @@ static bool relocate(ash_lease *lease, const ash_span *to)
 {
     const ash_span *from = lease->span;
     ashlar_block *block = &lease->block;
-    ashlar_block moved = {.bytes = block->bytes};
-    if (ash_arena_bind(lease->arena, to, &moved) != ASHLAR_OK)
+    if (lease->arena->detached) {
+        memmove(ash_chunk_of(to)->host + to->offset_bytes, block->host, (size_t)block->bytes);
+        return ash_arena_bind(lease->arena, to, block) == ASHLAR_OK;
+    }
+    if (!block->buffer)
         return false;
     ash_marks_settle(lease->history.marks, ASH_HISTORY_MARKS, true);
-    bool done =
-        copy(block, &moved,
-             from->slab == to->slab && to->offset_bytes + block->bytes > from->offset_bytes);
-    ash_arena_unbind(done ? from : to, done ? block : &moved);
-    if (done) {
-        block->buffer = moved.buffer;
-        block->host = moved.host;
-        block->pinned = moved.pinned;
-        lease->pool->stats.compacted_bytes += block->bytes;
-    }
-    return done;
+    if (from->slab == to->slab && to->offset_bytes + block->bytes > from->offset_bytes)
+        return move_over_itself(lease, to);
+    return move_apart(lease, to);
 }
 
 /* An owner whose count has reached zero is on its way out, and must not be revived. */
@@ -122,6 +139,8 @@ static bool move_span(const ash_span *from, const ash_span *to, void *user)
     if (!owner)
         return false;
     bool moved = relocate(lease, to);
+    if (moved)
+        lease->pool->stats.compacted_bytes += lease->block.bytes;
     pthread_mutex_unlock(&owner->lock);
     return moved;
 }

@@ -5,12 +5,12 @@
 
 #include <stdlib.h>
 
-#define FIRST_SLAB_BYTES (UINT64_C(1) << 20)
+#define FIRST_SLAB_BYTES (UINT64_C(128) << 10)
 #define LARGEST_SLAB_BYTES (UINT64_C(64) << 20)
 #define SLABS_IN_BUDGET 128
-#define BLOCKS_IN_SLAB 4  /* a block too large for this many to share a slab gets its own */
-#define CROWD_IN_SLAB 256 /* NVIDIA takes time in proportion to the sub-buffers of a parent */
-#define SLACK_SHARE 64    /* a block may have a whole spare that is larger by one part in this */
+#define BLOCKS_IN_SLAB 4 /* a block too large for this many to share a slab gets its own */
+#define CROWD_IN_SLAB 64 /* NVIDIA takes time in proportion to the sub-buffers of a parent */
+#define SLACK_SHARE 64   /* a block may have a whole spare that is larger by one part in this */
 
 void ash_heap_init(ash_heap *heap, uint64_t alignment_bytes, bool fixed)
 {

@@ -73,6 +73,36 @@ START_TEST(bytes_are_counted_each_way)
 }
 END_TEST
 
+/* Fails the nth call or command of a compaction, or loses the device there; false if none is left.
+ */
+static bool slide_with_fault(strict_fault fault, long nth)
+{
+    ashlar_context *context = test_context(NULL);
+    ashlar_pool *pool = new_pool(
+        context, ASHLAR_PARAMS(ashlar_pool_params, .kind = "subbuffer", .parent_bytes = 64 * KIB));
+    ashlar_array *gap = new_bytes(context, pool, 4 * KIB, 1);
+    ashlar_array *array = new_bytes(context, pool, 56 * KIB, 2);
+    ashlar_array_release(gap);
+    strict_fail(fault, nth);
+    ashlar_status status = try_bytes(context, pool, 8 * KIB, &gap);
+    bool hit = strict_failed_call() != NULL;
+    ck_assert(hit || status == ASHLAR_OK);
+    strict_fail(fault, 0);
+    check_bytes(array, 56 * KIB, 2);
+    ashlar_context_release(context);
+    return hit;
+}
+
+START_TEST(a_compaction_that_fails_loses_no_cell)
+{
+    ck_assert(strict_start(STRICT_DISCRETE));
+    long nth = 1;
+    while (slide_with_fault((strict_fault)_i, nth))
+        nth++;
+    ck_assert_int_gt(nth, 2);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("discrete pools");
@@ -81,5 +111,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_command_that_finds_no_memory_is_tried_again_without_spares);
     tcase_add_loop_test(tests, host_arrays_cost_the_device_nothing_and_admit_to_copies, 0, 2);
     tcase_add_test(tests, bytes_are_counted_each_way);
+    tcase_add_loop_test(tests, a_compaction_that_fails_loses_no_cell, STRICT_CALL,
+                        STRICT_DEVICE + 1);
     return suite;
 }

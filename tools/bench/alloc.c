@@ -7,7 +7,7 @@
 
 #define WORDS 256
 #define CYCLES 500
-#define SCALE_CYCLES 20000
+#define SCALE_CYCLES 5000
 
 static const char source[] = {
 #include "tools/bench/alloc.inc"
