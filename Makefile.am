@@ -18,6 +18,7 @@ pkginclude_HEADERS = \
 	include/ashlar/list.h \
 	include/ashlar/move.h \
 	include/ashlar/pool.h \
+	include/ashlar/query.h \
 	include/ashlar/queue.h \
 	include/ashlar/tune.h \
 	include/ashlar/type.h

@@ -1,0 +1,104 @@
+/** @file
+ * Queries: expressions over the elements of arrays, with no kernel to write.
+ *
+ * An expression is OpenCL C. It sees `it`, the value so far, which starts as the source's element;
+ * each argument by its name; the coordinates `c0`, `c1`...; and the row-major position `index`.
+ */
+#ifndef ASHLAR_QUERY_H
+#define ASHLAR_QUERY_H
+
+#include <ashlar/kernel.h>
+
+/** Steps that are compiled when a run first needs them in some form. */
+typedef struct ashlar_query ashlar_query;
+
+/** What a step does. All but the first two are aggregates, of which a query may end with one. */
+typedef enum ashlar_operation {
+    ASHLAR_SELECT = 0,     /**< `it` becomes the expression. */
+    ASHLAR_WHERE = 1,      /**< Keeps the elements for which the expression is true. */
+    ASHLAR_COUNT = 2,      /**< How many there are, as `i64`. */
+    ASHLAR_SUM = 3,        /**< As `i64`, `u64` or `f64`. */
+    ASHLAR_MIN = 4,        /**< The least, or NaN if there is one. */
+    ASHLAR_MAX = 5,        /**< The greatest, or NaN if there is one. */
+    ASHLAR_ARGMIN = 6,     /**< The `index` of the first least one, as `i64`. */
+    ASHLAR_ARGMAX = 7,     /**< The `index` of the first greatest one, as `i64`. */
+    ASHLAR_MEAN = 8,       /**< As `f64`. */
+    ASHLAR_VAR = 9,        /**< The mean squared distance from the mean, as `f64`. */
+    ASHLAR_STD = 10,       /**< Its square root. */
+    ASHLAR_DOT = 11,       /**< The sum of `it` times the expression. */
+    ASHLAR_HISTOGRAM = 12, /**< An `i64` for each of a number of equal bins. */
+    ASHLAR_REDUCE = 13 /**< Joins any two by an associative, commutative expression of `a`, `b`. */
+} ashlar_operation;
+
+/** One step of a query. */
+typedef struct ashlar_step {
+    size_t struct_size;         /**< The size of this struct. */
+    ashlar_operation operation; /**< What it does. */
+    const char *expression;     /**< For a select, a where, a dot product or a reduce. */
+    const ashlar_type *type;    /**< What a select converts to; by default its expression's type. */
+    int bins;                   /**< A histogram's, from 1 to 65,536. */
+    double low;                 /**< Where its first bin begins. */
+    double high;                /**< Where its last bin ends, which counts as inside. */
+} ashlar_step;
+
+/** Initialises an ashlar_step, in C: `ASHLAR_STEP(ASHLAR_WHERE, "it > 0")`. */
+#define ASHLAR_STEP(...) \
+    { \
+        .struct_size = sizeof(ashlar_step), .operation = __VA_ARGS__ \
+    }
+
+/** How to make a query. */
+typedef struct ashlar_query_params {
+    size_t struct_size;       /**< The size of this struct. */
+    const ashlar_step *steps; /**< In the order that they apply. */
+    size_t step_count;        /**< How many there are: at most 100. */
+    const char *name;         /**< With a name, it keeps its latest result to be fetched. */
+    const char *options;      /**< More options for the OpenCL compiler. */
+} ashlar_query_params;
+
+/** Makes a query. */
+ASHLAR_API ashlar_status ashlar_query_create(ashlar_context *context,
+                                             const ashlar_query_params *params,
+                                             ashlar_query **query);
+
+/** Releases a query, and frees its name. */
+ASHLAR_API void ashlar_query_release(ashlar_query *query);
+
+/** Where `it` comes from. */
+typedef enum ashlar_source {
+    ASHLAR_FROM_ARRAYS = 0, /**< The first array among the arguments. */
+    ASHLAR_FROM_RANGE = 1,  /**< `first + index`. */
+    ASHLAR_FROM_VALUE = 2,  /**< The one element at `data`, repeated. */
+    ASHLAR_FROM_HOST = 3    /**< The row-major elements at `data`. */
+} ashlar_source;
+
+/** What to run a query on. */
+typedef struct ashlar_run_params {
+    size_t struct_size;      /**< The size of this struct. */
+    const ashlar_arg *args;  /**< Up to 30 arrays of one shape, which are only read, and values. */
+    size_t arg_count;        /**< How many there are. */
+    ashlar_source source;    /**< Where `it` comes from. */
+    ashlar_shape shape;      /**< The shape of a source that is no array. */
+    const ashlar_type *type; /**< Its type; a range's is `i32` by default. */
+    int64_t first;           /**< A range's first number. */
+    const void *data;        /**< A value, or host memory. */
+    /** An array to take the result, of its shape and type, which may be an input. By default the
+     * result is a new array; a select's has the layout and the split of the first input. */
+    ashlar_array *into;
+} ashlar_run_params;
+
+/**
+ * Runs a query. Its result is an array: of the source's shape after selects alone, of one axis
+ * after a where, and of one cell, or one for each bin, after an aggregate.
+ *
+ * @p result may be NULL. It must be where a where decides the length and the call does not block:
+ * fetch that result by the name of the query or of its step in a list.
+ */
+ASHLAR_API ashlar_status ashlar_query_run(ashlar_query *query, const ashlar_run_params *params,
+                                          const ashlar_async *async, ashlar_array **result);
+
+/** Waits for the runs of the query of this name, and gives a new handle to the latest result. */
+ASHLAR_API ashlar_status ashlar_query_get_result(ashlar_context *context, const char *name,
+                                                 ashlar_array **result);
+
+#endif
