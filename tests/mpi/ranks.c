@@ -18,7 +18,7 @@ static void stop(void)
 Suite *ranks_suite(const char *name)
 {
     setenv("CK_FORK", "no", 1);
-    MPI_Init(NULL, NULL);
+    MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &(int){0});
     MPI_Comm_rank(MPI_COMM_WORLD, &own_rank);
     MPI_Comm_size(MPI_COMM_WORLD, &rank_count);
     if (ashlar_mpi_create(MPI_COMM_WORLD, NULL, &team) != ASHLAR_OK) {

@@ -5,3 +5,4 @@
 
 ranks 4 tests/mpi/team
 ranks 4 tests/mpi/files
+ranks 2 tests/mpi/large
