@@ -194,6 +194,34 @@ static ashlar_status structs_and_files(stage *s)
     return ashlar_download(s->arrays[2], &s->result, NULL, NULL);
 }
 
+static ashlar_status validation_and_sparse_copy(stage *s)
+{
+    ashlar_layout *layout = NULL;
+    TRY(ashlar_layout_create(ASHLAR_PARAMS(ashlar_layout_params, .spec = "brick:2",
+                                           .type = ashlar_type_named("u32"), .shape = {1, {5}}),
+                             &layout));
+    ashlar_status status = ashlar_layout_validate(layout, s->context);
+    ashlar_layout_release(layout);
+    TRY(status);
+    TRY(ashlar_array_create_sparse(s->kept, NULL, &s->arrays[0]));
+    return ashlar_download(s->arrays[0], &s->result, NULL, NULL);
+}
+
+/* With no time for more than the baseline, since the calls of a search depend on its timings. */
+static ashlar_status tuning(stage *s)
+{
+    TRY(make(s, 0, "linear", "device", NULL));
+    TRY(add(s, s->arrays[0], s->kept, false, NULL));
+    const ashlar_arg args[] = {ASHLAR_ARRAY_ARG("src", s->kept, .access = ASHLAR_READ),
+                               ASHLAR_ARRAY_ARG("dst", s->arrays[0], .access = ASHLAR_WRITE)};
+    const ashlar_tune_launch launch = {sizeof launch, s->kernel,
+                                       ASHLAR_PARAMS(ashlar_launch_params, args, 2)};
+    ashlar_tuning *found = NULL;
+    TRY(ashlar_tune(ASHLAR_PARAMS(ashlar_tune_params, &launch, 1, .time_limit_s = 1e-9), &found));
+    ashlar_tuning_release(found);
+    return ashlar_download(s->arrays[0], &s->result, NULL, NULL);
+}
+
 const scene scenes[] = {
     {"first program", first_program, 1},
     {"views and conversions", views_and_conversions, 1},
@@ -205,5 +233,7 @@ const scene scenes[] = {
     {"shards", shards, 2},
     {"streaming", streaming, 1, .budget_bytes = sizeof(picture) * 5 / 2},
     {"structs and files", structs_and_files, 1},
+    {"validation and sparse copy", validation_and_sparse_copy, 1},
+    {"tuning", tuning, 1},
 };
 const int scene_count = sizeof scenes / sizeof *scenes;
