@@ -68,6 +68,8 @@ ashlar_status ash_block_create(const ash_block_request *request, ashlar_block **
 void ash_block_release(ashlar_block *block)
 {
     ash_lease *lease = ash_lease_of(block);
+    ash_mark_release(block->unmapping);
+    block->unmapping = NULL;
     /* The bank tries again if this fails. */
     lease->needs_barrier = lease->arena && atomic_load(&lease->exported);
     if (lease->needs_barrier)

@@ -12,9 +12,12 @@ struct ashlar_block {
     char *host;    /* detached memory: the host's alone, which kernels never see; else NULL */
     uint64_t bytes;
     ash_device *device;
-    bool zero_copy; /* mapping `buffer` copies nothing */
-    bool pinned;    /* the device can read and write `host` by itself, at the link's speed */
-    int maps;       /* of `buffer` in the driver, which can outlast its owner's `mapped` */
+    bool zero_copy;      /* mapping `buffer` copies nothing */
+    bool pinned;         /* the device can read and write `host` by itself, at the link's speed */
+    int maps;            /* of `buffer` in the driver, which can outlast its owner's `mapped` */
+    char *address;       /* of an open map for reading, else NULL */
+    int sharers;         /* of that map, besides its maker */
+    ash_mark *unmapping; /* the latest unmap, or NULL */
 };
 
 typedef struct ash_block_request {

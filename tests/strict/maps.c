@@ -49,7 +49,7 @@ static cl_int prepare(claim *map)
 static cl_int enqueue_map(command *c, claim *map, cl_map_flags flags)
 {
     cl_int code = CL_SUCCESS;
-    if (!pretended.discrete) {
+    if (!pretended.discrete && !(c->fails && c->blocking)) {
         map->pointer = driver.clEnqueueMapBuffer(c->queue, map->buffer, CL_FALSE, flags,
                                                  map->offset, map->bytes, WAITS(*c), &code);
         return code;
