@@ -61,12 +61,12 @@ static ashlar_status diffuse(ashlar_mpi *team, const options *wanted)
     params.shape = info.shape;
     TRY(ashlar_mpi_array_create(team, &params, &fields[1]));
 
-    float k = 0.1F;
+    float rate = 0.1F;
     for (long step = 0; step < wanted->steps; step++) {
-        ashlar_arg args[] = {ASHLAR_ARRAY_ARG("src", fields[step % 2], ASHLAR_READ,
+        ashlar_arg args[] = {ASHLAR_ARRAY_ARG("now", fields[step % 2], ASHLAR_READ,
                                               wanted->boundary, ASHLAR_AROUND(1)),
-                             ASHLAR_ARRAY_ARG("dst", fields[1 - step % 2], ASHLAR_WRITE),
-                             ASHLAR_VALUE_ARG("k", "f32", &k)};
+                             ASHLAR_ARRAY_ARG("next", fields[1 - step % 2], ASHLAR_WRITE),
+                             ASHLAR_VALUE_ARG("rate", "f32", &rate)};
         TRY(ashlar_mpi_launch(team, kernel,
                               ASHLAR_PARAMS(ashlar_launch_params, .args = args, .arg_count = 3)));
     }

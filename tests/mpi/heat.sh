@@ -5,15 +5,15 @@
 . "${srcdir:?}/tests/mpi/common.sh"
 
 all=${1:-}
-kernel=$examples/smooth.cl
+kernel=$examples/heat.cl
 layouts='linear brick:4 overlap:4,halo=1 morton linear:order=F'
 [ -z "$all" ] || layouts="$layouts linear:pitch=128 brick:2x4x8,order=morton indexed:4"
 ashlar run "$examples/phantom.cl" --out dst=start.npy --shape 23x17x19 --type f32
 
 # alone BOUNDARY: six steps in one process, to BOUNDARY.npy.
 alone() {
-    [ -f "$1.npy" ] || ashlar run "$kernel" --in src=start.npy --out "dst=$1.npy" --arg k=f32:0.1 \
-        --reach 1 --steps 6 --boundary "src=$(echo "$1" | sed 's/constant/&:0/')"
+    [ -f "$1.npy" ] || ashlar run "$kernel" --in now=start.npy --out "next=$1.npy" --arg rate=f32:0.1 \
+        --reach 1 --steps 6 --boundary "now=$(echo "$1" | sed 's/constant/&:0/')"
 }
 
 heat() {

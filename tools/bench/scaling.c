@@ -39,13 +39,13 @@ static void draw(void *user, const int64_t *cell, void *value)
 
 static ashlar_status take_steps(rig *self, bool spread)
 {
-    float k = 0.1F;
+    float rate = 0.1F;
     for (int step = 0; step < STEPS; step++) {
         ashlar_array **fields = self->fields[spread];
         ashlar_arg args[] = {
-            ASHLAR_ARRAY_ARG("src", fields[step % 2], ASHLAR_READ, ASHLAR_WRAP, ASHLAR_AROUND(1)),
-            ASHLAR_ARRAY_ARG("dst", fields[1 - step % 2], ASHLAR_WRITE),
-            ASHLAR_VALUE_ARG("k", "f32", &k)};
+            ASHLAR_ARRAY_ARG("now", fields[step % 2], ASHLAR_READ, ASHLAR_WRAP, ASHLAR_AROUND(1)),
+            ASHLAR_ARRAY_ARG("next", fields[1 - step % 2], ASHLAR_WRITE),
+            ASHLAR_VALUE_ARG("rate", "f32", &rate)};
         ashlar_launch_params params = {sizeof params, args, COMMAND_COUNT(args)};
         COMMAND_TRY(spread ? ashlar_mpi_launch(self->team, self->kernel, &params)
                            : ashlar_launch(self->kernel, &params, NULL));
