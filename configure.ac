@@ -30,6 +30,8 @@ AC_DEFUN([ASHLAR_OPTIONAL], [
 ASHLAR_OPTIONAL([CLBLAST], [clblast], [clblast], [the CLBlast example])
 ASHLAR_OPTIONAL([PNG], [png], [libpng], [the volume renderer example])
 ASHLAR_OPTIONAL([MPI], [mpi], [mpi-c], [libashlar-mpi])
+dnl Our warnings are not for MPI's own headers.
+AC_SUBST([MPI_SYSTEM_CFLAGS], [$(echo " $MPI_CFLAGS" | sed 's/ -I/ -isystem /g')])
 
 dnl The command's readers, whose libraries have no pkg-config files. Both also need zlib.
 dnl ASHLAR_READER(NAME, option, header, library, a call into it, what it is for)

@@ -156,7 +156,6 @@ static struct_type *copy_fields(const ashlar_type_params *params, const char *co
         for (size_t other = 0; other < count; other++)
             place += params->fields[other].offset_bytes < field.offset_bytes;
         field.name = keep_string(&room, field.name);
-        field.type = ash_type_retain(field.type);
         made->fields[place] = field;
         kept_labels[place] = labels && labels[i] ? keep_string(&room, labels[i]) : NULL;
     }
@@ -198,6 +197,8 @@ ashlar_status ash_type_create(const ashlar_type_params *params, const char *cons
     made->type.kind = ASHLAR_KIND_STRUCT;
     made->type.size_bytes = params->size_bytes;
     summarise(&made->type);
+    for (size_t i = 0; i < params->field_count; i++)
+        ash_type_retain(params->fields[i].type);
     if (params->name)
         snprintf(made->name, sizeof made->name, "%s", params->name);
     else

@@ -22,13 +22,13 @@ struct ashlar_type {
     size_t alignment_bytes; /* on the device; 1 for a packed struct */
     const ashlar_field *fields;
     size_t field_count;
-    bool has_f64;
     uint64_t digest;        /* equal for equal types, and for no others */
     atomic_int *references; /* NULL for a built-in type */
     /* For each field, the Python literal that names it in a .npy file, or NULL for its name. */
     const char *const *labels;
     size_t total_fields;
     int nesting;
+    bool has_f64;
 };
 
 /* ashlar_type_create() for checked parameters, with a label or NULL for each field. */

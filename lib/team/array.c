@@ -153,16 +153,6 @@ ashlar_status ash_team_create(ash_team *team, const ashlar_array_params *params,
     return status;
 }
 
-ashlar_status ash_team_check(const ash_team *team, const ashlar_array *array)
-{
-    if (!array)
-        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "the array is NULL");
-    const ash_store *store = array->part.store;
-    if (!store->peers || store->context != team->context)
-        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "'%s' is not spread over this team", store->name);
-    return ASHLAR_OK;
-}
-
 uint64_t ash_team_digest(uint64_t digest, const ash_part *part)
 {
     const ash_view *view = &part->view;

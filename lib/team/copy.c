@@ -147,10 +147,12 @@ ashlar_status ash_team_deal(ash_team *team, ashlar_array *array, void *host, int
 {
     dealing work = {team, array, host, root, gathers};
     ashlar_status status = prepare_deal(&work);
+    if (status != ASHLAR_OK)
+        return ash_team_agree(team, status);
     status = ash_team_agree_on(team, status, "a %s with root %d (%016" PRIx64 ")",
                                gathers ? "gather" : "scatter", root,
-                               array ? ash_team_digest(ASH_DIGEST_START, &array->part) : 0);
-    for (int owner = 0; status == ASHLAR_OK && work.buffer && owner < team->size; owner++) {
+                               ash_team_digest(ASH_DIGEST_START, &array->part));
+    for (int owner = 0; status == ASHLAR_OK && owner < team->size; owner++) {
         ashlar_box piece;
         if ((team->rank == root || team->rank == owner) &&
             ash_team_piece(&array->part, owner, &piece))

@@ -66,6 +66,15 @@ static ashlar_status plan(ash_post *post, const ash_task *task)
     return ash_post_prepare(post);
 }
 
+static uint64_t fold(uint64_t digest, const int64_t *terms, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        int64_t term = terms[i];
+        digest = ash_digest(digest, &term, sizeof term);
+    }
+    return digest;
+}
+
 /* All that decides which cells travel. */
 static uint64_t digest_of(const ash_task *task)
 {
@@ -74,13 +83,13 @@ static uint64_t digest_of(const ash_task *task)
         const ash_binding *binding = &task->bindings[i];
         if (!binding->part.store->peers)
             continue;
-        int modes[] = {i, task->anchor, (int)binding->access, (int)binding->boundary};
-        digest = ash_digest(ash_team_digest(digest, &binding->part), modes, sizeof modes);
+        int64_t modes[] = {i, task->anchor, binding->access, binding->boundary};
+        digest = fold(ash_team_digest(digest, &binding->part), modes, ASH_COUNT(modes));
         for (int axis = 0; axis < binding->part.view.shape.rank; axis++) {
             const ashlar_reach_axis *reach = &binding->axes[axis];
             int64_t terms[] = {reach->follows, reach->below, reach->above, reach->scale,
                                reach->divisor};
-            digest = ash_digest(digest, terms, sizeof terms);
+            digest = fold(digest, terms, ASH_COUNT(terms));
         }
     }
     return digest;

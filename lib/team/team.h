@@ -21,7 +21,15 @@ ashlar_status ash_team_agree_on(ash_team *team, ashlar_status status, const char
 ashlar_status ash_team_conclude(ash_team *team, ash_error *error);
 
 /* Refuses an array that is NULL, or that the team did not spread. */
-ashlar_status ash_team_check(const ash_team *team, const ashlar_array *array);
+static inline ashlar_status ash_team_check(const ash_team *team, const ashlar_array *array)
+{
+    if (!array)
+        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "the array is NULL");
+    const ash_store *store = array->part.store;
+    if (!store->peers || store->context != team->context)
+        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "'%s' is not spread over this team", store->name);
+    return ASHLAR_OK;
+}
 
 /* What tells a spread part from all others, alike on every rank. */
 uint64_t ash_team_digest(uint64_t digest, const ash_part *part);

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Files read as pynrrd reads them.
 # shellcheck source=tests/tools/common.sh
-. "$srcdir/tests/tools/common.sh"
+. "${srcdir:?}/tests/tools/common.sh"
 python3 -c 'import nrrd' || skip 'pynrrd is not installed'
 python3 "$top/tests/io/references.py" "$build/tests/io/convert" nrrd

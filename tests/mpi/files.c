@@ -21,19 +21,19 @@ static ashlar_array *load(const char *path, const char *type, const ashlar_split
 
 START_TEST(every_grid_saves_and_loads_the_same_file)
 {
-    const ashlar_split splits[] = {
-        {sizeof *splits, .parts = {4}},
-        {sizeof *splits, .parts = {1, 2, 2}},
-        {sizeof *splits, .parts = {2, 1, 2}},
-        {sizeof *splits, .parts = {1, 4}, .weights = (double[]){0, 1, 0, 1}}};
+    enum { GRIDS = 4 };
+    const ashlar_split *splits[GRIDS] = {
+        ASHLAR_PARAMS(ashlar_split, .parts = {4}), ASHLAR_PARAMS(ashlar_split, .parts = {1, 2, 2}),
+        ASHLAR_PARAMS(ashlar_split, .parts = {2, 1, 2}),
+        ASHLAR_PARAMS(ashlar_split, .parts = {1, 4}, .weights = (double[]){0, 1, 0, 1})};
     size_t bytes = sizeof(uint16_t[5][7][9]);
-    for (size_t i = 0; i < COUNT(splits); i++) {
+    for (size_t i = 0; i < GRIDS; i++) {
         void *cells = test_random_bytes(bytes, i);
-        ashlar_array *array = ranks_array("u16", (ashlar_shape){3, {5, 7, 9}}, NULL, &splits[i]);
+        ashlar_array *array = ranks_array("u16", (ashlar_shape){3, {5, 7, 9}}, NULL, splits[i]);
         OK(ashlar_mpi_scatter(team, array, cells, 0));
         OK(ashlar_mpi_file_save(team, array, "grid.npy", NULL));
         scratch_expect("grid.npy", HEADER_BYTES + bytes, cells, bytes);
-        ranks_expect(load("grid.npy", "u16", &splits[(i + 1) % COUNT(splits)]), cells, bytes);
+        ranks_expect(load("grid.npy", "u16", splits[(i + 1) % GRIDS]), cells, bytes);
         free(cells);
     }
 }

@@ -47,6 +47,13 @@ a_run_saved_by_four_ranks_resumes_on_three() {
     cmp wrap.npy state.npy
 }
 
+a_rank_killed_while_saving_leaves_the_former_file() {
+    cp start.npy state.npy
+    ! ranks 2 tests/mpi/killed state.npy || fail 'no rank was killed'
+    ls .ashlar-draft-*
+    cmp start.npy state.npy
+}
+
 the_benchmark_checks_its_result() {
     ranks 2 tools/bench/scaling "$kernel" 16 >figures
     mentions figures '"ratio": '
@@ -54,4 +61,5 @@ the_benchmark_checks_its_result() {
 
 skip_if_quick
 behaviours any_number_of_ranks_gives_the_bytes_of_one_process \
-    a_run_saved_by_four_ranks_resumes_on_three the_benchmark_checks_its_result
+    a_run_saved_by_four_ranks_resumes_on_three a_rank_killed_while_saving_leaves_the_former_file \
+    the_benchmark_checks_its_result

@@ -67,10 +67,10 @@ static ashlar_box owned(ashlar_array *array, int rank)
 
 START_TEST(corners_and_wrapped_borders_arrive_from_any_distance)
 {
-    const ashlar_split *grids[] = {PARTS(2, 2), PARTS(4, 1)};
-    for (size_t i = 0; i < COUNT(grids); i++)
+    for (int across = 1; across <= 2; across++)
         for (int reach = 1; reach < 30; reach += 7)
-            check_nine(filled(NULL, grids[i]), filled(NULL, grids[i]), reach, _i);
+            check_nine(filled(NULL, PARTS(4 / across, across)),
+                       filled(NULL, PARTS(4 / across, across)), reach, _i);
 }
 
 START_TEST(ranks_with_no_cells_take_part)
@@ -95,6 +95,35 @@ START_TEST(every_pool_serves)
         OK(ashlar_mpi_scatter(team, arrays[0], own_rank == 1 ? input : NULL, 1));
         check_nine(arrays[0], arrays[1], 1, true);
     }
+}
+
+START_TEST(pieces_larger_than_their_devices_are_streamed)
+{
+    enum { EDGE = 1500 };
+    ashlar_mpi *small = NULL;
+    OK(ashlar_mpi_create(MPI_COMM_WORLD,
+                         ASHLAR_PARAMS(ashlar_context_params, .budget_bytes = 1 << 20), &small));
+    ashlar_mpi *usual = team;
+    team = small;
+    ashlar_array_params params = {sizeof params, ashlar_type_named("u32"), {2, {EDGE, EDGE}}};
+    ashlar_array *arrays[2];
+    uint32_t(*cells)[EDGE] = test_random_bytes(sizeof(uint32_t[EDGE][EDGE]), 1);
+    uint32_t(*sums)[EDGE] = test_allocate(sizeof(uint32_t[EDGE][EDGE]));
+    for (int at = 0; at < EDGE * EDGE; at++)
+        for (int i = 0, y = at / EDGE, x = at % EDGE; i < 9; i++)
+            sums[y][x] =
+                sums[y][x] * 31 +
+                cells[inside(y + i / 3 - 1, EDGE, true)][inside(x + i % 3 - 1, EDGE, true)];
+    OK(ashlar_pool_named(ashlar_mpi_context(team), "host", &params.pool));
+    OK(ashlar_mpi_array_create(team, &params, &arrays[0]));
+    OK(ashlar_mpi_array_create(team, &params, &arrays[1]));
+    OK(ashlar_mpi_scatter(team, arrays[0], cells, 0));
+    OK(launch_nine(arrays[0], arrays[1], 1, true));
+    ranks_expect(arrays[1], sums, sizeof(uint32_t[EDGE][EDGE]));
+    team = usual;
+    ashlar_mpi_release(small);
+    free(cells);
+    free(sums);
 }
 
 START_TEST(one_ranks_write_reaches_its_neighbours)
@@ -266,6 +295,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, an_undeclared_reach_gets_every_cell);
     tcase_add_test(tests, cells_written_for_another_rank_go_to_it);
     tcase_add_test(tests, a_kernel_with_its_own_range_gets_its_halo);
+    tcase_add_test(test_case(suite, "large"), pieces_larger_than_their_devices_are_streamed);
 
     tests = test_case(suite, "arrays");
     tcase_add_test(tests, a_copy_changes_layout_and_grid_or_gives_every_rank_all);

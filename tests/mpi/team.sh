@@ -6,3 +6,4 @@
 ranks 4 tests/mpi/team
 ranks 4 tests/mpi/files
 ranks 2 tests/mpi/large
+ranks 2 tests/mpi/sweep
