@@ -4,8 +4,6 @@
 #include "lib/base/box.h"
 #include "lib/base/number.h"
 
-#define WIDE_EXTENT ((int64_t)1 << 30)
-
 ash_form ash_form_for(const ashlar_type *type, const ashlar_layout *layout, const ash_view *view,
                       ashlar_access access)
 {
@@ -24,7 +22,7 @@ ash_form ash_form_for(const ashlar_type *type, const ashlar_layout *layout, cons
     for (int axis = 0; axis < view->shape.rank; axis++) {
         form.source[view->axis[axis]] = (int8_t)axis;
         form.stepped |= (uint16_t)((view->step[axis] != 1) << view->axis[axis]);
-        form.wide_coordinates |= view->shape.extent[axis] >= WIDE_EXTENT;
+        form.wide_coordinates |= view->shape.extent[axis] >= ASH_WIDE_EXTENT;
         /* A shard that holds only the start of the view is compiled like the others. */
         form.shifted |= view->shape.extent[axis] > layout->plan.shape.extent[view->axis[axis]];
     }

@@ -4,6 +4,9 @@
 
 #include <ashlar/array.h>
 
+/* From this extent on, kernels' coordinates are `long`. */
+#define ASH_WIDE_EXTENT ((int64_t)1 << 30)
+
 /* The view's cell c is the base's cell `start`, moved by c[i] * step[i] along axis[i]. */
 typedef struct ash_view {
     ashlar_shape shape;

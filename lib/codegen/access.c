@@ -196,7 +196,7 @@ static void add_layout(emitter *e)
     ash_template_flag(&e->terms, "copies", e->form->copies);
     ash_template_flag(&e->terms, "has_near", e->form->copies || e->form->writes_copies);
     int fastest = (int)e->form->source[e->plan->order[rank - 1]];
-    if (e->form->aligned && !(e->plan->traits & ASHLAR_LAYOUT_STRIDED))
+    if (e->form->aligned && e->form->spanned && !(e->plan->traits & ASHLAR_LAYOUT_STRIDED))
         ash_template_number(&e->terms, "vector_axis", fastest);
     ash_template_flag(&e->terms, "sparse", is_sparse(e->layout));
     ashlar_text *count = ash_template_term(&e->terms, "value_count");

@@ -184,19 +184,23 @@ $function ulong $p_checked_index($a_PARAM, $cell, int line)
 #endif
 #if $writable
 
-$function void $p_set($a_PARAM, $cell, $value value, int line)
+$function void $p_put($a_PARAM, $p_index_t index, $value value)
 {
-#if $checked
-    if (!$p_allowed($a_PASS, $c, false, true, line))
-        return;
-#endif
-    const $p_index_t index = $p_locate($a_PASS, $c);
 #if $half
     if (!$p_absent($a_PASS, index))
         $store_half(value, 0, (global half *)$p_cell($a_PASS, index));
 #else
     $p_store($a_PASS, index, value);
 #endif
+}
+
+$function void $p_set($a_PARAM, $cell, $value value, int line)
+{
+#if $checked
+    if (!$p_allowed($a_PASS, $c, false, true, line))
+        return;
+#endif
+    $p_put($a_PASS, $p_locate($a_PASS, $c), value);
 }
 #define $a_SET($c, value) $p_set($a_PASS, $c, value, __LINE__)
 #else

@@ -50,6 +50,7 @@ typedef enum ash_service {
     ASH_SERVICE_POOLS,
     ASH_SERVICE_STAGING,
     ASH_SERVICE_CONVERT,
+    ASH_SERVICE_QUERIES,
     ASH_SERVICE_COUNT
 } ash_service;
 

@@ -17,8 +17,7 @@ typedef struct spreading {
     ash_streams *streams;
 } spreading;
 
-/* Where a task with no shards to follow runs: with the first array that it writes, if any. */
-static ash_device *default_device(const ash_task *task)
+ash_device *ash_task_device(const ash_task *task)
 {
     const ash_binding *chosen = NULL;
     for (const ash_binding *at = task->bindings; at < task->bindings + task->binding_count; at++)
@@ -30,7 +29,7 @@ static ash_device *default_device(const ash_task *task)
 
 bool ash_task_blocks(const ash_task *task)
 {
-    const ash_device *device = default_device(task);
+    const ash_device *device = ash_task_device(task);
     for (int i = 0; i < task->binding_count; i++) {
         const ash_store *store = task->bindings[i].part.store;
         if (store->shard_count != 1 || store->detached || store->shards->device != device)
@@ -55,7 +54,8 @@ static ashlar_status find_shares(spreading *s)
                     ash_box_intersect(task->rank, &share->box, &task->box, &share->box);
     }
     if (s->count == 0) {
-        s->shares[s->count++] = (ash_share){.device = default_device(task)};
+        s->shares[s->count++] = (ash_share){.device = ash_task_device(task)};
+        s->shares->box = anchor ? s->shares->box : task->box;
         return ASHLAR_OK;
     }
     for (int axis = 0; axis < task->rank; axis++)

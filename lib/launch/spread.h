@@ -32,7 +32,7 @@ typedef struct ash_task {
     const ash_binding *bindings;
     int binding_count;
     int anchor; /* the binding whose shards are the pieces, and whose cells `box` has; or -1 */
-    int rank;   /* the anchor's, or 0 */
+    int rank;   /* of `box`; 0 if the task has no cells to tell apart */
     ashlar_box box;
     int shard;        /* the only one of the anchor's to take, or -1 */
     bool indivisible; /* a shard's cells must be one piece */
@@ -43,6 +43,9 @@ typedef struct ash_task {
     void *progress_user;
     ash_remote *remote; /* may be NULL */
 } ash_task;
+
+/* Where a task with no shards to follow runs: with the first array that it writes, if any. */
+ash_device *ash_task_device(const ash_task *task);
 
 /* Whether ash_spread() may wait for a device, as ash_job::blocks asks. */
 bool ash_task_blocks(const ash_task *task);

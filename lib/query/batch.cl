@@ -1,0 +1,106 @@
+// A batch's cells, numbered from 0. A group takes a unit of them, in rounds of LANES an item.
+#define LANES $lanes
+typedef $number number_t;
+typedef struct {
+    long cells, unit_cells, range_first, first[$operand_count];
+    long origin[$rank], extent[$rank], stride[$rank];
+} plan_t;
+#define PARAMS $parameters const plan_t plan
+#define PASS $arguments plan
+#if $flat
+#define UNROLL _Pragma("unroll")
+#else
+#define UNROLL
+#endif
+
+typedef struct {
+    $coord at[$rank];
+} cursor_t;
+
+$function cursor_t seek(const plan_t plan, number_t number)
+{
+    const int order[] = {$order};
+    cursor_t cursor = {{0}};
+#if !$flat
+    _Pragma("unroll") for (int i = $rank - 1; i >= 0; i--) {
+        const number_t extent = plan.extent[order[i]];
+        cursor.at[order[i]] = plan.origin[order[i]] + (i ? number % extent : number);
+        number /= extent;
+    }
+#endif
+    return cursor;
+}
+
+$function cursor_t advance(const plan_t plan, cursor_t cursor)
+{
+    const int order[] = {$order};
+#if !$flat
+    _Pragma("unroll") for (int i = $rank - 1; i >= 0; i--) {
+        if (++cursor.at[order[i]] < ($coord)(plan.origin[order[i]] + plan.extent[order[i]]))
+            break;
+        cursor.at[order[i]] = plan.origin[order[i]];
+    }
+#endif
+    return cursor;
+}
+
+$function long position(const plan_t plan, cursor_t cursor)
+{
+    long index = 0;
+    index += cursor.at[$i] * plan.stride[$i];
+    return index;
+}
+
+#if $flat
+#define PLACE(array, slot) ((ashlar_##array##_index_t)plan.first[slot]$round + number)
+#else
+#define PLACE(array, slot) ashlar_##array##_locate(array##_PASS, $cursor)
+#endif
+
+/* Runs the steps on a cell, and returns whether it is kept. */
+$function bool take(PARAMS, number_t number, cursor_t cursor, ashlar_result_t *value)
+{
+    return ashlar_evaluate($inputs$cursor, position(plan, cursor), value);
+}
+
+$function number_t unit_begin(const plan_t plan)
+{
+    return (number_t)get_group_id(0) * ((number_t)plan.unit_cells / LANES * LANES);
+}
+
+$function number_t unit_end(const plan_t plan)
+{
+    return min(unit_begin(plan) + (number_t)plan.unit_cells, (number_t)plan.cells);
+}
+
+#if $loops
+#define ITEMS 1
+#define ITEM 0
+#else
+#define ITEMS ((number_t)get_local_size(0))
+#define ITEM ((number_t)get_local_id(0))
+#endif
+
+/* Runs `body` for each of the item's cells that is kept, with `number`, `lane`, `cursor` and
+ * `value`. Whole rounds have no test for the end, so that their loads can be joined. */
+#define FOR_LANES(test, body) \
+    { \
+        cursor_t cursor = seek(plan, start); \
+        UNROLL for (int lane = 0; lane < LANES; lane++) { \
+            const number_t number = start + lane; \
+            ashlar_result_t value; \
+            if ((test) && take(PASS, number, cursor, &value)) { \
+                body; \
+            } \
+            cursor = advance(plan, cursor); \
+        } \
+    }
+#define FOR_UNIT(body) \
+    { \
+        const number_t end = unit_end(plan); \
+        number_t start = unit_begin(plan) + ITEM * LANES; \
+        for (; start + LANES <= end; start += ITEMS * LANES) \
+            FOR_LANES(true, body) \
+        if (start < end) \
+            FOR_LANES(number < end, body) \
+    }

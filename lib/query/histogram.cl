@@ -1,0 +1,39 @@
+// Counts values in equal bins, whose edges fall as NumPy's do.
+
+$function int bin_of(ashlar_real_t value, ashlar_real_t low, ashlar_real_t high)
+{
+    if (!(value >= low && value <= high))
+        return -1;
+    const ashlar_real_t width = (high - low) / $bins;
+    const int bin = min((int)((value - low) / (high - low) * $bins), $bins - 1);
+    if (value < bin * width + low)
+        return bin - 1;
+    return bin + (bin + 1 < $bins && value >= (bin + 1) * width + low);
+}
+
+/* A count is two words, since 64-bit atomics are optional. */
+$function void add_to_bin(global uint *counts, int bin, uint more)
+{
+    if (bin >= 0 && more && atomic_add(counts + 2 * bin, more) > UINT_MAX - more)
+        atomic_inc(counts + 2 * bin + 1);
+}
+
+kernel void count_in_bins(PARAMS, global uint *counts, ashlar_real_t low, ashlar_real_t high)
+{
+#if $local_bins
+    local uint own[$bins];
+    for (int bin = ITEM; bin < $bins; bin += ITEMS)
+        own[bin] = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+#if $loops
+    FOR_UNIT(int bin = bin_of(value, low, high); if (bin >= 0) own[bin]++)
+#else
+    FOR_UNIT(int bin = bin_of(value, low, high); if (bin >= 0) atomic_inc(own + bin))
+#endif
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (int bin = ITEM; bin < $bins; bin += ITEMS)
+        add_to_bin(counts, bin, own[bin]);
+#else
+    FOR_UNIT(add_to_bin(counts, bin_of(value, low, high), 1))
+#endif
+}

@@ -1,0 +1,42 @@
+/* A request: one run's source and arguments, checked and copied. */
+#ifndef ASH_QUERY_REQUEST_H
+#define ASH_QUERY_REQUEST_H
+
+#include "lib/launch/value.h"
+#include "lib/query/query.h"
+
+#define ASH_MAX_INPUTS (ASHLAR_MAX_BINDINGS - 2)
+#define ASH_MAX_QUERY_VALUES 64
+
+/* What expressions never see is named with this prefix. */
+#define ASH_SOURCE_NAME "ashlar_source"
+
+typedef struct ash_request {
+    ashlar_query *query;
+    ashlar_source source;
+    ashlar_shape shape;
+    int64_t range_first;
+    const ashlar_type *source_type;
+    const ashlar_type *ending; /* of `it` after the selects and wheres */
+    bool f64;                  /* whether every device of the context has it */
+    bool wide;                 /* `long` coordinates */
+    uint64_t digest;           /* of the query, and of the names and types here */
+    int input_count;
+    int value_count;
+    char names[ASH_MAX_INPUTS + 1][ASHLAR_MAX_NAME + 1];
+    ash_binding inputs[ASH_MAX_INPUTS + 1]; /* host memory is the first; they hold their stores */
+    ash_value values[ASH_MAX_QUERY_VALUES + 1]; /* a repeated value is the first */
+} ash_request;
+
+/* Fills in a zeroed request, all but `ending`. Clear it also after a failure. */
+ashlar_status ash_request_read(ash_request *request, ashlar_query *query,
+                               const ashlar_run_params *params);
+void ash_request_clear(ash_request *request);
+
+/* Binds cells that are taken one by one. */
+ash_binding ash_elementwise(const char *name, const ash_part *part, ashlar_access access);
+
+/* A task over the source's cells and the inputs. */
+ash_task ash_request_task(const ash_request *request);
+
+#endif

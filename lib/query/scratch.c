@@ -1,0 +1,43 @@
+/* The device memory in which a query's groups leave their counts and tallies. */
+#include "lib/query/endings.h"
+
+#include "lib/base/box.h"
+#include "lib/base/number.h"
+
+#define MOST_UNITS 4096 /* a few for each multiprocessor of a large GPU */
+#define MOST_BYTES ((uint64_t)256 << 10)
+#define CELLS_A_UNIT 1024
+
+ashlar_status ash_query_scratch_create(const ash_request *request, uint64_t bytes,
+                                       ashlar_block **blocks)
+{
+    const ash_store *lead = request->input_count ? request->inputs->part.store : NULL;
+    int shards = lead ? lead->shard_count : 0;
+    for (int i = 0; i < ASH_MAX(shards, 1); i++) {
+        ash_device *device = shards ? lead->shards[i].device : request->query->context->devices;
+        if (!blocks[device->index])
+            ASH_TRY(ash_block_create(
+                &(ash_block_request){.device = device, .bytes = bytes, .name = "a query"},
+                &blocks[device->index]));
+    }
+    return ASHLAR_OK;
+}
+
+void ash_query_scratch_release(const ash_request *request, ashlar_block **blocks)
+{
+    for (int i = 0; i < request->query->context->device_count; i++)
+        if (blocks[i])
+            ash_block_release(blocks[i]);
+}
+
+uint64_t ash_query_scratch_units(const ash_request *request, size_t unit_bytes)
+{
+    const ashlar_context *context = request->query->context;
+    uint64_t bytes = MOST_BYTES;
+    for (int i = 0; i < context->device_count; i++)
+        bytes = ASH_MIN(bytes, ASH_MIN(context->devices[i].budget_bytes / 32,
+                                       context->devices[i].info.max_alloc_bytes / 2));
+    uint64_t units = ash_cell_count(request->shape.rank, request->shape.extent) / CELLS_A_UNIT;
+    units = ASH_MIN(ASH_MIN(units, MOST_UNITS), bytes / unit_bytes);
+    return ASH_MAX(units, 2);
+}

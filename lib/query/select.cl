@@ -1,0 +1,6 @@
+// Stores each value in its cell of the array `out`.
+
+kernel void store_values(PARAMS)
+{
+    FOR_UNIT(ashlar_out_put(out_PASS, PLACE(out, $operand_count - 1), value))
+}

@@ -1,0 +1,109 @@
+// Counts the cells that each unit keeps, and then stores them from that unit's offset on.
+#if !$loops
+
+/* The sum of `own` over the items up to this one. shared[ITEMS - 1] then has the group's. */
+$function ulong scan(ulong own, local ulong *shared)
+{
+    barrier(CLK_LOCAL_MEM_FENCE);
+    shared[ITEM] = own;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (uint span = 1; span < ITEMS; span *= 4) {
+        for (uint back = span; back < 4 * span; back += span)
+            own += ITEM >= back ? shared[ITEM - back] : 0;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        shared[ITEM] = own;
+        barrier(CLK_LOCAL_MEM_FENCE);
+    }
+    return own;
+}
+#endif
+#if !$stores
+
+kernel void count_kept(PARAMS, global ulong *counts)
+{
+    uint kept = 0;
+    FOR_UNIT(kept++)
+#if !$loops
+    local ulong shared[$group_items];
+    kept = scan(kept, shared);
+#endif
+    if (ITEM == ITEMS - 1)
+        counts[get_group_id(0)] = kept;
+}
+#else
+
+$function void put(PARAMS, ashlar_out_index_t at, ashlar_result_t value)
+{
+    ashlar_out_put(out_PASS, at, value);
+}
+#if $loops
+
+/* Every value is stored, and the next overwrites one that is not kept: a branch would guess wrong. */
+kernel void store_kept(PARAMS, global const ulong *offsets)
+{
+    const ulong last = offsets[get_group_id(0) + 1];
+    cursor_t cursor = seek(plan, unit_begin(plan));
+    number_t number = unit_begin(plan);
+    for (ulong at = offsets[get_group_id(0)]; at < last && number < unit_end(plan); number++) {
+        ashlar_result_t value = {0};
+        const bool kept = take(PASS, number, cursor, &value);
+        put(PASS, at, value);
+        at += kept;
+        cursor = advance(plan, cursor);
+    }
+}
+#else
+
+/* Four rounds share a scan, with 16 bits of it each. */
+#define ROUNDS 4
+
+$function uint take_round(PARAMS, number_t start, number_t end, ashlar_result_t *values)
+{
+    uint kept = 0;
+    if (start + LANES <= end)
+        FOR_LANES(true, values[lane] = value; kept |= 1 << lane)
+    else
+        FOR_LANES(number < end, values[lane] = value; kept |= 1 << lane)
+    return kept;
+}
+
+kernel void store_kept(PARAMS, global const ulong *offsets)
+{
+    local ulong shared[$group_items];
+#if $staged
+    local ashlar_result_t staged[ROUNDS * LANES * $group_items];
+#endif
+    const number_t end = unit_end(plan);
+    ashlar_out_index_t at = offsets[get_group_id(0)];
+    for (number_t begin = unit_begin(plan); begin < end; begin += ROUNDS * ITEMS * LANES) {
+        ashlar_result_t values[ROUNDS][LANES];
+        uint kept[ROUNDS];
+        ulong own = 0;
+        _Pragma("unroll") for (int round = 0; round < ROUNDS; round++) {
+            const number_t start = begin + (round * ITEMS + ITEM) * LANES;
+            kept[round] = take_round(PASS, start, end, values[round]);
+            own |= (ulong)popcount(kept[round]) << 16 * round;
+        }
+        const ulong before = scan(own, shared) - own, all = shared[ITEMS - 1];
+        uint count = 0;
+        _Pragma("unroll") for (int round = 0; round < ROUNDS; round++) {
+            uint place = count + (ushort)(before >> 16 * round);
+            _Pragma("unroll") for (int lane = 0; lane < LANES; lane++)
+                if (kept[round] >> lane & 1)
+#if $staged
+                    staged[place++] = values[round][lane];
+#else
+                    put(PASS, at + place++, values[round][lane]);
+#endif
+            count += (ushort)(all >> 16 * round);
+        }
+#if $staged
+        barrier(CLK_LOCAL_MEM_FENCE);
+        for (uint place = ITEM; place < count; place += ITEMS)
+            put(PASS, at + place, staged[place]);
+#endif
+        at += count;
+    }
+}
+#endif
+#endif
