@@ -25,6 +25,7 @@ int command_bench(int argc, char **argv);
 int command_devices(int argc, char **argv);
 int command_info(int argc, char **argv);
 int command_macros(int argc, char **argv);
+int command_query(int argc, char **argv);
 int command_run(int argc, char **argv);
 int command_show(int argc, char **argv);
 int command_tune(int argc, char **argv);

@@ -1,6 +1,6 @@
 /* The program behind `./bootstrap demo`: smooths a volume in each layout, and compares the
  * results with a plain C loop's. */
-#include "tools/command.h"
+#include "tools/element.h"
 #include "tools/volume/volume.h"
 
 #include <math.h>
@@ -23,48 +23,17 @@ typedef struct demo {
     char *input, *first_result, *result; /* row-major, on the host */
 } demo;
 
-static double half_value(uint16_t bits)
-{
-    int exponent = bits >> 10 & 31, fraction = bits & 1023;
-    double size = exponent ? ldexp(1024 + fraction, exponent - 25) : ldexp(fraction, -24);
-    if (exponent == 31)
-        size = fraction ? NAN : INFINITY;
-    return bits >> 15 ? -size : size;
-}
-
-static double value_at(const demo *job, const void *cells, size_t i)
-{
-    bool is_signed = job->type.kind == ASHLAR_KIND_SIGNED;
-    bool is_float = job->type.kind == ASHLAR_KIND_FLOAT;
-    switch (job->type.size_bytes) {
-    case 1:
-        return is_signed ? ((const int8_t *)cells)[i] : ((const uint8_t *)cells)[i];
-    case 2:
-        if (is_float)
-            return half_value(((const uint16_t *)cells)[i]);
-        return is_signed ? ((const int16_t *)cells)[i] : ((const uint16_t *)cells)[i];
-    case 4:
-        if (is_float)
-            return ((const float *)cells)[i];
-        return is_signed ? (double)((const int32_t *)cells)[i] : ((const uint32_t *)cells)[i];
-    default:
-        if (is_float)
-            return ((const double *)cells)[i];
-        return is_signed ? (double)((const int64_t *)cells)[i]
-                         : (double)((const uint64_t *)cells)[i];
-    }
-}
-
 /* The reference: smooth.cl for one cell, with the borders clamped. */
 static double smooth_cell(const demo *job, size_t i)
 {
     const int64_t *extent = job->info.shape.extent;
     const size_t stride[] = {(size_t)(extent[1] * extent[2]), (size_t)extent[2], 1};
-    float centre = (float)value_at(job, job->input, i), around = 0;
+    float centre = (float)element_component(&job->type, job->input, i), around = 0;
     for (int axis = 0; axis < 3; axis++) {
         int64_t at = (int64_t)(i / stride[axis]) % extent[axis];
-        around += (float)value_at(job, job->input, at > 0 ? i - stride[axis] : i);
-        around += (float)value_at(job, job->input, at + 1 < extent[axis] ? i + stride[axis] : i);
+        around += (float)element_component(&job->type, job->input, at > 0 ? i - stride[axis] : i);
+        around += (float)element_component(&job->type, job->input,
+                                           at + 1 < extent[axis] ? i + stride[axis] : i);
     }
     float value = centre + k * (around - 6 * centre);
     return job->type.kind == ASHLAR_KIND_FLOAT ? value : rintf(value);
@@ -75,7 +44,7 @@ static size_t count_wrong_cells(const demo *job)
     bool is_half = job->type.kind == ASHLAR_KIND_FLOAT && job->type.size_bytes == 2;
     size_t wrong = 0;
     for (size_t i = 0; i < job->cells; i++) {
-        double got = value_at(job, job->result, i), expected = smooth_cell(job, i);
+        double got = element_component(&job->type, job->result, i), expected = smooth_cell(job, i);
         double rounding = is_half ? fmax(0x1p-11 * fabs(expected), 0x1p-25) : 0;
         wrong += !(got == expected || fabs(got - expected) <= rounding ||
                    (isnan(got) && isnan(expected)));

@@ -14,6 +14,7 @@ static const struct subcommand {
     {"macros", command_macros, "print the macros that an array gives a kernel"},
     {"run", command_run, "run a kernel on arrays from files"},
     {"tune", command_tune, "measure which layouts suit a kernel and its data"},
+    {"query", command_query, "map, filter and aggregate arrays from files"},
     {"show", command_show, "draw a layout or a pool's memory map"},
     {"bench", command_bench, "measure Ashlar against baselines"},
 };

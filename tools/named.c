@@ -3,6 +3,7 @@
 
 #include <ctype.h>
 #include <string.h>
+#include <strings.h>
 
 /* 0 unless an identifier and "=" open the text, which they do not in "linear:order=F". */
 static size_t name_length(const char *text)
@@ -49,4 +50,42 @@ const char *per_array_get(const per_array *option, const char *name)
 {
     const char *own = per_array_own(option, name);
     return own ? own : option->every;
+}
+
+ashlar_status option_value(void *target, const char *text)
+{
+    value_list *list = target;
+    if (list->count == VALUE_LIST_MAX)
+        return COMMAND_WRONG("there can be at most %d values", VALUE_LIST_MAX);
+    return named_split(text, "NAME=TYPE:VALUE", &list->values[list->count++]);
+}
+
+static ashlar_status read_value(ashlar_arg *arg, const char *text)
+{
+    char type[ASHLAR_MAX_NAME + 1];
+    const char *colon = strchr(text, ':');
+    if (!colon)
+        return COMMAND_WRONG("expected a type before the value, as in %s=f32:%s", arg->name, text);
+    snprintf(type, sizeof type, "%.*s", (int)(colon - text), text);
+    if (strcasecmp(type, "local") != 0) {
+        COMMAND_TRY(option_type(&arg->type, type));
+        return option_element(arg, colon + 1);
+    }
+    uint64_t bytes;
+    COMMAND_TRY(option_size(&bytes, colon + 1));
+    arg->local_bytes = (size_t)bytes;
+    return ASHLAR_OK;
+}
+
+ashlar_status value_list_read(const value_list *list, ashlar_arg *args, size_t *arg_count)
+{
+    for (const named_text *value = list->values; value < list->values + list->count; value++) {
+        ashlar_arg *arg = &args[(*arg_count)++];
+        *arg = (ashlar_arg){.struct_size = sizeof *arg, .name = value->name};
+        ashlar_status status = read_value(arg, value->text);
+        if (status != ASHLAR_OK)
+            return ashlar_fail(status, "--arg %s=%s: %s", value->name, value->text,
+                               ashlar_error_message());
+    }
+    return ASHLAR_OK;
 }

@@ -27,4 +27,17 @@ const char *per_array_own(const per_array *option, const char *name);
 /* That, else the value for every array, else NULL. */
 const char *per_array_get(const per_array *option, const char *name);
 
+#define VALUE_LIST_MAX 128
+
+/* The values of --arg, each NAME=TYPE:VALUE. */
+typedef struct value_list {
+    named_text values[VALUE_LIST_MAX];
+    int count;
+} value_list;
+
+option_reader option_value; /* value_list */
+
+/* Appends an argument for each. Whatever happens, the caller frees their `value`. */
+ashlar_status value_list_read(const value_list *list, ashlar_arg *args, size_t *arg_count);
+
 #endif

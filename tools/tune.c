@@ -16,7 +16,7 @@ typedef struct tune_state {
     ashlar_tune_params params;
     const char *tried[MAX_TRIED];
     ashlar_array *fixed[ASHLAR_MAX_BINDINGS];
-    ashlar_arg args[KINDS_OF_STEP][ASHLAR_MAX_BINDINGS + WORKLOAD_MAX_VALUES];
+    ashlar_arg args[KINDS_OF_STEP][ASHLAR_MAX_BINDINGS + VALUE_LIST_MAX];
     ashlar_launch_params steps[KINDS_OF_STEP];
     ashlar_tune_launch launches[KINDS_OF_STEP];
     ashlar_tuning *tuning;

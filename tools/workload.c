@@ -3,15 +3,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
-
-static ashlar_status option_value(void *target, const char *text)
-{
-    workload *work = target;
-    if (work->value_count == WORKLOAD_MAX_VALUES)
-        return COMMAND_WRONG("there can be at most %d values", WORKLOAD_MAX_VALUES);
-    return named_split(text, "NAME=TYPE:VALUE", &work->values[work->value_count++]);
-}
 
 static ashlar_status read_sizes(workload *work)
 {
@@ -33,7 +24,8 @@ ashlar_status workload_parse(workload *work, int argc, char **argv, const char *
 {
     const option_row kernel_options[] = {
         {"kernel", "NAME", option_text, &work->kernel_name, "which one, if the file has several"},
-        {"arg", "NAME=TYPE:VALUE", option_value, work, "a value, as in k=f32:0.5; or t=local:4K"},
+        {"arg", "NAME=TYPE:VALUE", option_value, &work->values,
+         "a value, as in k=f32:0.5; or t=local:4K"},
         {"out", "NAME=FILE", option_out, &work->set, "write an array, like the first input"},
         {"inout", "NAME=FILE", option_inout, &work->set, "update an array in place"},
         {0}};
@@ -65,37 +57,13 @@ ashlar_status workload_parse(workload *work, int argc, char **argv, const char *
     return read_sizes(work);
 }
 
-static ashlar_status option_typed_value(void *target, const char *text)
-{
-    ashlar_arg *arg = target;
-    char type[ASHLAR_MAX_NAME + 1];
-    const char *colon = strchr(text, ':');
-    if (!colon)
-        return COMMAND_WRONG("expected a type before the value, as in %s=f32:%s", arg->name, text);
-    snprintf(type, sizeof type, "%.*s", (int)(colon - text), text);
-    if (strcasecmp(type, "local") != 0) {
-        COMMAND_TRY(option_type(&arg->type, type));
-        return option_element(arg, colon + 1);
-    }
-    uint64_t bytes;
-    COMMAND_TRY(option_size(&bytes, colon + 1));
-    arg->local_bytes = (size_t)bytes;
-    return ASHLAR_OK;
-}
-
-static ashlar_arg *add_arg(workload *work, const char *name)
-{
-    ashlar_arg *arg = &work->args[work->launch.arg_count++];
-    *arg = (ashlar_arg){.struct_size = sizeof *arg, .name = name};
-    return arg;
-}
-
 static ashlar_status read_args(workload *work)
 {
     work->launch.struct_size = sizeof work->launch;
     work->launch.args = work->args;
     for (file_array *one = work->set.arrays; one < work->set.arrays + work->set.count; one++) {
-        ashlar_arg *binding = add_arg(work, one->file.name);
+        ashlar_arg *binding = &work->args[work->launch.arg_count++];
+        *binding = (ashlar_arg){.struct_size = sizeof *binding, .name = one->file.name};
         const char *boundary = per_array_get(&work->boundary, binding->name);
         binding->access = one->role == ARRAY_IN ? ASHLAR_READ : ASHLAR_UPDATE;
         binding->type = one->params.type;
@@ -103,13 +71,7 @@ static ashlar_status read_args(workload *work)
             COMMAND_TRY(option_read("boundary", option_boundary, binding, boundary));
         binding->type = NULL;
     }
-    for (named_text *value = work->values; value < work->values + work->value_count; value++) {
-        ashlar_status status = option_typed_value(add_arg(work, value->name), value->text);
-        if (status != ASHLAR_OK)
-            return ashlar_fail(status, "--arg %s=%s: %s", value->name, value->text,
-                               ashlar_error_message());
-    }
-    return ASHLAR_OK;
+    return value_list_read(&work->values, work->args, &work->launch.arg_count);
 }
 
 static bool same_shape(const ashlar_shape *a, const ashlar_shape *b)

@@ -4,20 +4,17 @@
 
 #include "tools/arrays.h"
 
-#define WORKLOAD_MAX_VALUES 128
-
 typedef struct workload {
     array_set set;
     const char *path, *kernel_name, *compiler_options;
-    named_text values[WORKLOAD_MAX_VALUES];
-    int value_count;
+    value_list values;
     per_array boundary, reach;
     ashlar_shape global, local;
     int64_t steps;
     bool untuned; /* whether `auto` is linear, whatever tuning found */
 
     ashlar_kernel *kernel;
-    ashlar_arg args[ASHLAR_MAX_BINDINGS + WORKLOAD_MAX_VALUES]; /* the set's arrays, then values */
+    ashlar_arg args[ASHLAR_MAX_BINDINGS + VALUE_LIST_MAX]; /* the set's arrays, then values */
     ashlar_reach reaches[ASHLAR_MAX_BINDINGS];
     char *tuned[ASHLAR_MAX_BINDINGS]; /* the specs that stand for `auto` */
     ashlar_launch_params launch;      /* one step */
