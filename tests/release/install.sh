@@ -34,7 +34,7 @@ a_clone_installs_with_clang() (
 the_tarball_passes_distcheck_with_gcc() (
     cd clone
     quietly make -j "$jobs" distcheck DISTCHECK_CONFIGURE_FLAGS='CC=gcc --disable-static' \
-        check_PROGRAMS= check_LTLIBRARIES= TESTS=tests/release/abi.sh VERBOSE=1
+        check_PROGRAMS= check_LTLIBRARIES= TESTS=tests/tools/calls.sh VERBOSE=1
 )
 
 the_tarball_holds_every_file() {
