@@ -26,7 +26,11 @@ void stage_clear(stage *s)
         ashlar_fence_release(s->fences[i]);
         ashlar_array_release(s->arrays[i]);
         ashlar_queue_release(s->queues[i]);
+        ashlar_query_release(s->queries[i]);
     }
+    if (s->block)
+        ashlar_pool_free_after(s->pool, s->block, NULL);
+    ashlar_pool_release(s->pool);
     ashlar_kernel_release(s->kernel);
     ashlar_type_release(s->type);
     ashlar_context_release(s->own_context);
@@ -67,14 +71,19 @@ static ashlar_status add(stage *s, ashlar_array *to, ashlar_array *from, bool ch
                          ASHLAR_PARAMS(ashlar_launch_params, args, 2, .checked = checked), async);
 }
 
-static ashlar_status first_program(stage *s)
+static ashlar_status add_once(stage *s)
 {
-    TRY(ashlar_context_create(NULL, &s->own_context));
     TRY(make(s, 0, "linear", "device", NULL));
     TRY(make(s, 1, "linear", "device", NULL));
     TRY(ashlar_upload(s->arrays[0], &s->original, NULL, NULL));
     TRY(add(s, s->arrays[1], s->arrays[0], false, NULL));
     return ashlar_download(s->arrays[1], &s->result, NULL, NULL);
+}
+
+static ashlar_status first_program(stage *s)
+{
+    TRY(ashlar_context_create(NULL, &s->own_context));
+    return add_once(s);
 }
 
 static ashlar_status views_and_conversions(stage *s)
@@ -222,8 +231,63 @@ static ashlar_status tuning(stage *s)
     return ashlar_download(s->arrays[0], &s->result, NULL, NULL);
 }
 
+/* The holes that two small arrays leave hold a large one only once they are joined. */
+static ashlar_status compaction(stage *s)
+{
+    ashlar_array_params params = {sizeof params, ashlar_type_named("u32"), {2, {ROWS, COLUMNS}}};
+    TRY(ashlar_pool_create(
+        s->context,
+        ASHLAR_PARAMS(ashlar_pool_params, "subbuffer", .parent_bytes = sizeof(picture) * 7 / 2),
+        &s->pool));
+    params.pool = s->pool;
+    for (int i = 0; i < 3; i++)
+        TRY(ashlar_array_create(s->context, &params, &s->arrays[i]));
+    TRY(ashlar_copy(s->arrays[1], s->kept, NULL));
+    for (int i = 0; i < 3; i += 2) {
+        ashlar_array_release(s->arrays[i]);
+        s->arrays[i] = NULL;
+    }
+    params.shape.extent[0] *= 2;
+    TRY(ashlar_array_create(s->context, &params, &s->arrays[3]));
+    TRY(ashlar_pool_allocate(s->pool, ASHLAR_PARAMS(ashlar_block_params, 100), &s->block));
+    char *text = NULL;
+    TRY(ashlar_pool_dump(s->pool, &text));
+    free(text);
+    return ashlar_download(s->arrays[1], &s->result, NULL, NULL);
+}
+
+static ashlar_status queries(stage *s)
+{
+    const ashlar_step steps[] = {ASHLAR_STEP(ASHLAR_WHERE, "it % 2"), ASHLAR_STEP(ASHLAR_SUM)};
+    for (int i = 0; i < 2; i++) {
+        const ashlar_arg input = ASHLAR_ARRAY_ARG("a", i ? s->arrays[0] : s->kept);
+        TRY(ashlar_query_create(s->context, ASHLAR_PARAMS(ashlar_query_params, &steps[i], 1),
+                                &s->queries[i]));
+        TRY(ashlar_query_run(s->queries[i], ASHLAR_PARAMS(ashlar_run_params, &input, 1), NULL,
+                             &s->arrays[i]));
+    }
+    uint64_t sum = 0;
+    for (int i = 0; i < ROWS * COLUMNS; i++) {
+        uint32_t value = s->original.cell[i / COLUMNS][i % COLUMNS];
+        sum += value % 2 ? value : 0;
+    }
+    memset(&s->expected, 0, sizeof s->expected);
+    memcpy(&s->expected, &sum, sizeof sum);
+    return ashlar_download(s->arrays[1], &s->result, NULL, NULL);
+}
+
+/* A kernel that may include a file is compiled each time, never loaded from the disk. */
+static ashlar_status compiling(stage *s)
+{
+    TRY(ashlar_context_create(NULL, &s->own_context));
+    TRY(ashlar_kernel_create(
+        s->own_context, ASHLAR_PARAMS(ashlar_kernel_params, source, .options = "-DNOTE=-include"),
+        &s->kernel));
+    return add_once(s);
+}
+
 const scene scenes[] = {
-    {"first program", first_program, 1},
+    {"first program", first_program, 1, .slow = true},
     {"views and conversions", views_and_conversions, 1},
     {"maps in every pool", maps_in_every_pool, 1},
     {"queues and fences", queues_and_fences, 1},
@@ -233,7 +297,10 @@ const scene scenes[] = {
     {"shards", shards, 2},
     {"streaming", streaming, 1, .budget_bytes = sizeof(picture) * 5 / 2},
     {"structs and files", structs_and_files, 1},
+    {"compaction", compaction, 1},
+    {"queries", queries, 1},
+    {"compiling", compiling, 1, .slow = true},
+    {"tuning", tuning, 1, .slow = true},
     {"validation and sparse copy", validation_and_sparse_copy, 1},
-    {"tuning", tuning, 1},
 };
 const int scene_count = sizeof scenes / sizeof *scenes;

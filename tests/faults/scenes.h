@@ -25,7 +25,10 @@ typedef struct stage {
     ashlar_queue *queues[MAX_PROPS];
     ashlar_fence *fences[MAX_PROPS];
     ashlar_kernel *kernel;
+    ashlar_query *queries[MAX_PROPS];
     ashlar_list *list;
+    ashlar_pool *pool;
+    ashlar_block *block;
     const ashlar_type *type;
 } stage;
 
@@ -34,6 +37,7 @@ typedef struct scene {
     ashlar_status (*play)(stage *s);
     int device_count;
     uint64_t max_alloc_bytes, budget_bytes;
+    bool slow; /* it is played only among the large tests */
 } scene;
 
 extern const scene scenes[];

@@ -60,7 +60,6 @@ static void strike_stage(void)
 /* Plays a scene once, and tells whether the fault happened. */
 static bool play(const scene *one, int fault, long nth)
 {
-    snprintf(place, sizeof place, "%s, fault %ld", one->name, nth);
     s.expected = s.original;
     memset(&s.result, 0, sizeof s.result);
     ashlar_fail(ASHLAR_ERROR_STATE, "%s", "");
@@ -68,7 +67,8 @@ static bool play(const scene *one, int fault, long nth)
     ashlar_status status = one->play(&s);
     bool explained = *ashlar_error_message();
     const char *call = fault == HEAP ? heap_failed_call() : strict_failed_call();
-    snprintf(place, sizeof place, "%s, fault %ld in %s", one->name, nth, call ? call : "no call");
+    snprintf(place, sizeof place, "%s, fault %ld of kind %d in %s", one->name, nth, fault,
+             call ? call : "no call");
     if (status == ASHLAR_OK) {
         EXPECT(!memcmp(&s.result, &s.expected, sizeof s.result), "the result is wrong");
     } else {
@@ -88,67 +88,71 @@ static bool play(const scene *one, int fault, long nth)
     return call;
 }
 
-/* Loading kernels is slow, so runs share a context, and what one sets up moves the next one's
- * calls: a second pass finds them in place. ASHLAR_FAULTS_FRESH gives each run a new context. */
-static void sweep(int number, int fault)
+static void check_leaks(size_t live_count)
 {
-    const scene *one = &scenes[number / 2];
-    bool fresh = getenv("ASHLAR_FAULTS_FRESH");
-    ck_assert(strict_start(number % 2 ? STRICT_DISCRETE : (strict_device){0}));
-    uint64_t random = 1;
-    for (int i = 0; i < ROWS * COLUMNS; i++)
-        s.original.cell[i / COLUMNS][i % COLUMNS] = (uint32_t)test_random(&random);
-    snprintf(s.path, sizeof s.path, "faults-%ld.npy", (long)getpid());
+    strike_stage();
+    EXPECT(heap_live_count() == live_count, "memory has leaked");
+}
 
+/* Unless each run has a `fresh` context, what one sets up moves the calls of the next, so a second
+ * pass finds them in place. */
+static void sweep(const scene *one, int fault, bool fresh)
+{
     size_t live_count = heap_live_count();
     long hits = 0;
     set_stage(one);
-    for (int pass = fresh || one == scenes; pass < 2; pass++)
+    for (int pass = fresh; pass < 2; pass++)
         for (long nth = 1; play(one, fault, nth); nth++, hits++)
             if (fresh) {
-                strike_stage();
-                EXPECT(heap_live_count() == live_count, "memory has leaked");
+                check_leaks(live_count);
                 set_stage(one);
             }
-    strike_stage();
-    remove(s.path);
-    EXPECT(heap_live_count() == live_count, "memory has leaked in some run");
+    check_leaks(live_count);
     EXPECT(hits > 0, "no fault happened");
     printf("%s: %ld faults\n", one->name, hits);
 }
 
-START_TEST(any_allocation_may_fail)
+static void sweep_every_fault(const scene *one, strict_device device, bool fresh)
 {
-    sweep(_i, HEAP);
+    const int faults[] = {HEAP, STRICT_CALL, STRICT_COMMAND, STRICT_DEVICE};
+    ck_assert(strict_start(device));
+    uint64_t random = 1;
+    for (int i = 0; i < ROWS * COLUMNS; i++)
+        s.original.cell[i / COLUMNS][i % COLUMNS] = (uint32_t)test_random(&random);
+    snprintf(s.path, sizeof s.path, "faults-%ld.npy", (long)getpid());
+    for (size_t i = 0; i < COUNT(faults); i++)
+        sweep(one, faults[i], fresh);
+    remove(s.path);
+}
+
+START_TEST(any_fault_is_survived_on_the_real_device)
+{
+    sweep_every_fault(&scenes[_i], (strict_device){0}, false);
 }
 END_TEST
 
-START_TEST(any_opencl_call_may_fail)
+START_TEST(any_fault_is_survived_on_a_discrete_device)
 {
-    sweep(_i, STRICT_CALL);
+    sweep_every_fault(&scenes[_i], STRICT_DISCRETE, false);
 }
 END_TEST
 
-START_TEST(any_command_may_fail)
+START_TEST(any_fault_is_survived_in_a_new_context)
 {
-    sweep(_i, STRICT_COMMAND);
+    sweep_every_fault(&scenes[_i], STRICT_DISCRETE, true);
 }
 END_TEST
 
-START_TEST(the_device_may_be_lost_at_any_command)
-{
-    sweep(_i, STRICT_DEVICE);
-}
-END_TEST
-
-/* Each scene runs on the real device and on a discrete one. */
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("faults");
-    tcase_add_loop_test(test_case(suite, "heap"), any_allocation_may_fail, 0, 2 * scene_count);
-    tcase_add_loop_test(test_case(suite, "calls"), any_opencl_call_may_fail, 0, 2 * scene_count);
-    TCase *commands = test_case(suite, "commands");
-    tcase_add_loop_test(commands, any_command_may_fail, 0, 2 * scene_count);
-    tcase_add_loop_test(commands, the_device_may_be_lost_at_any_command, 0, 2 * scene_count);
+    TCase *warm = test_case(suite, "warm"), *large = test_case(suite, "large");
+    for (int i = 0; i < scene_count; i++) {
+        if (!scenes[i].slow) {
+            tcase_add_loop_test(warm, any_fault_is_survived_on_the_real_device, i, i + 1);
+            tcase_add_loop_test(warm, any_fault_is_survived_on_a_discrete_device, i, i + 1);
+        }
+        tcase_add_loop_test(large, any_fault_is_survived_in_a_new_context, i, i + 1);
+    }
     return suite;
 }
