@@ -36,6 +36,6 @@ check_page() (
 )
 
 phantom stent.npy
-for page in README.md doc/tutorial.md doc/porting.md doc/command.md; do
+for page in README.md doc/tutorial.md doc/arrays.md doc/queries.md doc/porting.md doc/command.md; do
     check_page "$page"
 done
