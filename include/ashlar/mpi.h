@@ -57,6 +57,14 @@ ASHLAR_API ashlar_status ashlar_mpi_launch(ashlar_mpi *team, ashlar_kernel *kern
                                            const ashlar_launch_params *params);
 
 /**
+ * ashlar_query_run() over all ranks' cells. An aggregate needs a first array that is spread, and
+ * gives every rank the result in an array of its own. Selects alone need an `into` that is spread.
+ */
+ASHLAR_API ashlar_status ashlar_mpi_query_run(ashlar_mpi *team, ashlar_query *query,
+                                              const ashlar_run_params *params,
+                                              ashlar_array **result);
+
+/**
  * ashlar_copy() between arrays that share no cell, however each is spread. If @p to is not spread,
  * every rank gets all the cells.
  */

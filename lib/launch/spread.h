@@ -25,6 +25,11 @@ typedef struct ash_remote {
     /* Follows every start, whatever `status` came of it. It hands written ghosts to their owners.
      */
     ashlar_status (*finish)(struct ash_remote *remote, ash_run *run, ashlar_status status);
+    /* After a task: gives every process's `bytes`, by rank, in memory that the caller frees. */
+    ashlar_status (*gather)(struct ash_remote *remote, const void *own, size_t bytes, char **all,
+                            int *count);
+    /* After a task: adds up the processes' counts, in place. */
+    ashlar_status (*add)(struct ash_remote *remote, int64_t *counts, int count);
 } ash_remote;
 
 typedef struct ash_task {

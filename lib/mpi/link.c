@@ -30,6 +30,11 @@ static ashlar_status maximum(ash_team *team, uint64_t *values, int count)
     return CALL(MPI_Allreduce, MPI_IN_PLACE, values, count, MPI_UINT64_T, MPI_MAX, ranks_of(team));
 }
 
+static ashlar_status sum(ash_team *team, int64_t *values, int count)
+{
+    return CALL(MPI_Allreduce, MPI_IN_PLACE, values, count, MPI_INT64_T, MPI_SUM, ranks_of(team));
+}
+
 static ashlar_status broadcast(ash_team *team, void *data, size_t bytes, int root)
 {
     return CALL(MPI_Bcast, data, (int)bytes, MPI_BYTE, root, ranks_of(team));
@@ -160,6 +165,7 @@ static ashlar_status find_grid(ashlar_mpi *self)
 ashlar_status ash_mpi_connect(ashlar_mpi *self, MPI_Comm communicator)
 {
     static const ash_link link = {.maximum = maximum,
+                                  .sum = sum,
                                   .broadcast = broadcast,
                                   .gather_all = gather_all,
                                   .post = post,

@@ -76,6 +76,13 @@ ashlar_status ashlar_mpi_launch(ashlar_mpi *team, ashlar_kernel *kernel,
     return team->calls->launch(&team->team, kernel, params);
 }
 
+ashlar_status ashlar_mpi_query_run(ashlar_mpi *team, ashlar_query *query,
+                                   const ashlar_run_params *params, ashlar_array **result)
+{
+    ASH_NEED(team);
+    return team->calls->query(&team->team, query, params, result);
+}
+
 ashlar_status ashlar_mpi_copy(ashlar_mpi *team, ashlar_array *to, ashlar_array *from)
 {
     ASH_NEED(team);

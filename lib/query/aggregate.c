@@ -194,25 +194,57 @@ static ashlar_status visit(ash_run *run, const ash_piece *piece, void *user)
     return ash_run_batches(run, work->request, piece, work->request->input_count, &ending, user);
 }
 
-/* Merges all outcomes into the first, as many at a time as a block holds. */
-static ashlar_status merge_outcomes(ash_run *run, tallying *work)
+/* Merges tallies that lie in a row into the first outcome, as many at a time as a block holds. */
+static ashlar_status merge_row(ash_run *run, tallying *work, const char *row, size_t count)
 {
     size_t bytes = work->tally_bytes;
-    outcome *all = work->outcomes;
+    char *all = work->outcomes->bytes;
     ashlar_block *block = work->blocks[work->merge->device->index];
-    if (all->next && !(work->gathered = calloc((size_t)work->units + 2, bytes)))
+    if (count && !work->gathered && !(work->gathered = calloc((size_t)work->units + 2, bytes)))
         return ASH_FAIL_MEMORY();
-    for (const outcome *next = all->next; next;) {
-        size_t count = 1;
-        memcpy(work->gathered + 2 * bytes, all->bytes, bytes);
-        for (; next && count < work->units; next = next->next)
-            memcpy(work->gathered + (2 + count++) * bytes, next->bytes, bytes);
+    for (size_t done = 0, taken; done < count; done += taken) {
+        taken = ASH_MIN(count - done, (size_t)work->units - 1);
+        memcpy(work->gathered + 2 * bytes, all, bytes);
+        memcpy(work->gathered + 3 * bytes, row + done * bytes, taken * bytes);
         ash_args args;
-        ASH_TRY(ash_query_scratch_move(run, block, true, work->gathered, (2 + count) * bytes));
-        ASH_TRY(merge(run, work, count, &args));
-        ASH_TRY(ash_query_scratch_move(run, block, false, all->bytes, 2 * bytes));
+        ASH_TRY(ash_query_scratch_move(run, block, true, work->gathered, (3 + taken) * bytes));
+        ASH_TRY(merge(run, work, 1 + taken, &args));
+        ASH_TRY(ash_query_scratch_move(run, block, false, all, 2 * bytes));
     }
     return ASHLAR_OK;
+}
+
+static ashlar_status merge_outcomes(ash_run *run, tallying *work)
+{
+    size_t count = 0;
+    for (const outcome *at = work->outcomes->next; at; at = at->next)
+        count++;
+    if (count == 0)
+        return ASHLAR_OK;
+    char *row = malloc(count * work->tally_bytes);
+    if (!row)
+        return ASH_FAIL_MEMORY();
+    char *end = row;
+    for (const outcome *at = work->outcomes->next; at; at = at->next, end += work->tally_bytes)
+        memcpy(end, at->bytes, work->tally_bytes);
+    ashlar_status status = merge_row(run, work, row, count);
+    free(row);
+    return status;
+}
+
+/* Every process merges the same tallies in the same order. */
+static ashlar_status merge_ranks(ash_run *run, tallying *work, ash_remote *remote)
+{
+    char *row = NULL;
+    int count = 0;
+    ashlar_status status =
+        remote->gather(remote, work->outcomes->bytes, work->tally_bytes, &row, &count);
+    if (status == ASHLAR_OK) {
+        memcpy(work->outcomes->bytes, row, work->tally_bytes);
+        status = merge_row(run, work, row + work->tally_bytes, (size_t)count - 1);
+    }
+    free(row);
+    return status;
 }
 
 static ashlar_status tally(ash_run *run, tallying *work, void *result)
@@ -228,6 +260,8 @@ static ashlar_status tally(ash_run *run, tallying *work, void *result)
     if (!work->outcomes)
         return ASH_FAIL(ASHLAR_ERROR_STATE, "the query ran on no device");
     ASH_TRY(merge_outcomes(run, work));
+    if (task.remote)
+        ASH_TRY(merge_ranks(run, work, task.remote));
     int64_t count;
     memcpy(&count, work->outcomes->bytes, sizeof count);
     ashlar_operation operation = operation_of(request);

@@ -75,7 +75,7 @@ static ashlar_status count(ash_run *run, counting *work, size_t bins, int64_t *c
         for (size_t bin = 0; bin < bins; bin++)
             counts[bin] += (int64_t)work->words[bin][1] << 32 | work->words[bin][0];
     }
-    return ASHLAR_OK;
+    return task.remote ? task.remote->add(task.remote, counts, (int)bins) : ASHLAR_OK;
 }
 
 ashlar_status ash_query_histogram(ash_run *run, const ash_request *request, void *result)

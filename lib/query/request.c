@@ -185,5 +185,6 @@ ash_task ash_request_task(const ash_request *request)
                       .anchor = request->input_count ? 0 : -1,
                       .rank = request->shape.rank,
                       .box = ash_box_whole(&request->shape),
-                      .shard = -1};
+                      .shard = -1,
+                      .remote = request->remote};
 }

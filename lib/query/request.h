@@ -2,6 +2,7 @@
 #ifndef ASH_QUERY_REQUEST_H
 #define ASH_QUERY_REQUEST_H
 
+#include "lib/launch/spread.h"
 #include "lib/launch/value.h"
 #include "lib/query/query.h"
 
@@ -21,6 +22,7 @@ typedef struct ash_request {
     bool f64;                  /* whether every device of the context has it */
     bool wide;                 /* `long` coordinates */
     uint64_t digest;           /* of the query, and of the names and types here */
+    ash_remote *remote;        /* may be NULL */
     int input_count;
     int value_count;
     char names[ASH_MAX_INPUTS + 1][ASHLAR_MAX_NAME + 1];
@@ -38,5 +40,9 @@ ash_binding ash_elementwise(const char *name, const ash_part *part, ashlar_acces
 
 /* A task over the source's cells and the inputs. */
 ash_task ash_request_task(const ash_request *request);
+
+/* A blocking ashlar_query_run() that other processes make too. */
+ashlar_status ash_query_run_with(ashlar_query *query, const ashlar_run_params *params,
+                                 ash_remote *remote, ashlar_array **result);
 
 #endif

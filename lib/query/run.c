@@ -176,11 +176,31 @@ static ashlar_status choose_result(query_job *self, const ashlar_array *into)
     return ASHLAR_OK;
 }
 
+/* Each process takes its own cells of what drives the run, and all must be taken once. */
+static ashlar_status check_ranks(const ash_request *request, const ashlar_array *into)
+{
+    for (int i = 0; i < request->input_count && !request->remote; i++)
+        ASH_TRY(ash_part_check_held(&request->inputs[i].part));
+    if (!request->remote)
+        return into ? ash_part_check_held(&into->part) : ASHLAR_OK;
+    if (request->query->aggregate)
+        return request->source == ASHLAR_FROM_ARRAYS && request->inputs->part.store->peers
+                   ? ASHLAR_OK
+                   : ASH_FAIL(ASHLAR_ERROR_ARGUMENT,
+                              "a team's aggregate needs a first array that is spread over it");
+    if (request->query->filters || !into || !into->part.store->peers)
+        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT,
+                        "a team's query must end in an aggregate, or have only selects and an "
+                        "`into` that is spread over it");
+    return ASHLAR_OK;
+}
+
 static ashlar_status prepare(query_job *self, ashlar_query *query, const ashlar_run_params *params,
                              const ashlar_async *async, ashlar_array **result)
 {
     ash_request *request = &self->request;
     ASH_TRY(ash_request_read(request, query, params));
+    ASH_TRY(check_ranks(request, params->into));
     ASH_TRY(ash_pipeline_find_ending(request));
     ASH_TRY(choose_result(self, params->into));
     if (self->kept && async && result)
@@ -202,12 +222,13 @@ static ashlar_status prepare(query_job *self, ashlar_query *query, const ashlar_
     return result ? ash_array_from_part(&self->result, result) : ASHLAR_OK;
 }
 
-ashlar_status ashlar_query_run(ashlar_query *query, const ashlar_run_params *params,
-                               const ashlar_async *async, ashlar_array **result)
+static ashlar_status submit(ashlar_query *query, const ashlar_run_params *params,
+                            ash_remote *remote, const ashlar_async *async, ashlar_array **result)
 {
     if (result)
         *result = NULL;
-    ASH_NEED(query);
+    if (!query)
+        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "the query is NULL");
     ashlar_run_params ours;
     ASH_TRY(ASH_READ_PARAMS(&ours, params));
     query_job *self = calloc(1, sizeof *self);
@@ -218,6 +239,7 @@ ashlar_status ashlar_query_run(ashlar_query *query, const ashlar_run_params *par
                           .run = run_job,
                           .destroy = destroy_job,
                           .result = give_result};
+    self->request.remote = remote;
     ashlar_status status = prepare(self, query, &ours, async, result);
     if (status == ASHLAR_OK)
         status = ash_submit(&self->job, async);
@@ -228,4 +250,16 @@ ashlar_status ashlar_query_run(ashlar_query *query, const ashlar_run_params *par
         *result = NULL;
     }
     return status;
+}
+
+ashlar_status ashlar_query_run(ashlar_query *query, const ashlar_run_params *params,
+                               const ashlar_async *async, ashlar_array **result)
+{
+    return submit(query, params, NULL, async, result);
+}
+
+ashlar_status ash_query_run_with(ashlar_query *query, const ashlar_run_params *params,
+                                 ash_remote *remote, ashlar_array **result)
+{
+    return submit(query, params, remote, NULL, result);
 }

@@ -23,6 +23,7 @@ typedef struct ash_file_box {
 /* All but `post`, `wait` and `factor` are collective. Every size is under 2^31. */
 typedef struct ash_link {
     ashlar_status (*maximum)(ash_team *team, uint64_t *values, int count);
+    ashlar_status (*sum)(ash_team *team, int64_t *values, int count);
     ashlar_status (*broadcast)(ash_team *team, void *data, size_t bytes, int root);
     ashlar_status (*gather_all)(ash_team *team, const void *own, size_t bytes, void *all);
     /* Starts a message; with no `request`, waits for it too. A pair's arrive in order. */
@@ -59,6 +60,8 @@ typedef struct ash_team_calls {
     ashlar_status (*owned)(ash_team *team, ashlar_array *array, int rank, ashlar_box *box);
     ashlar_status (*launch)(ash_team *team, ashlar_kernel *kernel,
                             const ashlar_launch_params *params);
+    ashlar_status (*query)(ash_team *team, ashlar_query *query, const ashlar_run_params *params,
+                           ashlar_array **result);
     ashlar_status (*copy)(ash_team *team, ashlar_array *to, ashlar_array *from);
     ashlar_status (*deal)(ash_team *team, ashlar_array *array, void *host, int root, bool gathers);
     ashlar_status (*load)(ash_team *team, const char *path, const ashlar_array_params *array_params,

@@ -1,16 +1,19 @@
-/* Launches that a team makes together: what each rank's share reads and writes of the others'. */
+/* Launches and queries that a team runs together: what each rank's share needs of the others. */
 #include "lib/base/box.h"
 #include "lib/base/number.h"
 #include "lib/launch/call.h"
+#include "lib/query/request.h"
 #include "lib/team/post.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 typedef struct launching {
     ash_remote remote;
     ash_post post;
-    const char *kernel_name;
-    bool refused; /* by all ranks together, so that nothing is left to agree on */
+    const char *name;
+    uint64_t digest; /* of a query's steps */
+    bool refused;    /* by all ranks together, so that nothing is left to agree on */
 } launching;
 
 typedef struct reading {
@@ -54,7 +57,7 @@ static ashlar_status add_share(ash_post *post, const ash_task *task, const ashla
 static ashlar_status plan(ash_post *post, const ash_task *task)
 {
     if (task->context != post->team->context)
-        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "the kernel is not of this team's context");
+        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "the kernel or query is not of this team's context");
     if (task->shard >= 0)
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "a team's launch names no shard: each rank has one");
     for (int user = 0; task->anchor >= 0 && user < post->team->size; user++) {
@@ -76,9 +79,8 @@ static uint64_t fold(uint64_t digest, const int64_t *terms, size_t count)
 }
 
 /* All that decides which cells travel. */
-static uint64_t digest_of(const ash_task *task)
+static uint64_t digest_of(const ash_task *task, uint64_t digest)
 {
-    uint64_t digest = ASH_DIGEST_START;
     for (int i = 0; i < task->binding_count; i++) {
         const ash_binding *binding = &task->bindings[i];
         if (!binding->part.store->peers)
@@ -98,12 +100,12 @@ static uint64_t digest_of(const ash_task *task)
 static ashlar_status start(ash_remote *remote, ash_run *run, const ash_task *task)
 {
     launching *work = (launching *)remote;
-    ashlar_status status =
-        ash_team_agree_on(work->post.team, plan(&work->post, task),
-                          "a launch of '%s' on %s cells from (%s), with arrays, modes and reaches "
-                          "of digest %016" PRIx64,
-                          work->kernel_name, ash_format(task->rank, task->box.extent, "x").text,
-                          ash_format(task->rank, task->box.origin, ", ").text, digest_of(task));
+    ashlar_status status = ash_team_agree_on(
+        work->post.team, plan(&work->post, task),
+        "a launch of '%s' on %s cells from (%s), with arrays, modes and reaches "
+        "of digest %016" PRIx64,
+        work->name, ash_format(task->rank, task->box.extent, "x").text,
+        ash_format(task->rank, task->box.origin, ", ").text, digest_of(task, work->digest));
     work->refused = status != ASHLAR_OK;
     return work->refused ? status : ash_post_start(&work->post, run);
 }
@@ -118,13 +120,58 @@ static ashlar_status finish(ash_remote *remote, ash_run *run, ashlar_status stat
     return ash_post_finish(&((launching *)remote)->post, run, status);
 }
 
+static ashlar_status agree_to_merge(launching *work, ashlar_status status, size_t bytes)
+{
+    status = ash_team_agree_on(work->post.team, status, "a result of %zu bytes", bytes);
+    work->refused = status != ASHLAR_OK;
+    return status;
+}
+
+static ashlar_status gather(ash_remote *remote, const void *own, size_t bytes, char **all,
+                            int *count)
+{
+    launching *work = (launching *)remote;
+    ash_team *team = work->post.team;
+    ashlar_status status = ASHLAR_OK;
+    if (!(*all = calloc((size_t)team->size, bytes)))
+        status = ASH_FAIL_MEMORY();
+    *count = team->size;
+    ASH_TRY(agree_to_merge(work, status, bytes));
+    return team->link->gather_all(team, own, bytes, *all);
+}
+
+static ashlar_status add(ash_remote *remote, int64_t *counts, int count)
+{
+    launching *work = (launching *)remote;
+    ASH_TRY(agree_to_merge(work, ASHLAR_OK, (size_t)count * sizeof *counts));
+    return work->post.team->link->sum(work->post.team, counts, count);
+}
+
+static const ash_remote hooks = {start, arrive, finish, gather, add};
+
+/* For a rank that failed early, this stands in for the agreement that the others are waiting at. */
+static ashlar_status conclude(const launching *work, ashlar_status status)
+{
+    return work->refused ? status : ash_team_agree(work->post.team, status);
+}
+
 ashlar_status ash_team_launch(ash_team *team, ashlar_kernel *kernel,
                               const ashlar_launch_params *params)
 {
     if (!kernel)
         return ash_team_agree(team, ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "the kernel is NULL"));
-    launching work = {{start, arrive, finish}, {team}, kernel->source.name};
-    ashlar_status status = ash_launch_with(kernel, params, &work.remote);
-    /* For a rank that failed before its start, this stands in for the others' first agreement. */
-    return work.refused ? status : ash_team_agree(team, status);
+    launching work = {hooks, {team}, kernel->source.name, ASH_DIGEST_START};
+    return conclude(&work, ash_launch_with(kernel, params, &work.remote));
+}
+
+ashlar_status ash_team_query(ash_team *team, ashlar_query *query, const ashlar_run_params *params,
+                             ashlar_array **result)
+{
+    launching work = {hooks, {team}, "a query", query ? query->digest : 0};
+    ashlar_status status = conclude(&work, ash_query_run_with(query, params, &work.remote, result));
+    if (status != ASHLAR_OK && result) {
+        ashlar_array_release(*result);
+        *result = NULL;
+    }
+    return status;
 }

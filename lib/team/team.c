@@ -89,6 +89,7 @@ ashlar_status ashlar_private_team_calls(const char *version, const ash_team_call
                                          .create = ash_team_create,
                                          .owned = owned,
                                          .launch = ash_team_launch,
+                                         .query = ash_team_query,
                                          .copy = ash_team_copy,
                                          .deal = ash_team_deal,
                                          .load = ash_team_load,

@@ -8,6 +8,7 @@
 enum { ROWS = 8, COLUMNS = 6 };
 
 static ashlar_kernel *kernel;
+static ashlar_query *query;
 
 /* Adds an array to a copy of it that is spread otherwise, by way of a file. */
 static ashlar_status play(ashlar_array **arrays, uint32_t *cells)
@@ -22,6 +23,8 @@ static ashlar_status play(ashlar_array **arrays, uint32_t *cells)
                          ASHLAR_ARRAY_ARG("dst", arrays[1], .reach = ASHLAR_AROUND(0))};
     ASH_TRY(ashlar_mpi_launch(team, kernel,
                               ASHLAR_PARAMS(ashlar_launch_params, .args = args, .arg_count = 2)));
+    ASH_TRY(ashlar_mpi_query_run(
+        team, query, ASHLAR_PARAMS(ashlar_run_params, .args = args, .arg_count = 2), NULL));
     ASH_TRY(ashlar_mpi_copy(team, arrays[0], arrays[1]));
     return ashlar_mpi_gather(team, arrays[0], cells, 0);
 }
@@ -55,6 +58,10 @@ START_TEST(any_allocation_may_fail_on_one_rank)
     size_t live_count = heap_live_count();
     OK(ashlar_mpi_create(MPI_COMM_WORLD, NULL, &team));
     kernel = ranks_kernel("tests/mpi/kernels.cl", "add_to");
+    ashlar_step sum = ASHLAR_STEP(ASHLAR_SUM);
+    OK(ashlar_query_create(ashlar_mpi_context(team),
+                           ASHLAR_PARAMS(ashlar_query_params, .steps = &sum, .step_count = 1),
+                           &query));
     play_failing(0, 0);
     for (int victim = 0; victim < rank_count; victim++) {
         long nth = 1;

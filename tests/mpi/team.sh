@@ -5,5 +5,6 @@
 
 ranks 4 tests/mpi/team
 ranks 4 tests/mpi/files
+ranks 3 tests/mpi/queries
 ranks 2 tests/mpi/large
 ranks 2 tests/mpi/sweep
