@@ -1,6 +1,6 @@
 /* Submits jobs, and runs them on the caller's thread or on their queue's. */
 #include "lib/base/params.h"
-#include "lib/device/task.h"
+#include "lib/device/ticket.h"
 
 /* A queue retires its finished fences once in so many jobs, and then holds its caller back while
  * too many are open. It gives up on a fence that takes long, as that may be waiting for the caller.
@@ -57,24 +57,27 @@ static bool await_turn(ashlar_fence *fence)
     return runs;
 }
 
-/* The task is locked before, and unlocked after. */
-static void execute(const ash_task *task, ashlar_fence *fence, ash_error *error)
+/* The ticket is locked before, and unlocked after. */
+static void execute(const ash_ticket *ticket, ashlar_fence *fence, ash_error *error)
 {
     ash_run run = {fence->queue ? fence->queue : fence->scheduler->own_queue};
-    bool clocked = fence->timed && task->job->blocks;
+    run.unwatched = fence->unwatched && !ticket->job->blocks;
+    if (!run.unwatched) /* or a wait for this job would enqueue the marker behind later ones */
+        ash_batch_break(&run.queue->batch);
+    bool clocked = fence->timed && ticket->job->blocks;
     double start_s = clocked ? ash_now_s() : 0;
-    ash_error_keep(error, task->job->run(task->job, &run));
-    ash_task_unlock(task);
+    ash_error_keep(error, ticket->job->run(ticket->job, &run));
+    ash_ticket_unlock(ticket);
     fence->marks = run.marks;
     if (clocked)
         fence->host_s = ash_now_s() - start_s;
 }
 
-static void execute_in_turn(const ash_task *task, ashlar_fence *fence, ash_error *error)
+static void execute_in_turn(const ash_ticket *ticket, ashlar_fence *fence, ash_error *error)
 {
     if (await_turn(fence)) {
-        ash_task_lock(task);
-        execute(task, fence, error);
+        ash_ticket_lock(ticket);
+        execute(ticket, fence, error);
     }
 }
 
@@ -89,38 +92,44 @@ static void issue(ashlar_fence *fence, const ash_error *error)
 }
 
 /* The next held job, or NULL once there will be no more. */
-static ash_task *take_held(ashlar_queue *queue, ashlar_fence **fence)
+static ash_ticket *take_held(ashlar_queue *queue, ashlar_fence **fence)
 {
     ash_scheduler *scheduler = queue->scheduler;
-    ash_task *task = NULL;
+    ash_ticket *ticket = NULL;
     pthread_mutex_lock(&scheduler->lock);
     while (queue->unissued ? !queue->unissued->held : !scheduler->closing)
         pthread_cond_wait(&queue->work, &scheduler->lock);
     *fence = queue->unissued;
     if (*fence) {
-        task = (*fence)->held;
+        ticket = (*fence)->held;
         (*fence)->held = NULL;
     }
     pthread_mutex_unlock(&scheduler->lock);
-    return task;
+    return ticket;
 }
 
 static void *serve(void *queue)
 {
     ashlar_fence *fence = NULL;
-    for (ash_task *task = NULL; (task = take_held(queue, &fence));) {
+    for (ash_ticket *ticket = NULL; (ticket = take_held(queue, &fence));) {
         ash_error error = {0};
-        execute_in_turn(task, fence, &error);
-        ash_task_release(task);
+        execute_in_turn(ticket, fence, &error);
+        ash_ticket_release(ticket);
         issue(fence, &error);
     }
     return NULL;
 }
 
+static bool in_open_batch(const ashlar_fence *fence)
+{
+    return fence->state == ASH_FENCE_ISSUED && fence->marks.last && fence->marks.last->batch;
+}
+
 /* Under the lock. A fence to wait for before the queue takes more, or NULL. */
 static ashlar_fence *retire(ashlar_queue *queue)
 {
-    while (queue->open.first && !ash_fence_advance(queue->open.first)) {
+    while (queue->open.first && !in_open_batch(queue->open.first) &&
+           !ash_fence_advance(queue->open.first)) {
     }
     ashlar_fence *oldest = queue->open.first;
     return oldest && queue->open.count > MAX_OPEN && !oldest->stalled ? ash_fence_retain(oldest)
@@ -138,49 +147,49 @@ static void hold_back(ashlar_queue *queue)
     }
 }
 
-/* Under the lock. If `now`, the task is locked, and the caller is to run it. */
-static ashlar_status enter_queue(ash_task *task, ashlar_fence *fence, bool *now)
+/* Under the lock. If `now`, the ticket is locked, and the caller is to run it. */
+static ashlar_status enter_queue(ash_ticket *ticket, ashlar_fence *fence, bool *now)
 {
     ashlar_queue *queue = fence->queue;
     if (++queue->submitted % RETIRE_EVERY == 0)
         hold_back(queue);
     if (queue->scheduler->closing)
         return ASH_FAIL(ASHLAR_ERROR_CANCELLED, "the context is being released");
-    ASH_TRY(ash_task_follow(task, fence));
-    if (!task->job->blocks && !queue->unissued && can_run(fence)) {
+    ASH_TRY(ash_ticket_follow(ticket, fence));
+    if (!ticket->job->blocks && !queue->unissued && can_run(fence)) {
         ash_fence_inherit(fence);
-        *now = fence->error.status == ASHLAR_OK && ash_task_try_lock(task);
+        *now = fence->error.status == ASHLAR_OK && ash_ticket_try_lock(ticket);
     }
     if (!*now) {
         if (!queue->has_worker) {
             ASH_TRY(ash_thread_start(&queue->worker, serve, queue));
             queue->has_worker = true;
         }
-        fence->held = task;
+        fence->held = ticket;
         pthread_cond_signal(&queue->work);
     }
-    ash_task_claim(task, fence);
+    ash_ticket_claim(ticket, fence);
     ash_line_push(&queue->open, ash_fence_retain(fence));
     if (!queue->unissued)
         queue->unissued = fence;
     return ASHLAR_OK;
 }
 
-ashlar_status ash_task_queue(ash_task *task, ashlar_queue *queue, ashlar_fence *fence)
+ashlar_status ash_ticket_queue(ash_ticket *ticket, ashlar_queue *queue, ashlar_fence *fence)
 {
     bool now = false;
     fence->queue = queue;
     fence->timed = queue->timing;
     pthread_mutex_lock(&queue->scheduler->lock);
-    ashlar_status status = enter_queue(task, fence, &now);
+    ashlar_status status = enter_queue(ticket, fence, &now);
     pthread_mutex_unlock(&queue->scheduler->lock);
     if (status != ASHLAR_OK)
-        ash_task_release(task);
+        ash_ticket_release(ticket);
     if (!now)
         return status;
     ash_error error = {0};
-    execute(task, fence, &error);
-    ash_task_release(task);
+    execute(ticket, fence, &error);
+    ash_ticket_release(ticket);
     status = ash_error_raise(&error);
     if (status != ASHLAR_OK)
         fence->reported = true;
@@ -188,16 +197,16 @@ ashlar_status ash_task_queue(ash_task *task, ashlar_queue *queue, ashlar_fence *
     return status;
 }
 
-static ashlar_status run_blocking(const ash_task *task, ashlar_fence *fence)
+static ashlar_status run_blocking(const ash_ticket *ticket, ashlar_fence *fence)
 {
     pthread_mutex_lock(&fence->scheduler->lock);
-    ashlar_status status = ash_task_follow(task, fence);
+    ashlar_status status = ash_ticket_follow(ticket, fence);
     if (status == ASHLAR_OK)
-        ash_task_claim(task, fence);
+        ash_ticket_claim(ticket, fence);
     pthread_mutex_unlock(&fence->scheduler->lock);
     ASH_TRY(status);
     ash_error error = {0};
-    execute_in_turn(task, fence, &error);
+    execute_in_turn(ticket, fence, &error);
     issue(fence, &error);
     ash_fence_await(fence, ASH_NEVER, false);
     return ash_fence_report(fence);
@@ -235,32 +244,34 @@ void ash_async_end(const ashlar_async *async, ashlar_fence *fence)
     pthread_mutex_unlock(&fence->scheduler->lock);
 }
 
-static ashlar_status submit_blocking(ash_task *task)
+static ashlar_status submit_blocking(ash_ticket *ticket)
 {
     ashlar_fence *fence = NULL;
-    ashlar_status status = ash_fence_new(task->job->context->scheduler, ASH_FENCE_JOB, &fence);
+    ashlar_status status = ash_fence_new(ticket->job->context->scheduler, ASH_FENCE_JOB, &fence);
     if (status == ASHLAR_OK)
-        status = run_blocking(task, fence);
-    ash_task_release(task);
+        status = run_blocking(ticket, fence);
+    ash_ticket_release(ticket);
     ash_fence_drop(fence);
     return status;
 }
 
-static ashlar_status submit_async(ash_task *task, const ashlar_async *async)
+static ashlar_status submit_async(ash_ticket *ticket, const ashlar_async *async)
 {
-    ashlar_context *context = task->job->context;
+    ashlar_context *context = ticket->job->context;
     ashlar_async ours;
     ashlar_fence *fence = NULL;
     ashlar_status status = ash_async_read(context, async, &ours);
     if (status == ASHLAR_OK && !ours.list)
         status = ash_async_begin(context, &ours, &fence);
+    if (fence)
+        fence->unwatched = !ours.fence;
     if (status != ASHLAR_OK)
-        ash_task_release(task);
+        ash_ticket_release(ticket);
     else if (fence)
-        status =
-            ash_task_queue(task, ours.queue ? ours.queue : context->scheduler->own_queue, fence);
+        status = ash_ticket_queue(ticket, ours.queue ? ours.queue : context->scheduler->own_queue,
+                                  fence);
     else
-        status = ash_list_record(task, &ours);
+        status = ash_list_record(ticket, &ours);
     ash_async_end(&ours, status == ASHLAR_OK ? fence : NULL);
     ash_fence_drop(fence);
     return status;
@@ -268,9 +279,9 @@ static ashlar_status submit_async(ash_task *task, const ashlar_async *async)
 
 ashlar_status ash_submit(ash_job *job, const ashlar_async *async)
 {
-    ash_task *task = NULL;
-    ASH_TRY(ash_task_create(job, &task));
-    return async ? submit_async(task, async) : submit_blocking(task);
+    ash_ticket *ticket = NULL;
+    ASH_TRY(ash_ticket_create(job, &ticket));
+    return async ? submit_async(ticket, async) : submit_blocking(ticket);
 }
 
 ashlar_status ashlar_join(ashlar_context *context, const ashlar_async *async)
@@ -278,7 +289,7 @@ ashlar_status ashlar_join(ashlar_context *context, const ashlar_async *async)
     ASH_NEED(context);
     if (!async)
         return ashlar_finish(context, context->scheduler->own_queue);
-    ash_task *task = NULL;
-    ASH_TRY(ash_task_create_empty(context, &task));
-    return submit_async(task, async);
+    ash_ticket *ticket = NULL;
+    ASH_TRY(ash_ticket_create_empty(context, &ticket));
+    return submit_async(ticket, async);
 }

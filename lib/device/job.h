@@ -85,8 +85,8 @@ ashlar_status ash_run_now(ashlar_context *context, ashlar_status (*work)(ash_run
 /* One enqueued command's event, with a reference count that costs no call to the driver. */
 typedef struct ash_mark {
     atomic_int references;
-    cl_event event;
-    cl_command_queue queue; /* flushed since; retained by the context for its whole life */
+    cl_event event;         /* to read it, call ash_mark_event() */
+    cl_command_queue queue; /* flushed by then; retained by the context for its whole life */
     ash_device *device;
 
     /* This folder's own. */
@@ -94,6 +94,8 @@ typedef struct ash_mark {
     atomic_int outcome;    /* an execution status, which is final unless it is positive */
     atomic_int lapses;     /* times that the driver would not tell the status */
     atomic_bool waited;
+    struct ash_batch *_Atomic batch; /* while that is open */
+    struct ash_mark *leader;         /* after that, the mark with the batch's event */
 } ash_mark;
 
 /*
@@ -103,6 +105,12 @@ typedef struct ash_mark {
  */
 ashlar_status ash_run_mark(ash_run *run, ash_device *device, cl_command_queue queue,
                            ash_mark **mark);
+
+/* A launch that the first call allows may skip its event and flush, and make the second instead. */
+bool ash_run_may_batch(ash_run *run, const ash_mark *mark);
+void ash_run_batch(ash_run *run, ash_mark *mark);
+
+cl_event ash_mark_event(ash_mark *mark); /* one that ends no sooner than the command */
 ash_mark *ash_mark_retain(ash_mark *mark);
 void ash_mark_release(ash_mark *mark);       /* NULL is allowed */
 ashlar_status ash_mark_wait(ash_mark *mark); /* so it is here */

@@ -1,5 +1,5 @@
 /* Command lists. */
-#include "lib/device/task.h"
+#include "lib/device/ticket.h"
 
 #include <ashlar/list.h>
 
@@ -8,7 +8,7 @@
 
 typedef struct step {
     struct step *next;
-    ash_task *task;
+    ash_ticket *ticket;
     ashlar_queue *queue; /* NULL for that of the run */
     char name[ASHLAR_MAX_NAME + 1];
     ashlar_fence **waits;
@@ -29,7 +29,7 @@ struct ashlar_list {
 
 static void free_step(step *doomed)
 {
-    ash_task_release(doomed->task);
+    ash_ticket_release(doomed->ticket);
     ashlar_queue_release(doomed->queue);
     for (size_t i = 0; i < doomed->wait_count; i++)
         ash_fence_drop(doomed->waits[i]);
@@ -127,7 +127,7 @@ static ashlar_status read_after(const ashlar_list *list, const char *names, step
 
 static ashlar_status add_step(ashlar_list *list, const ashlar_async *async, step *made)
 {
-    if (list->context != made->task->job->context)
+    if (list->context != made->ticket->job->context)
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "the list belongs to another context");
     if (async->name)
         ASH_TRY(read_name(list, async->name, made));
@@ -146,14 +146,14 @@ static ashlar_status add_step(ashlar_list *list, const ashlar_async *async, step
     return ASHLAR_OK;
 }
 
-ashlar_status ash_list_record(ash_task *task, const ashlar_async *async)
+ashlar_status ash_list_record(ash_ticket *ticket, const ashlar_async *async)
 {
     step *made = calloc(1, sizeof *made);
     if (!made) {
-        ash_task_release(task);
+        ash_ticket_release(ticket);
         return ASH_FAIL_MEMORY();
     }
-    made->task = task;
+    made->ticket = ticket;
     pthread_mutex_lock(&async->list->lock);
     ashlar_status status = add_step(async->list, async, made);
     pthread_mutex_unlock(&async->list->lock);
@@ -164,29 +164,29 @@ ashlar_status ash_list_record(ash_task *task, const ashlar_async *async)
 
 static ashlar_status queue_step(step *own, const ashlar_async *async, ashlar_fence *gate)
 {
-    ASH_TRY(ash_async_begin(own->task->job->context, async, &own->draft));
+    ASH_TRY(ash_async_begin(own->ticket->job->context, async, &own->draft));
     ASH_TRY(ash_fence_depend(own->draft, gate, ASH_TIE_WAIT));
     for (size_t i = 0; i < own->wait_count; i++)
         ASH_TRY(ash_fence_depend(own->draft, own->waits[i], ASH_TIE_WAIT));
     for (size_t i = 0; i < own->after_count; i++)
         ASH_TRY(ash_fence_depend(own->draft, own->after[i]->draft, ASH_TIE_WAIT));
-    own->task->references++;
-    return ash_task_queue(own->task, own->queue ? own->queue : async->queue, own->draft);
+    own->ticket->references++;
+    return ash_ticket_queue(own->ticket, own->queue ? own->queue : async->queue, own->draft);
 }
 
 static ashlar_status queue_steps(ashlar_list *list, const ashlar_async *async, ashlar_fence *gate,
                                  ashlar_fence **whole)
 {
     for (const step *each = list->steps; each; each = each->next)
-        ASH_TRY(ash_task_check(each->task));
+        ASH_TRY(ash_ticket_check(each->ticket));
     ASH_TRY(ash_async_begin(list->context, async, whole));
     for (step *each = list->steps; each; each = each->next) {
         ASH_TRY(queue_step(each, async, gate));
         ASH_TRY(ash_fence_depend(*whole, each->draft, ASH_TIE_PART));
     }
-    ash_task *task = NULL;
-    ASH_TRY(ash_task_create_empty(list->context, &task));
-    return ash_task_queue(task, async->queue, *whole);
+    ash_ticket *ticket = NULL;
+    ASH_TRY(ash_ticket_create_empty(list->context, &ticket));
+    return ash_ticket_queue(ticket, async->queue, *whole);
 }
 
 /* Steps wait behind a gate until all are queued, so that a run that is refused does nothing. */
@@ -259,7 +259,7 @@ ashlar_status ashlar_list_get_result(ashlar_list *list, const char *name, ashlar
     ashlar_status status = need(list, name, strlen(name), &found);
     pthread_mutex_unlock(&list->lock);
     ASH_TRY(status);
-    const ash_job *job = found->task->job;
+    const ash_job *job = found->ticket->job;
     if (!job->result)
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "the step \"%s\" writes no array", name);
     return job->result(job, array);

@@ -1,5 +1,6 @@
 /* Marks: the events of enqueued commands, singly and in lists. */
 #include "lib/base/number.h"
+#include "lib/device/batch.h"
 #include "lib/device/clock.h"
 #include "lib/device/run.h"
 
@@ -25,15 +26,23 @@ ash_mark *ash_mark_retain(ash_mark *mark)
 
 void ash_mark_release(ash_mark *mark)
 {
-    if (!mark || --mark->references > 0)
-        return;
-    if (mark->event)
-        clReleaseEvent(mark->event);
-    free(mark);
+    while (mark && --mark->references == 0) {
+        ash_mark *leader = mark->leader;
+        if (mark->event)
+            clReleaseEvent(mark->event);
+        free(mark);
+        mark = leader;
+    }
+}
+
+cl_event ash_mark_event(ash_mark *mark)
+{
+    return ash_batch_leader(mark)->event;
 }
 
 bool ash_mark_poll(ash_mark *mark)
 {
+    mark = ash_batch_leader(mark);
     if (!mark->event || mark->outcome <= CL_COMPLETE)
         return true;
     cl_int outcome = CL_QUEUED;
@@ -49,6 +58,7 @@ bool ash_mark_poll(ash_mark *mark)
 
 static void wait_for(ash_mark *mark)
 {
+    mark = ash_batch_leader(mark);
     if (!mark->event || mark->waited || mark->outcome < CL_COMPLETE)
         return;
     if (mark->queue && clWaitForEvents(1, &mark->event) == CL_SUCCESS) {
@@ -65,8 +75,9 @@ static void wait_for(ash_mark *mark)
         mark->waited = clWaitForEvents(1, &mark->event) == CL_SUCCESS;
 }
 
-static ashlar_status status_of(const ash_mark *mark)
+static ashlar_status status_of(ash_mark *mark)
 {
+    mark = ash_batch_leader(mark);
     return mark->outcome < CL_COMPLETE ? ash_opencl(mark->outcome, "a command on the device")
                                        : ASHLAR_OK;
 }
@@ -110,7 +121,8 @@ static void drop_first(ash_marks *marks)
 
 void ash_marks_prune(ash_marks *marks)
 {
-    while (marks->first && ash_mark_done(marks->first) && marks->first->outcome >= CL_COMPLETE)
+    while (marks->first && ash_mark_done(marks->first) &&
+           ash_batch_leader(marks->first)->outcome >= CL_COMPLETE)
         drop_first(marks);
 }
 
@@ -130,7 +142,7 @@ void ash_marks_wait(const ash_marks *marks)
 
 ashlar_status ash_marks_status(const ash_marks *marks)
 {
-    for (const ash_mark *mark = marks->first; mark; mark = mark->next)
+    for (ash_mark *mark = marks->first; mark; mark = mark->next)
         ASH_TRY(status_of(mark));
     return ASHLAR_OK;
 }

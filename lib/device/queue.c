@@ -35,6 +35,8 @@ static ashlar_status add_queue(ash_scheduler *scheduler, bool timing, cl_command
     made->scheduler = scheduler;
     made->timing = timing;
     made->adopted = adopted;
+    made->shared = adopted != NULL;
+    pthread_mutex_init(&made->batch.lock, NULL);
     made->next = scheduler->queues;
     ash_condition_init(&made->work);
     ashlar_status status = adopted ? adopt(made) : ASHLAR_OK;
@@ -93,6 +95,7 @@ void ash_queue_destroy(ashlar_queue *queue)
     for (size_t i = 0; i < lane_count(queue->scheduler); i++)
         if (queue->lanes[i])
             clReleaseCommandQueue(queue->lanes[i]);
+    pthread_mutex_destroy(&queue->batch.lock);
     pthread_cond_destroy(&queue->work);
     free(queue);
 }
@@ -144,6 +147,8 @@ ashlar_status ashlar_queue_get_cl(ashlar_context *context, ashlar_queue *queue, 
     ash_device *found = NULL;
     ASH_TRY(ash_context_device(context, device, &found));
     ASH_TRY(ash_queue_resolve(context, &queue));
+    queue->shared = true;
+    ash_batch_break(&queue->batch);
     return ash_queue_lane(queue, found, ASH_LANE_MAIN, cl_queue);
 }
 

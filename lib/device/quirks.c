@@ -13,13 +13,15 @@ static const struct quirk_row {
     ashlar_device_kind kind;
     bool loops_cells;
     size_t host_alignment_bytes; /* where the device also reports unified memory */
+    bool batches;
 } rows[] = {
     /* Runs kernels on the pointer as given, and takes it to suit the widest vector. */
     {"Portable Computing Language", ASHLAR_DEVICE_CPU, true, 128},
     /* A work-item costs a loop iteration at best, and only loops are sure to be vectorised. */
     {"", ASHLAR_DEVICE_CPU, true, PAGE_BYTES},
-    /* Keeps a copy of a host pointer's memory on the device, even on integrated parts. */
-    {"NVIDIA", ASHLAR_DEVICE_GPU, false, 0},
+    /* Keeps a copy of a host pointer's memory on the device, even on integrated parts. An event
+     * and a flush double a small launch's cost, and a kernel's fault ruins the whole cl_context. */
+    {"NVIDIA", ASHLAR_DEVICE_GPU, false, 0, true},
     /* Integrated GPUs use whole pages in place, and silently copy anything else. */
     {"", ASHLAR_DEVICE_GPU, false, PAGE_BYTES},
     /* Simulators and accelerators have memory of their own. */
@@ -46,6 +48,7 @@ ashlar_status ash_quirks_find(ash_device *device, cl_platform_id platform)
         if (rows[i].kind == info->kind && strstr(info->platform, rows[i].platform)) {
             device->quirks.loops_cells = rows[i].loops_cells;
             device->quirks.host_alignment_bytes = info->unified ? rows[i].host_alignment_bytes : 0;
+            device->quirks.batches = rows[i].batches;
             break;
         }
     return find_extensions(device, platform);

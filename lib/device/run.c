@@ -22,6 +22,19 @@ ashlar_status ash_run_mark(ash_run *run, ash_device *device, cl_command_queue qu
     return ASHLAR_OK;
 }
 
+bool ash_run_may_batch(ash_run *run, const ash_mark *mark)
+{
+    return run->unwatched && mark->device->quirks.batches && !run->queue->timing &&
+           !run->queue->shared && ash_batch_admits(&run->queue->batch);
+}
+
+void ash_run_batch(ash_run *run, ash_mark *mark)
+{
+    ash_batch_add(&run->queue->batch, mark);
+    if (run->queue->shared) /* another thread has just handed the lane out */
+        ash_batch_break(&run->queue->batch);
+}
+
 ashlar_status ash_run_now(ashlar_context *context, ashlar_status (*work)(ash_run *run, void *user),
                           void *user)
 {

@@ -14,6 +14,7 @@ typedef struct ash_marks {
 struct ash_run {
     ashlar_queue *queue; /* whose lanes it uses */
     ash_marks marks;
+    bool unwatched; /* nobody has its fence, and it will not wait for its own commands */
 };
 
 /* A mark with one reference and no event; NULL if memory ran out. */

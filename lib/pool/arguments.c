@@ -101,7 +101,8 @@ ashlar_status ash_enqueue_kernel(ash_run *run, ash_kernel *kernel, const ash_arg
                            .uses = args->uses,
                            .use_count = args->use_count,
                            .enqueue = enqueue_launch,
-                           .user = &l};
+                           .user = &l,
+                           .launches = true};
     ashlar_status status = ash_enqueue(run, &command, NULL);
     if (l.rejected < args->count) {
         bool known = l.rejected < kernel->parameter_count && kernel->parameters;

@@ -7,7 +7,8 @@ static bool is_out_of_memory(cl_int code)
     return code == CL_MEM_OBJECT_ALLOCATION_FAILURE || code == CL_OUT_OF_RESOURCES;
 }
 
-static ashlar_status issue(const ash_command *command, ash_mark *mark, bool may_make_room)
+static ashlar_status issue(ash_run *run, const ash_command *command, ash_mark *mark,
+                           bool may_make_room)
 {
     ash_waits waits;
     waits.count = 0;
@@ -20,8 +21,10 @@ static ashlar_status issue(const ash_command *command, ash_mark *mark, bool may_
                             lease->name);
         ash_history_order(&lease->history, mark->queue, command->uses[i].writes, &waits);
     }
+    bool batched = command->launches && waits.count == 0 && ash_run_may_batch(run, mark);
     cl_event event = NULL;
-    ash_slot slot = {mark->queue, waits.count, waits.count ? waits.events : NULL, &event};
+    ash_slot slot = {mark->queue, waits.count, waits.count ? waits.events : NULL,
+                     batched ? NULL : &event};
     cl_int code = command->enqueue(&slot, command->user);
     if (is_out_of_memory(code) && may_make_room) {
         ash_room_make(command->device);
@@ -30,10 +33,12 @@ static ashlar_status issue(const ash_command *command, ash_mark *mark, bool may_
     if (code != CL_SUCCESS)
         return ash_opencl(code, command->call);
     mark->event = event;
+    if (batched)
+        ash_run_batch(run, mark);
     for (size_t i = 0; i < command->use_count; i++)
         ash_history_add(&ash_lease_of(command->uses[i].block)->history, mark,
                         command->uses[i].writes);
-    return ash_opencl(clFlush(mark->queue), "clFlush");
+    return batched ? ASHLAR_OK : ash_opencl(clFlush(mark->queue), "clFlush");
 }
 
 static ashlar_status enqueue(ash_run *run, const ash_command *command, bool may_make_room,
@@ -43,7 +48,7 @@ static ashlar_status enqueue(ash_run *run, const ash_command *command, bool may_
     ash_mark *mark = NULL;
     ASH_TRY(ash_run_lane(run, command->device, command->lane, &queue));
     ASH_TRY(ash_run_mark(run, command->device, queue, &mark));
-    ASH_TRY(issue(command, mark, may_make_room));
+    ASH_TRY(issue(run, command, mark, may_make_room));
     if (wanted)
         *wanted = ash_mark_retain(mark);
     return ASHLAR_OK;

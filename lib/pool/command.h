@@ -27,6 +27,7 @@ typedef struct ash_command {
     /* Makes one non-blocking call. If memory runs out, it is called again after a trim. */
     cl_int (*enqueue)(const ash_slot *slot, void *user);
     void *user;
+    bool launches; /* it is a kernel, which may be given no event to fill in */
 } ash_command;
 
 /* Enqueues and flushes. `mark` may be NULL; else the caller releases what it gets. */

@@ -23,11 +23,12 @@ static void order_after(ash_mark **mark, cl_command_queue queue, ash_waits *wait
 {
     if (!*mark || (*mark)->queue == queue)
         return;
+    cl_event event = ash_mark_event(*mark);
     for (cl_uint i = 0; i < waits->count; i++)
-        if (waits->events[i] == (*mark)->event)
+        if (waits->events[i] == event)
             return;
     if (!ash_marks_settle(mark, 1, waits->count == ASH_MAX_WAITS))
-        waits->events[waits->count++] = (*mark)->event;
+        waits->events[waits->count++] = event;
 }
 
 /* A reader takes its queue's place, else an empty one, else that of a reader that it waits for. */

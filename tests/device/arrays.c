@@ -1,4 +1,5 @@
-/* Queues, fences, lists and threads with real commands, through the public API. */
+/* Queues, fences, lists and threads with real commands. */
+#include "lib/device/device.h"
 #include "tests/support/support.h"
 
 #include <CL/cl.h>
@@ -100,6 +101,36 @@ START_TEST(launches_that_alternate_queues_need_no_waits)
     for (uint32_t i = 1; i <= 40; i++)
         add(array, i, 0, ASYNC(.queue = queues[i % 2]));
     check_array(array, 820);
+}
+END_TEST
+
+START_TEST(batched_launches_keep_their_order_with_fences_queues_and_reuse)
+{
+    context->devices->quirks.batches = true;
+    ashlar_array *array = filled(0, NULL);
+    ashlar_array *copy = filled(0, NULL);
+    uint32_t sum = 0;
+    for (uint32_t round = 0; round < 8; round++) {
+        ashlar_array *scratch = filled(0, NULL);
+        for (uint32_t i = 0; i < 20 + 7 * round; i++, sum++)
+            add(array, 1, 0, ASYNC(.queue = queues[0]));
+        add(scratch, 1, 0, ASYNC(.queue = queues[0]));
+        ashlar_fence *fence = NULL;
+        if (round % 4 == 0) {
+            OK(ashlar_join(context, ASYNC(.queue = queues[0], .fence = &fence)));
+            OK(ashlar_fence_wait(&fence, 1, ASHLAR_PARAMS(ashlar_wait_params, .sleep = true)));
+        }
+        if (round % 4 == 1)
+            OK(ashlar_finish(context, queues[0]));
+        if (round % 4 == 2) {
+            ashlar_array_release(scratch);
+            check_array(filled(9, NULL), 9);
+        }
+        OK(ashlar_copy(copy, array, ASYNC(.queue = queues[1])));
+        check_array(copy, sum);
+    }
+    for (int i = 0; i < 20; i++) /* for the context's release to find */
+        add(array, 1, 0, ASYNC(.queue = queues[0]));
 }
 END_TEST
 
@@ -213,6 +244,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_held_copy_keeps_its_source_from_being_reused);
     tcase_add_test(tests, a_fill_on_one_queue_is_read_on_another_with_no_flush);
     tcase_add_test(tests, launches_that_alternate_queues_need_no_waits);
+    tcase_add_test(tests, batched_launches_keep_their_order_with_fences_queues_and_reuse);
     tcase_add_test(tests, eight_threads_launch_one_kernel_without_mixing_arguments);
     tcase_add_test(tests, a_list_reads_host_memory_at_each_run_and_names_its_results);
     tcase_add_test(tests, the_callers_own_command_follows_a_fence_and_leads_one);

@@ -19,6 +19,7 @@ typedef struct copying {
     bool walks; /* whether Ashlar's side chooses its own range */
     size_t global[3];
     size_t local[3];
+    ashlar_queue *queue; /* Ashlar's side has its own, as the other shares the context's */
     ashlar_kernel *kernel;
     cl_kernel by_hand;
     ashlar_array *arrays[2];
@@ -34,7 +35,8 @@ static ashlar_status run_ours(void *user)
     memcpy(params.global, work->global, sizeof params.global);
     memcpy(params.local, work->local, sizeof params.local);
     for (int i = 0; i < work->launches; i++)
-        BENCH_TRY(ashlar_launch(work->kernel, &params, ASHLAR_PARAMS(ashlar_async, .queue = NULL)));
+        BENCH_TRY(ashlar_launch(work->kernel, &params,
+                                ASHLAR_PARAMS(ashlar_async, .queue = work->queue)));
     return ashlar_finish(work->rig->context, NULL);
 }
 
@@ -69,6 +71,7 @@ static ashlar_status check(void *user)
 static ashlar_status compare(copying *work, const char *layout, const char *variant)
 {
     bench *rig = work->rig;
+    BENCH_TRY(ashlar_queue_create(rig->context, NULL, &work->queue));
     char name[32];
     snprintf(name, sizeof name, "%.*s_by_hand", (int)strcspn(layout, ":"), layout);
     BENCH_TRY(bench_kernel(rig, by_hand_source, name, &work->by_hand));

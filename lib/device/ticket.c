@@ -1,5 +1,5 @@
-/* Resources, and the claims that tasks have on them. */
-#include "lib/device/task.h"
+/* Resources, and the claims that tickets have on them. */
+#include "lib/device/ticket.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -34,41 +34,41 @@ void ash_resource_release(ash_resource *resource)
     resource->destroy(resource);
 }
 
-static ashlar_status add_claim(ash_task *task, const ash_use *use)
+static ashlar_status add_claim(ash_ticket *ticket, const ash_use *use)
 {
     if (use->access != ASHLAR_READ && use->resource->read_only)
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "\"%s\" is read-only", use->resource->name);
-    ash_claim *claim = task->claims;
-    const ash_claim *end = task->claims + task->claim_count;
+    ash_claim *claim = ticket->claims;
+    const ash_claim *end = ticket->claims + ticket->claim_count;
     while (claim < end && (uintptr_t)claim->resource < (uintptr_t)use->resource)
         claim++;
     if (claim == end || claim->resource != use->resource) {
         memmove(claim + 1, claim, (size_t)(end - claim) * sizeof *claim);
         *claim = (ash_claim){use->resource};
         ash_resource_retain(use->resource);
-        task->claim_count++;
+        ticket->claim_count++;
     }
     claim->reads |= use->access != ASHLAR_WRITE;
     claim->writes |= use->access != ASHLAR_READ;
     return ASHLAR_OK;
 }
 
-ashlar_status ash_task_create(ash_job *job, ash_task **task)
+ashlar_status ash_ticket_create(ash_job *job, ash_ticket **ticket)
 {
-    ash_task *made = malloc(sizeof *made + job->use_count * sizeof *made->claims);
+    ash_ticket *made = malloc(sizeof *made + job->use_count * sizeof *made->claims);
     if (!made) {
         if (job->destroy)
             job->destroy(job);
         return ASH_FAIL_MEMORY();
     }
-    *made = (ash_task){.references = 1, .job = job};
+    *made = (ash_ticket){.references = 1, .job = job};
     ashlar_status status = ASHLAR_OK;
     for (size_t i = 0; i < job->use_count && status == ASHLAR_OK; i++)
         status = add_claim(made, &job->uses[i]);
     if (status == ASHLAR_OK)
-        *task = made;
+        *ticket = made;
     else
-        ash_task_release(made);
+        ash_ticket_release(made);
     return status;
 }
 
@@ -84,51 +84,51 @@ static void free_job(ash_job *job)
     free(job);
 }
 
-ashlar_status ash_task_create_empty(ashlar_context *context, ash_task **task)
+ashlar_status ash_ticket_create_empty(ashlar_context *context, ash_ticket **ticket)
 {
     ash_job *job = malloc(sizeof *job);
     if (!job)
         return ASH_FAIL_MEMORY();
     *job = (ash_job){.context = context, .run = do_nothing, .destroy = free_job};
-    return ash_task_create(job, task);
+    return ash_ticket_create(job, ticket);
 }
 
-void ash_task_release(ash_task *task)
+void ash_ticket_release(ash_ticket *ticket)
 {
-    if (--task->references > 0)
+    if (--ticket->references > 0)
         return;
-    if (task->job->destroy)
-        task->job->destroy(task->job);
-    for (size_t i = 0; i < task->claim_count; i++)
-        ash_resource_release(task->claims[i].resource);
-    free(task);
+    if (ticket->job->destroy)
+        ticket->job->destroy(ticket->job);
+    for (size_t i = 0; i < ticket->claim_count; i++)
+        ash_resource_release(ticket->claims[i].resource);
+    free(ticket);
 }
 
-void ash_task_lock(const ash_task *task)
+void ash_ticket_lock(const ash_ticket *ticket)
 {
-    for (size_t i = 0; i < task->claim_count; i++)
-        pthread_mutex_lock(&task->claims[i].resource->lock);
+    for (size_t i = 0; i < ticket->claim_count; i++)
+        pthread_mutex_lock(&ticket->claims[i].resource->lock);
 }
 
-static void unlock_first(const ash_task *task, size_t count)
+static void unlock_first(const ash_ticket *ticket, size_t count)
 {
     while (count > 0)
-        pthread_mutex_unlock(&task->claims[--count].resource->lock);
+        pthread_mutex_unlock(&ticket->claims[--count].resource->lock);
 }
 
-bool ash_task_try_lock(const ash_task *task)
+bool ash_ticket_try_lock(const ash_ticket *ticket)
 {
-    for (size_t i = 0; i < task->claim_count; i++)
-        if (pthread_mutex_trylock(&task->claims[i].resource->lock) != 0) {
-            unlock_first(task, i);
+    for (size_t i = 0; i < ticket->claim_count; i++)
+        if (pthread_mutex_trylock(&ticket->claims[i].resource->lock) != 0) {
+            unlock_first(ticket, i);
             return false;
         }
     return true;
 }
 
-void ash_task_unlock(const ash_task *task)
+void ash_ticket_unlock(const ash_ticket *ticket)
 {
-    unlock_first(task, task->claim_count);
+    unlock_first(ticket, ticket->claim_count);
 }
 
 static ashlar_status make_room_for_reader(ash_resource *resource)
@@ -155,19 +155,20 @@ static ashlar_status follow(ashlar_fence *fence, ashlar_fence *earlier, bool rea
     return ash_fence_depend(fence, earlier, ASH_TIE_ORDER);
 }
 
-ashlar_status ash_task_check(const ash_task *task)
+ashlar_status ash_ticket_check(const ash_ticket *ticket)
 {
-    for (size_t i = 0; i < task->claim_count && !task->job->while_mapped; i++)
-        if (task->claims[i].resource->mapped)
+    for (size_t i = 0; i < ticket->claim_count && !ticket->job->while_mapped; i++)
+        if (ticket->claims[i].resource->mapped)
             return ASH_FAIL(ASHLAR_ERROR_STATE, "\"%s\" is mapped; unmap it first",
-                            task->claims[i].resource->name);
+                            ticket->claims[i].resource->name);
     return ASHLAR_OK;
 }
 
-ashlar_status ash_task_follow(const ash_task *task, ashlar_fence *fence)
+ashlar_status ash_ticket_follow(const ash_ticket *ticket, ashlar_fence *fence)
 {
-    ASH_TRY(ash_task_check(task));
-    for (const ash_claim *claim = task->claims; claim < task->claims + task->claim_count; claim++) {
+    ASH_TRY(ash_ticket_check(ticket));
+    for (const ash_claim *claim = ticket->claims; claim < ticket->claims + ticket->claim_count;
+         claim++) {
         ash_resource *resource = claim->resource;
         if (resource->writer)
             ASH_TRY(follow(fence, resource->writer, claim->reads));
@@ -194,11 +195,11 @@ static void add_reader(ash_resource *resource, ashlar_fence *fence)
     resource->reader_count = kept + 1;
 }
 
-void ash_task_claim(const ash_task *task, ashlar_fence *fence)
+void ash_ticket_claim(const ash_ticket *ticket, ashlar_fence *fence)
 {
-    for (size_t i = 0; i < task->claim_count; i++) {
-        ash_resource *resource = task->claims[i].resource;
-        if (task->claims[i].writes) {
+    for (size_t i = 0; i < ticket->claim_count; i++) {
+        ash_resource *resource = ticket->claims[i].resource;
+        if (ticket->claims[i].writes) {
             forget_users(resource);
             resource->writer = ash_fence_retain(fence);
         } else {
