@@ -3,6 +3,10 @@
 
 #include "lib/move/kernels/paths.h"
 
+/* Planning tiles takes the host about a millisecond, which a smaller copy is slow to win back. */
+#define MIN_TILED_BYTES ((uint64_t)32 << 20)
+#define MIN_LOOPED_TILED_BYTES ((uint64_t)4 << 20)
+
 ashlar_status ash_constant_buffer(ash_device *device, const void *data, size_t bytes,
                                   cl_mem *buffer)
 {
@@ -12,9 +16,10 @@ ashlar_status ash_constant_buffer(ash_device *device, const void *data, size_t b
     return ash_opencl(code, "clCreateBuffer");
 }
 
-static ashlar_status move_by_kernel(ash_run *run, const ash_move *move)
+static bool repays_tiling(const ash_place *place)
 {
-    return ash_move_cells(run, move);
+    return ash_place_cells(place) * place->shard->element_bytes >=
+           (place->shard->device->quirks.loops_cells ? MIN_LOOPED_TILED_BYTES : MIN_TILED_BYTES);
 }
 
 ashlar_status ash_device_copy(ash_run *run, const ash_place *to, const ash_place *from)
@@ -24,8 +29,11 @@ ashlar_status ash_device_copy(ash_run *run, const ash_place *to, const ash_place
     bool done = false;
     to->shard->copies_fresh = false;
     ASH_TRY(ash_driver_copy(run, to, from, &done));
+    ash_move move = {to, from};
+    if (!done && repays_tiling(to))
+        ASH_TRY(ash_move_tiles(run, &move, &done));
     if (!done)
-        ASH_TRY(move_by_kernel(run, &(ash_move){to, from}));
+        ASH_TRY(ash_move_cells(run, &move));
     return ash_place_is_whole(to) ? ash_refresh_copies(run, to->store, to->shard) : ASHLAR_OK;
 }
 
@@ -40,7 +48,7 @@ ashlar_status ash_device_fill(ash_run *run, const ash_place *to, const void *val
         return ASHLAR_OK;
     ash_move move = {to};
     ASH_TRY(ash_constant_buffer(to->shard->device, value, to->shard->element_bytes, &move.value));
-    ashlar_status status = move_by_kernel(run, &move);
+    ashlar_status status = ash_move_cells(run, &move);
     clReleaseMemObject(move.value);
     return status;
 }

@@ -20,6 +20,7 @@ typedef struct ash_move {
 /* These set `*done` only if the move is one that they can make. */
 ashlar_status ash_driver_copy(ash_run *run, const ash_place *to, const ash_place *from, bool *done);
 ashlar_status ash_driver_fill(ash_run *run, const ash_place *to, const void *value, bool *done);
+ashlar_status ash_move_tiles(ash_run *run, const ash_move *move, bool *done);
 
 /* Makes any move, with a kernel that is compiled for the two places. */
 ashlar_status ash_move_cells(ash_run *run, const ash_move *move);
@@ -45,6 +46,12 @@ static inline bool ash_place_is_whole(const ash_place *place)
 {
     return ash_view_is_box(&place->view) &&
            ash_shape_equal(&place->view.shape, &place->shard->layout->plan.shape);
+}
+
+/* Whether a copy is to leave the destination's copies of cells up to date as well. */
+static inline bool ash_move_writes_halos(const ash_move *move)
+{
+    return move->to->shard->layout->near_code && ash_place_is_whole(move->to);
 }
 
 static inline uint64_t ash_place_index(const ash_place *place, const int64_t *cell)

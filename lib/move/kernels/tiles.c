@@ -1,0 +1,203 @@
+/* The path for copies between separable layouts, and the tilings that a context keeps for it. */
+#include "lib/codegen/fields.h"
+#include "lib/move/kernels/tiling.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define KEPT_TILINGS 64
+#define MAX_ELEMENT_BYTES 256
+/* A table has entries for each word along each axis. */
+#define MAX_AXIS_WORDS 65536
+/* How many vectors an item has in flight. */
+#define WIDE_VECTOR_BYTES 16
+#define WIDE_BATCH 4
+#define NARROW_BATCH 8
+/* What a CPU writes at once of a vector that the border cuts. */
+#define RUN_BYTES 8
+
+static const char tiles_source[] = {
+#include "lib/move/kernels/tiles.inc"
+};
+
+/* All that a tiling depends on. It has no padding. */
+typedef struct tiling_key {
+    struct {
+        uint64_t digest, cells;
+        uint64_t values[ASHLAR_MAX_LAYOUT_VALUES];
+        int64_t stored[ASHLAR_MAX_RANK], tile[ASHLAR_MAX_RANK], start[ASHLAR_MAX_RANK];
+        int64_t axis[ASHLAR_MAX_RANK], step[ASHLAR_MAX_RANK];
+    } side[ASH_SIDES];
+    int64_t extent[ASHLAR_MAX_RANK];
+    uint64_t element_bytes, device, loops;
+} tiling_key;
+
+typedef struct kept_tiling {
+    uint64_t last_use; /* 0 if empty */
+    tiling_key key;
+    ash_tiling tiling;
+} kept_tiling;
+
+typedef struct tiling_cache {
+    pthread_mutex_t lock;
+    uint64_t uses;
+    kept_tiling kept[KEPT_TILINGS];
+} tiling_cache;
+
+static ashlar_status create_cache(ashlar_context *context, void **state)
+{
+    (void)context;
+    tiling_cache *cache = calloc(1, sizeof *cache);
+    if (!cache)
+        return ASH_FAIL_MEMORY();
+    pthread_mutex_init(&cache->lock, NULL);
+    *state = cache;
+    return ASHLAR_OK;
+}
+
+static void destroy_cache(void *state)
+{
+    tiling_cache *cache = state;
+    for (int i = 0; i < KEPT_TILINGS; i++)
+        if (cache->kept[i].last_use)
+            clReleaseMemObject(cache->kept[i].tiling.table);
+    pthread_mutex_destroy(&cache->lock);
+    free(cache);
+}
+
+static void make_key(const ash_move *move, tiling_key *key)
+{
+    const ash_shard *shard = move->to->shard;
+    *key = (tiling_key){.element_bytes = shard->element_bytes,
+                        .device = (uint64_t)shard->device->index,
+                        .loops = shard->device->quirks.loops_cells};
+    for (int side = 0; side < ASH_SIDES; side++) {
+        const ash_place *place = side == ASH_TO ? move->to : move->from;
+        const ashlar_layout_plan *plan = &place->shard->layout->plan;
+        key->side[side].digest = place->shard->layout->digest;
+        key->side[side].cells = plan->cells;
+        memcpy(key->side[side].values, plan->values, (size_t)plan->value_count * sizeof(uint64_t));
+        for (int axis = 0; axis < plan->shape.rank; axis++) {
+            key->side[side].stored[axis] = plan->shape.extent[axis];
+            key->side[side].tile[axis] = plan->tile[axis];
+            key->side[side].start[axis] = place->view.start[axis];
+        }
+        for (int axis = 0; axis < place->view.shape.rank; axis++) {
+            key->side[side].axis[axis] = place->view.axis[axis];
+            key->side[side].step[axis] = place->view.step[axis];
+            key->extent[axis] = place->view.shape.extent[axis];
+        }
+    }
+}
+
+/* With the lock held. The caller gets a reference to the table. */
+static ashlar_status find_tiling(tiling_cache *cache, const ash_move *move, ash_tiling *tiling)
+{
+    tiling_key key;
+    make_key(move, &key);
+    kept_tiling *found = NULL, *oldest = cache->kept;
+    for (kept_tiling *kept = cache->kept; kept < cache->kept + KEPT_TILINGS && !found; kept++) {
+        if (kept->last_use && !memcmp(&kept->key, &key, sizeof key))
+            found = kept;
+        if (kept->last_use < oldest->last_use)
+            oldest = kept;
+    }
+    if (!found) {
+        ASH_TRY(ash_tiling_plan(move, tiling));
+        if (oldest->last_use)
+            clReleaseMemObject(oldest->tiling.table);
+        found = oldest;
+        found->key = key;
+        found->tiling = *tiling;
+    }
+    found->last_use = ++cache->uses;
+    *tiling = found->tiling;
+    return ash_opencl(clRetainMemObject(tiling->table), "clRetainMemObject");
+}
+
+static const char *type_name(size_t bytes)
+{
+    return bytes == 64 ? "uint16" : bytes == 32 ? "uint8" : ash_word_name(bytes);
+}
+
+static void emit(ashlar_text *source, const void *user)
+{
+    const ash_tile_form *form = user;
+    for (int side = 0; side < ASH_SIDES; side++) {
+        const char *name = side == ASH_TO ? "TO" : "FROM";
+        ashlar_text_add(source, "#define %s_VECTOR %s\n#define %s_PIECE %s\n#define %s_SHIFTS %d\n",
+                        name, type_name(form->vector_bytes[side]), name,
+                        type_name(form->piece_bytes[side]), name, form->shifts[side]);
+    }
+    int batch = form->vector_bytes[ASH_FROM] < WIDE_VECTOR_BYTES ? NARROW_BATCH : WIDE_BATCH;
+    ashlar_text_add(source, "#define BATCH %d\n#define FOLDS %d\n#define RUN %s\n",
+                    form->loops ? 1 : batch, form->folds,
+                    type_name(ASH_MAX(form->word_bytes, RUN_BYTES)));
+    ashlar_text_add(source,
+                    "#define WORD %s\n#define AXES %d\n#define GROUP %d\n#define LOOPS %d\n"
+                    "#define MAX_AXES %d\n#define MAX_PIECES %d\ntypedef %s index_t;\n%s",
+                    type_name(form->word_bytes), form->axes, form->group_items, form->loops,
+                    ASHLAR_MAX_RANK, ASH_MAX_PIECES, form->wide_index ? "ulong" : "uint",
+                    tiles_source);
+}
+
+static ashlar_status enqueue(ash_run *run, const ash_move *move, const ash_tiling *tiling,
+                             bool *done)
+{
+    ash_device *device = move->to->shard->device;
+    size_t group = tiling->form.group_items;
+    if (tiling->local_bytes > device->info.local_bytes || tiling->tiles > ASH_MAX_ITEMS / group)
+        return ASHLAR_OK;
+    ash_kernel *kernel = NULL;
+    ash_kernel_request request = {"move_tiles", &tiling->form, sizeof tiling->form,
+                                  NULL,         emit,          &tiling->form};
+    ASH_TRY(ash_kernel_get(device, &request, &kernel));
+    *done = kernel->max_group_items >= group;
+    if (!*done)
+        return ASHLAR_OK;
+    ash_args args;
+    ash_args_init(&args);
+    ash_args_block(&args, move->to->shard->segments[0], true);
+    ash_args_block(&args, move->from->shard->segments[0], false);
+    ash_args_value(&args, &tiling->table, sizeof(cl_mem));
+    ash_args_value(&args, &tiling->geometry, sizeof tiling->geometry);
+    ash_args_local(&args, tiling->local_bytes);
+    ash_range range = {1, {(size_t)tiling->tiles * group}, {group}};
+    return ash_enqueue_kernel(run, kernel, &args, &range);
+}
+
+static bool suits_tiles(const ash_place *place)
+{
+    const ashlar_layout *layout = place->shard->layout;
+    size_t bytes = place->shard->element_bytes;
+    for (int axis = 0; axis < place->view.shape.rank; axis++)
+        if (place->view.shape.extent[axis] >
+                (int64_t)(MAX_AXIS_WORDS / (bytes / ash_word_bytes(bytes))) ||
+            layout->plan.halo[axis] > layout->plan.tile[axis])
+            return false;
+    return (layout->plan.traits & ASHLAR_LAYOUT_SEPARABLE) &&
+           !(layout->plan.traits & ASHLAR_LAYOUT_SPARSE) && !layout->plan.table &&
+           !layout->field_group && place->shard->segment_count == 1 && bytes <= MAX_ELEMENT_BYTES &&
+           ash_place_cells(place) > 1;
+}
+
+ashlar_status ash_move_tiles(ash_run *run, const ash_move *move, bool *done)
+{
+    /* The kernel reads around the cells that it copies, where nothing may be written meanwhile. */
+    if (move->to->shard == move->from->shard || !suits_tiles(move->to) || !suits_tiles(move->from))
+        return ASHLAR_OK;
+    void *state = NULL;
+    ASH_TRY(ash_context_service(move->to->store->context, ASH_SERVICE_CONVERT, create_cache,
+                                destroy_cache, &state));
+    tiling_cache *cache = state;
+    ash_tiling tiling;
+    pthread_mutex_lock(&cache->lock);
+    ashlar_status status = find_tiling(cache, move, &tiling);
+    pthread_mutex_unlock(&cache->lock);
+    ASH_TRY(status);
+    status = enqueue(run, move, &tiling, done);
+    clReleaseMemObject(tiling.table);
+    if (status == ASHLAR_OK && *done)
+        move->to->shard->copies_fresh = ash_move_writes_halos(move);
+    return status;
+}

@@ -1,0 +1,265 @@
+/*
+ * Copies between separable layouts. A work-group reads one tile into local memory in the source's
+ * order, and writes it out in the destination's. tiling.h describes the terms and the slots.
+ */
+#define FOR(i, count) _Pragma("unroll") for (int i = 0; i < (count); i++)
+#define FUNCTION static inline __attribute__((always_inline))
+#define ABSENT ((index_t)-1)
+#define ROW(slot) ((slot) >> 16)
+#define COLUMN(slot) ((slot)&0xffff)
+
+/* A CPU takes any address, and the host's memory that it works in may have any. */
+#if LOOPS
+#define ANYWHERE __attribute__((aligned(1), may_alias))
+#else
+#define ANYWHERE __attribute__((may_alias))
+#endif
+
+/* Where the code goes straight to a CPU, it can steer the caches. */
+#if LOOPS && (defined __x86_64__ || defined __aarch64__)
+#define FETCH(address) __builtin_prefetch((const void *)(size_t)(address), 0, 3)
+#define STREAM(value, address) __builtin_nontemporal_store(value, address)
+#else
+#define FETCH(address) (void)0
+#define STREAM(value, address) (*(address) = (value))
+#endif
+#define LINE_BYTES 64
+#define AHEAD_BYTES 3072
+
+typedef WORD ANYWHERE word_t;
+typedef FROM_VECTOR ANYWHERE from_vector_t;
+typedef TO_VECTOR ANYWHERE to_vector_t;
+typedef FROM_PIECE ANYWHERE from_piece_t;
+typedef TO_PIECE ANYWHERE to_piece_t;
+typedef RUN ANYWHERE run_t;
+
+#define FROM_WORDS (int)(sizeof(FROM_VECTOR) / sizeof(WORD))
+#define TO_WORDS (int)(sizeof(TO_VECTOR) / sizeof(WORD))
+#define FROM_PIECES (int)(sizeof(FROM_VECTOR) / sizeof(FROM_PIECE))
+#define TO_PIECES (int)(sizeof(TO_VECTOR) / sizeof(TO_PIECE))
+
+typedef union {
+    FROM_VECTOR vector;
+    FROM_PIECE piece[FROM_PIECES];
+    WORD word[FROM_WORDS];
+} from_value;
+
+typedef union {
+    TO_VECTOR vector;
+    TO_PIECE piece[TO_PIECES];
+} to_value;
+
+typedef struct {
+    uint first_slot, vectors, slots, last_step;
+    uint piece_offset[MAX_PIECES];
+} side;
+
+typedef struct {
+    ulong from_words;
+    uint rows, columns, pitch, column_axis, skew, streams, first_term, starts_whole;
+    side from, to;
+    struct {
+        uint edge, tiles, first_term;
+    } axis[MAX_AXES];
+} geometry;
+
+/* One side of this group's tile. */
+typedef struct {
+    global const uint *restrict slots;
+    local index_t *rows, *columns;
+    local word_t *words;
+    uint pitch;
+} tile;
+
+FUNCTION index_t far_index(tile t, uint slot)
+{
+    return t.rows[ROW(slot)] + t.columns[COLUMN(slot)];
+}
+
+FUNCTION bool is_copied(tile to, uint slot)
+{
+    return (to.rows[ROW(slot)] != ABSENT) & (to.columns[COLUMN(slot)] != ABSENT);
+}
+
+FUNCTION local word_t *near_word(tile t, uint slot)
+{
+    return t.words + (ROW(slot) * t.pitch + COLUMN(slot));
+}
+
+/* Asks for what a later vector needs, once for each cache line's worth of vectors. */
+FUNCTION void fetch_ahead(global const word_t *far, tile t, uint number, uint last, uint bytes)
+{
+    if (number % (LINE_BYTES / bytes) == 0)
+        FETCH(far + far_index(t, t.slots[min(number + AHEAD_BYTES / bytes, last)]));
+}
+
+/* Finds the terms of the rows, and of the columns that follow them. */
+FUNCTION void find_terms(const geometry g, global const index_t *terms, tile from, tile to)
+{
+    uint first[AXES], number = get_group_id(0);
+    FOR(a, AXES) {
+        first[a] = g.axis[a].first_term + number % g.axis[a].tiles * g.axis[a].edge;
+        number /= g.axis[a].tiles;
+    }
+    for (uint line = get_local_id(0); line < g.rows + g.columns; line += GROUP) {
+        bool is_column = line >= g.rows;
+        uint rest = is_column ? line - g.rows : line;
+        index_t from_sum = 0, to_sum = 0;
+        FOR(a, AXES) {
+            if ((a == g.column_axis) == is_column) {
+                uint at = first[a] + rest % g.axis[a].edge;
+                rest /= g.axis[a].edge;
+                from_sum += terms[2 * at];
+                to_sum = add_sat(to_sum, terms[2 * at + 1]);
+            }
+        }
+        from.rows[line] = from_sum;
+        to.rows[line] = to_sum;
+    }
+}
+
+/* Words beyond the box are read like any others, so long as they lie within the buffer. */
+FUNCTION void load_vector(from_value *value, global const word_t *from, index_t at, index_t end)
+{
+    if (FROM_WORDS > 1 && at + (FROM_SHIFTS ? 2 : 1) * FROM_WORDS > end) {
+        FOR(i, FROM_WORDS)
+            value->word[i] = from[min(at + i, end - 1)];
+        return;
+    }
+#if LOOPS
+    value->vector = *(global const from_vector_t *)(from + at);
+#else
+    global const from_vector_t *aligned = (global const from_vector_t *)from + at / FROM_WORDS;
+    value->vector = aligned[0];
+#if FROM_SHIFTS
+    uint bytes = at % FROM_WORDS * sizeof(WORD);
+    uint8 both = (uint8)(value->vector, aligned[1]);
+    both = bytes & 8 ? both.s23456777 : both;
+    both = bytes & 4 ? both.s12345555 : both;
+    value->vector = convert_uint4(upsample(both.s1234, both.s0123) >> bytes % 4 * 8);
+#endif
+#endif
+}
+
+/* A batch's loads all come first, so that they wait together. */
+FUNCTION void read_vectors(const geometry g, global const word_t *from, tile t)
+{
+    const uint last = g.from.vectors - 1;
+    for (uint first = get_local_id(0); first <= last; first += BATCH * GROUP) {
+        from_value value[BATCH];
+        uint slot[BATCH];
+        fetch_ahead(from, t, first, last, sizeof(FROM_VECTOR));
+        FOR(k, BATCH)
+            slot[k] = t.slots[min(first + k * GROUP, last)];
+        FOR(k, BATCH)
+            load_vector(&value[k], from, far_index(t, slot[k]), g.from_words);
+        FOR(k, BATCH) {
+            local word_t *near = near_word(t, slot[k]);
+            FOR(i, FROM_PIECES)
+                if (k == 0 || first + k * GROUP <= last)
+                    *(local from_piece_t *)(near + (i ? g.from.piece_offset[i] : 0)) =
+                        value[k].piece[i];
+        }
+    }
+}
+
+/* The step from one of the destination's slots to where its words are in the tile. */
+FUNCTION uint find_fold(const geometry g, tile t, uint number)
+{
+    return FOLDS ? t.slots[g.to.slots + TO_WORDS + number] : 0;
+}
+
+FUNCTION void write_word(global word_t *to, tile t, uint slot, uint fold)
+{
+    if (is_copied(t, slot))
+        to[far_index(t, slot)] = *near_word(t, slot + fold);
+}
+
+/* Writes what the copy has of a vector that its border cuts. */
+FUNCTION void write_part(const geometry g, global word_t *to, tile t, uint slot, uint fold)
+{
+    const uint run = sizeof(run_t) / sizeof(WORD);
+    const bool has_runs = LOOPS & (TO_PIECES == 1) & (TO_WORDS > run);
+#pragma unroll 1
+    for (uint i = 0; i < TO_WORDS; i++) {
+        uint word = slot + t.slots[g.to.slots + i];
+        if (has_runs && i % run == 0 && is_copied(t, word) && is_copied(t, word + run - 1)) {
+            *(global run_t *)(to + far_index(t, word)) = *(local run_t *)near_word(t, word + fold);
+            i += run - 1;
+        } else {
+            write_word(to, t, word, fold);
+        }
+    }
+}
+
+FUNCTION void gather(to_value *value, const geometry g, local word_t *near)
+{
+#if TO_SHIFTS
+    uint bytes = (size_t)near % 4;
+    local uint *aligned = (local uint *)((local uchar *)near - bytes);
+    FOR(i, TO_PIECES)
+        value->piece[i] =
+            sizeof(WORD) == 4 ? aligned[i] : upsample(aligned[i + 1], aligned[i]) >> bytes * 8;
+#else
+    FOR(i, TO_PIECES)
+        value->piece[i] = *(local to_piece_t *)(near + (i ? g.to.piece_offset[i] : 0));
+#endif
+}
+
+FUNCTION void write_vector(const geometry g, global word_t *to, tile t, uint number)
+{
+    uint slot = t.slots[number], fold = find_fold(g, t, number);
+#if TO_SHIFTS
+    /* A row's vectors move back to where they are aligned, and its first wraps round to its end. */
+    int column = COLUMN(slot) - (uint)(t.rows[ROW(slot)] + g.skew) % TO_WORDS;
+    slot -= COLUMN(slot);
+    if (column < 0 || !(is_copied(t, slot + column) & is_copied(t, slot + column + TO_WORDS - 1))) {
+        if (g.starts_whole && column >= 0 && !is_copied(t, slot + column))
+            return;
+        FOR(i, TO_WORDS)
+            write_word(to, t, slot + column + i + (column + i < 0 ? g.columns : 0), fold);
+        return;
+    }
+    slot += column;
+#else
+    if (!(is_copied(t, slot) & is_copied(t, slot + (TO_WORDS > 1 ? g.to.last_step : 0)))) {
+        if (TO_WORDS > 1 && (!g.starts_whole || is_copied(t, slot)))
+            write_part(g, to, t, slot, fold);
+        return;
+    }
+#endif
+    to_value value;
+    gather(&value, g, near_word(t, slot + fold));
+    global word_t *far = to + far_index(t, slot);
+    if (sizeof value == LINE_BYTES && g.streams && (size_t)far % LINE_BYTES == 0) {
+        STREAM(value.vector, (global TO_VECTOR *)far);
+    } else {
+        fetch_ahead(to, t, number, g.to.vectors - 1, sizeof(TO_VECTOR));
+        *(global to_vector_t *)far = value.vector;
+    }
+}
+
+kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
+move_tiles(global word_t *restrict to, global const word_t *restrict from,
+           global const uint *restrict table, const geometry g, local uint16 *memory)
+{
+    const uint lines = g.rows + g.columns;
+    local index_t *terms = (local index_t *)memory;
+    local word_t *words = (local word_t *)(memory + (2 * lines * sizeof(index_t) + 63) / 64);
+    tile in = {table + g.from.first_slot, terms, terms + g.rows, words, g.pitch};
+    tile out = {table + g.to.first_slot, terms + lines, terms + lines + g.rows, words, g.pitch};
+
+    find_terms(g, (global const index_t *)(table + g.first_term), in, out);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    read_vectors(g, from, in);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    /* Each vector takes along its share of the lone words, which lie beside it. */
+    const uint share = (g.to.slots - 1) / g.to.vectors;
+    for (uint number = get_local_id(0); number < g.to.vectors; number += GROUP) {
+        write_vector(g, to, out, number);
+        uint first = g.to.vectors + number * share;
+#pragma unroll 1
+        for (uint word = first; FOLDS && word < min(first + share, g.to.slots); word++)
+            write_word(to, out, out.slots[word], find_fold(g, out, word));
+    }
+}
