@@ -94,8 +94,8 @@ static ashlar_status run_pairs(bench *rig)
 {
     static const char *const layouts[] = {"linear",  "linear:order=F", "morton",
                                           "brick:4", "brick:8",        "overlap:16,halo=1"};
-    const volume data = {"", ashlar_type_named("f32"), sizeof(float),
-                         ASHLAR_SHAPE(rig->edge, rig->edge, rig->edge)};
+    const volume data = {
+        "", ashlar_type_named("f32"), sizeof(float), {3, {rig->edge, rig->edge, rig->edge}}};
     for (size_t from = 0; from < COMMAND_COUNT(layouts); from++)
         for (size_t to = 0; to < COMMAND_COUNT(layouts); to++)
             if (from != to)
@@ -108,7 +108,7 @@ static ashlar_status run_odd(bench *rig)
     static const char *const layouts[] = {"brick:4", "brick:8", "morton"};
     /* 1001x999x1003 on a GPU. */
     int64_t edge = rig->edge * 1000 / 1024 / 2 * 2;
-    const ashlar_shape shape = ASHLAR_SHAPE(edge + 1, edge - 1, edge + 3);
+    const ashlar_shape shape = {3, {edge + 1, edge - 1, edge + 3}};
     volume data[] = {{"1 byte, ", ashlar_type_named("u8"), 1, shape},
                      {"2 bytes, ", ashlar_type_named("u16"), 2, shape},
                      {"4 bytes, ", ashlar_type_named("f32"), 4, shape},
@@ -124,7 +124,7 @@ static ashlar_status run_odd(bench *rig)
 
 static ashlar_status run_fields(bench *rig)
 {
-    const ashlar_shape shape = ASHLAR_SHAPE(rig->edge / 4, rig->edge, rig->edge);
+    const ashlar_shape shape = {3, {rig->edge / 4, rig->edge, rig->edge}};
     volume data[] = {{"12 bytes, ", NULL, 12, shape},
                      {"16 bytes, ", NULL, 16, shape},
                      {"32 bytes, ", NULL, 32, shape}};
