@@ -39,6 +39,16 @@ typedef struct ash_link {
     ashlar_status (*close)(ash_team *team);
 } ash_link;
 
+#define ASH_MAX_NEIGHBOURS 128
+#define ASH_KEPT_NEIGHBOURHOODS 16
+
+/* The ranks that one kind of launch concerns here, this one too, in rising order. */
+typedef struct ash_neighbourhood {
+    uint64_t digest;
+    int count;
+    int ranks[ASH_MAX_NEIGHBOURS];
+} ash_neighbourhood;
+
 struct ash_team {
     const ash_link *link;
     int rank;
@@ -48,6 +58,9 @@ struct ash_team {
     int grid[ASHLAR_MAX_RANK];
     ashlar_context *context;
     uint64_t arrays_made;
+    /* Of recent launches, so that one that repeats takes no longer as the team grows. */
+    ash_neighbourhood kept[ASH_KEPT_NEIGHBOURHOODS];
+    uint64_t kept_count; /* ever */
 };
 
 /* As in ashlar/mpi.h. `start` makes the context, unless `status` is a failure to share. */

@@ -54,18 +54,22 @@ static ashlar_status add_share(ash_post *post, const ash_task *task, const ashla
     return ASHLAR_OK;
 }
 
-static ashlar_status plan(ash_post *post, const ash_task *task)
+static ashlar_status plan(ash_post *post, const ash_task *task, uint64_t digest)
 {
     if (task->context != post->team->context)
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "the kernel or query is not of this team's context");
     if (task->shard >= 0)
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "a team's launch names no shard: each rank has one");
-    for (int user = 0; task->anchor >= 0 && user < post->team->size; user++) {
+    ash_post_recall(post, digest);
+    for (int place = 0, user;
+         task->anchor >= 0 && (user = ash_post_next_rank(post, &place)) >= 0;) {
         ashlar_box share;
         if (ash_team_piece(&task->bindings[task->anchor].part, user, &share) &&
             ash_box_intersect(task->rank, &share, &task->box, &share))
             ASH_TRY(add_share(post, task, &share, user));
     }
+    if (!post->known)
+        ash_post_keep(post, digest);
     return ash_post_prepare(post);
 }
 
@@ -81,6 +85,8 @@ static uint64_t fold(uint64_t digest, const int64_t *terms, size_t count)
 /* All that decides which cells travel. */
 static uint64_t digest_of(const ash_task *task, uint64_t digest)
 {
+    digest = fold(fold(digest, task->box.origin, (size_t)task->rank), task->box.extent,
+                  (size_t)task->rank);
     for (int i = 0; i < task->binding_count; i++) {
         const ash_binding *binding = &task->bindings[i];
         if (!binding->part.store->peers)
@@ -100,12 +106,13 @@ static uint64_t digest_of(const ash_task *task, uint64_t digest)
 static ashlar_status start(ash_remote *remote, ash_run *run, const ash_task *task)
 {
     launching *work = (launching *)remote;
-    ashlar_status status = ash_team_agree_on(
-        work->post.team, plan(&work->post, task),
-        "a launch of '%s' on %s cells from (%s), with arrays, modes and reaches "
-        "of digest %016" PRIx64,
-        work->name, ash_format(task->rank, task->box.extent, "x").text,
-        ash_format(task->rank, task->box.origin, ", ").text, digest_of(task, work->digest));
+    uint64_t digest = digest_of(task, work->digest);
+    ashlar_status status =
+        ash_team_agree_on(work->post.team, plan(&work->post, task, digest),
+                          "a launch of '%s' on %s cells from (%s), with arrays, modes and reaches "
+                          "of digest %016" PRIx64,
+                          work->name, ash_format(task->rank, task->box.extent, "x").text,
+                          ash_format(task->rank, task->box.origin, ", ").text, digest);
     work->refused = status != ASHLAR_OK;
     return work->refused ? status : ash_post_start(&work->post, run);
 }

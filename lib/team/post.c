@@ -73,28 +73,60 @@ static ashlar_status add_parcel(ash_post *post, ash_parcel draft, const ashlar_b
     return ASHLAR_OK;
 }
 
+static ashlar_status add_cells(ash_post *post, const ash_part *part, const ashlar_box *box,
+                               int user, int owner, bool writes)
+{
+    int rank = part->view.shape.rank;
+    ashlar_box cells;
+    if (!ash_team_piece(part, owner, &cells) || !ash_box_intersect(rank, &cells, box, &cells))
+        return ASHLAR_OK;
+    ashlar_box bounds = ash_view_bounds(&part->view, &cells);
+    if (writes &&
+        ash_cell_count(part->view.base_rank, bounds.extent) != ash_cell_count(rank, cells.extent))
+        return ASH_FAIL(ASHLAR_ERROR_UNSUPPORTED,
+                        "rank %d would write cells of '%s' that rank %d owns, which a view with "
+                        "steps does not allow; let that view drive the launch",
+                        user, part->store->name, owner);
+    bool own = owner == post->team->rank;
+    return add_parcel(post, (ash_parcel){NULL, part->store, own ? user : owner, own, writes},
+                      &bounds);
+}
+
 ashlar_status ash_post_add(ash_post *post, const ash_part *part, const ashlar_box *box, int user,
                            bool writes)
 {
-    const ash_team *team = post->team;
-    bool own = user != team->rank;
-    int rank = part->view.shape.rank;
-    for (int owner = own ? team->rank : 0; owner < (own ? team->rank + 1 : team->size); owner++) {
-        ashlar_box cells;
-        if (owner == user || !ash_team_piece(part, owner, &cells) ||
-            !ash_box_intersect(rank, &cells, box, &cells))
-            continue;
-        ashlar_box bounds = ash_view_bounds(&part->view, &cells);
-        if (writes && ash_cell_count(part->view.base_rank, bounds.extent) !=
-                          ash_cell_count(rank, cells.extent))
-            return ASH_FAIL(ASHLAR_ERROR_UNSUPPORTED,
-                            "rank %d would write cells of '%s' that rank %d owns, which a view "
-                            "with steps does not allow; let that view drive the launch",
-                            user, part->store->name, owner);
-        ASH_TRY(add_parcel(post, (ash_parcel){NULL, part->store, own ? user : owner, own, writes},
-                           &bounds));
-    }
+    if (user != post->team->rank)
+        return add_cells(post, part, box, user, post->team->rank, writes);
+    for (int place = 0, owner; (owner = ash_post_next_rank(post, &place)) >= 0;)
+        if (owner != user)
+            ASH_TRY(add_cells(post, part, box, user, owner, writes));
     return ASHLAR_OK;
+}
+
+void ash_post_recall(ash_post *post, uint64_t digest)
+{
+    for (int i = 0; i < ASH_KEPT_NEIGHBOURHOODS; i++)
+        if (post->team->kept[i].count && post->team->kept[i].digest == digest)
+            post->known = &post->team->kept[i];
+}
+
+void ash_post_keep(const ash_post *post, uint64_t digest)
+{
+    ash_team *team = post->team;
+    ash_neighbourhood found = {digest, 1, {team->rank}};
+    for (const ash_parcel *parcel = post->first; parcel; parcel = parcel->next) {
+        int place = 0;
+        while (place < found.count && found.ranks[place] < parcel->peer)
+            place++;
+        if (place < found.count && found.ranks[place] == parcel->peer)
+            continue;
+        if (found.count == ASH_MAX_NEIGHBOURS)
+            return;
+        for (int later = found.count++; later > place; later--)
+            found.ranks[later] = found.ranks[later - 1];
+        found.ranks[place] = parcel->peer;
+    }
+    team->kept[team->kept_count++ % ASH_KEPT_NEIGHBOURHOODS] = found;
 }
 
 static uint64_t bytes_of(const ash_parcel *parcel)

@@ -11,6 +11,7 @@
 /* It starts as zeros but for the team. */
 typedef struct ash_post {
     ash_team *team;
+    const ash_neighbourhood *known; /* NULL if any rank may be concerned */
     struct ash_parcel *first;
     struct ash_parcel *last;
     char *requests;
@@ -19,6 +20,20 @@ typedef struct ash_post {
     bool arrived;
     ash_error error; /* the first failure since then */
 } ash_post;
+
+/* Steps `*place`, which starts at 0, through the ranks that may be concerned; -1 at the end. */
+static inline int ash_post_next_rank(const ash_post *post, int *place)
+{
+    if (*place == (post->known ? post->known->count : post->team->size))
+        return -1;
+    return post->known ? post->known->ranks[(*place)++] : (*place)++;
+}
+
+/* Sets `known` if a post of this digest was kept. The digest covers all that it will be given. */
+void ash_post_recall(ash_post *post, uint64_t digest);
+
+/* Keeps the ranks that the parcels concern, unless they are too many. */
+void ash_post_keep(const ash_post *post, uint64_t digest);
 
 /* Notes that `user`, a rank, reads or writes a box of a part. It is called alike on all ranks. */
 ashlar_status ash_post_add(ash_post *post, const ash_part *part, const ashlar_box *box, int user,

@@ -54,8 +54,12 @@ static void check_nine(ashlar_array *src, ashlar_array *dst, int reach, bool wra
                 expected[y][x] = expected[y][x] * 31 +
                                  input[inside(y + (i / 3 - 1) * reach, ROWS, wraps)]
                                       [inside(x + (i % 3 - 1) * reach, COLUMNS, wraps)];
-    OK(launch_nine(src, dst, reach, wraps));
-    ranks_expect(dst, expected, sizeof expected);
+    /* The second time, a rank goes by the neighbours that it found the first. */
+    for (int time = 0; time < 2; time++) {
+        OK(ashlar_fill(dst, NULL, NULL));
+        OK(launch_nine(src, dst, reach, wraps));
+        ranks_expect(dst, expected, sizeof expected);
+    }
 }
 
 static ashlar_box owned(ashlar_array *array, int rank)
@@ -150,6 +154,27 @@ START_TEST(an_undeclared_reach_gets_every_cell)
                          ASHLAR_ARRAY_ARG("dst", dst, ASHLAR_WRITE)};
     OK(launch("transpose", args, COUNT(args)));
     ranks_expect(dst, turned, sizeof turned);
+}
+
+START_TEST(views_of_spread_arrays_bind_as_arrays)
+{
+    ashlar_array *dst = filled(NULL, PARTS(2, 2));
+    ashlar_box inner = {{5, 3}, {12, 10}};
+    ashlar_array *views[2];
+    OK(ashlar_array_view(filled(NULL, PARTS(4, 1)),
+                         ASHLAR_PARAMS(ashlar_view_params, .step = {-2, 2}), &views[0]));
+    OK(ashlar_array_view(dst, ASHLAR_PARAMS(ashlar_view_params, .box = &inner), &views[1]));
+    memcpy(expected, input, sizeof input);
+    for (int y = 0; y < 12; y++)
+        for (int x = 0; x < 10; x++)
+            expected[5 + y][3 + x] += input[ROWS - 1 - 2 * y][2 * x];
+    ashlar_arg args[] = {ASHLAR_ARRAY_ARG("src", views[0], ASHLAR_READ),
+                         ASHLAR_ARRAY_ARG("dst", views[1], .reach = ASHLAR_AROUND(0))};
+    OK(launch("add_to", args, COUNT(args)));
+    ranks_expect(dst, expected, sizeof expected);
+    args[0].array = views[1];
+    args[1].array = views[0];
+    REFUSED(launch("add_to", args, COUNT(args)), ASHLAR_ERROR_UNSUPPORTED, "a view with steps");
 }
 
 START_TEST(cells_written_for_another_rank_go_to_it)
@@ -293,6 +318,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, every_pool_serves);
     tcase_add_test(tests, one_ranks_write_reaches_its_neighbours);
     tcase_add_test(tests, an_undeclared_reach_gets_every_cell);
+    tcase_add_test(tests, views_of_spread_arrays_bind_as_arrays);
     tcase_add_test(tests, cells_written_for_another_rank_go_to_it);
     tcase_add_test(tests, a_kernel_with_its_own_range_gets_its_halo);
     tcase_add_test(test_case(suite, "large"), pieces_larger_than_their_devices_are_streamed);
