@@ -111,6 +111,11 @@ bool ash_run_may_batch(ash_run *run, const ash_mark *mark);
 void ash_run_batch(ash_run *run, ash_mark *mark);
 
 cl_event ash_mark_event(ash_mark *mark); /* one that ends no sooner than the command */
+
+/* The first failure among the run's commands that have ended. A read can succeed after the kernel
+ * before it has failed, so ask this before acting on what was read. */
+ashlar_status ash_run_status(const ash_run *run);
+
 ash_mark *ash_mark_retain(ash_mark *mark);
 void ash_mark_release(ash_mark *mark);       /* NULL is allowed */
 ashlar_status ash_mark_wait(ash_mark *mark); /* so it is here */

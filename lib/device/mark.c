@@ -147,6 +147,13 @@ ashlar_status ash_marks_status(const ash_marks *marks)
     return ASHLAR_OK;
 }
 
+ashlar_status ash_run_status(const ash_run *run)
+{
+    for (ash_mark *mark = run->marks.first; mark; mark = mark->next)
+        ash_mark_poll(mark);
+    return ash_marks_status(&run->marks);
+}
+
 static ashlar_status read_time(const ash_mark *mark, cl_profiling_info what, cl_ulong *time_ns)
 {
     return ash_opencl(clGetEventProfilingInfo(mark->event, what, sizeof *time_ns, time_ns, NULL),

@@ -295,5 +295,5 @@ ashlar_status ash_query_scratch_move(ash_run *run, ashlar_block *block, bool wri
                    : ash_block_read(run, ASH_LANE_MAIN, block, 0, bytes, host, &mark));
     ashlar_status status = ash_mark_wait(mark);
     ash_mark_release(mark);
-    return status;
+    return status == ASHLAR_OK ? ash_run_status(run) : status;
 }

@@ -69,7 +69,7 @@ static void forget(const void *memory)
 
 #define WRAP(type, name, parameters) \
     type __real_##name parameters; \
-    type __wrap_##name parameters; \
+    __attribute__((visibility("default"))) type __wrap_##name parameters; \
     type __wrap_##name parameters
 
 #define ALLOCATOR(name, parameters, arguments) \
