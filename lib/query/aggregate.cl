@@ -16,10 +16,16 @@ typedef struct {
 #define TALLY(tallies, number) (*(global tally_t *)((tallies) + (number) * $tally_bytes))
 #if $extreme
 
+/* Comparing an integer with itself outright draws a warning, which PoCL prints. */
+$function bool differs($total a, $total b)
+{
+    return a != b;
+}
+
 /* A NaN beats every number. */
 $function bool beats($total a, $total b)
 {
-    return a $extreme b || (a != a && b == b);
+    return a $extreme b || (differs(a, a) && !differs(b, b));
 }
 #endif
 #if $reduce

@@ -45,9 +45,12 @@ kernel void store_kept(PARAMS, global const ulong *offsets)
     cursor_t cursor = seek(plan, unit_begin(plan));
     number_t number = unit_begin(plan);
     for (ulong at = offsets[get_group_id(0)]; at < last && number < unit_end(plan); number++) {
-        ashlar_result_t value = {0};
-        const bool kept = take(PASS, number, cursor, &value);
-        put(PASS, at, value);
+        union { /* no one initialiser zeroes both vectors and structs */
+            uchar bytes[sizeof(ashlar_result_t)];
+            ashlar_result_t value;
+        } cell = {{0}};
+        const bool kept = take(PASS, number, cursor, &cell.value);
+        put(PASS, at, cell.value);
         at += kept;
         cursor = advance(plan, cursor);
     }
