@@ -123,6 +123,15 @@ static ashlar_status try_alone(search *self, unsigned turn)
     return ASHLAR_OK;
 }
 
+/* Turning such an array round can gain more than all else. */
+static ashlar_status try_crossed(search *self, unsigned turn)
+{
+    for (size_t i = 0; i < self->stage.subject_count; i++)
+        if (self->large[i] && self->stage.subjects[i].crossed)
+            ASH_TRY(try_recipes(self, turn, i));
+    return ASHLAR_OK;
+}
+
 static ashlar_status deepen(search *self, ash_candidate *candidate)
 {
     ash_effort effort = self->params.exhaustive ? ASH_EFFORT_ALL : ASH_EFFORT_CELLS;
@@ -174,11 +183,9 @@ static const struct phase {
     unsigned argument;
     double share;
 } phases[] = {
-    {try_together, ASH_RECIPE_EARLY, 0.5},
-    {try_alone, ASH_RECIPE_ALONE, 0.6},
-    {deepen_leaders, 1, 0.7},
-    {try_together, ASH_RECIPE_ANY, 0.8},
-    {deepen_leaders, FINALISTS, 0.9},
+    {try_crossed, ASH_RECIPE_ALONE, 0.5}, {try_together, ASH_RECIPE_EARLY, 0.5},
+    {try_alone, ASH_RECIPE_ALONE, 0.6},   {deepen_leaders, 1, 0.7},
+    {try_together, ASH_RECIPE_ANY, 0.8},  {deepen_leaders, FINALISTS, 0.9},
     {try_alone, ASH_RECIPE_ANY, 0.9},
 };
 

@@ -14,6 +14,7 @@ typedef struct ash_subject {
     const char *name; /* of its first binding */
     bool fixed;
     bool written;
+    bool crossed;            /* a launch may walk across its rows, as a transpose does */
     bool replaced;           /* a round begins by setting all of it */
     const char *spec;        /* what it is staged in; NULL if it is not */
     ashlar_array *copy;      /* NULL where the launches read `given` itself */

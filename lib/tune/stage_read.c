@@ -8,6 +8,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define DEFAULT_STORAGE_RATIO 1.5
 
@@ -35,6 +36,15 @@ static ashlar_status add_subject(ash_stage *stage, const ashlar_arg *arg, ash_su
     return ASHLAR_OK;
 }
 
+static bool may_cross(const ash_source *source, const ashlar_arg *arg)
+{
+    if (source->driver >= 0 && arg->name && !strcmp(source->arrays[source->driver].name, arg->name))
+        return false;
+    int last = arg->reach ? arg->reach->rank - 1 : -1;
+    return !arg->reach ||
+           (last >= 0 && last < ASHLAR_MAX_RANK && arg->reach->axes[last].follows != last);
+}
+
 static ashlar_status read_args(ash_stage *stage, ash_staged_launch *launch)
 {
     const ashlar_arg *args = launch->params.args;
@@ -54,6 +64,7 @@ static ashlar_status read_args(ash_stage *stage, ash_staged_launch *launch)
         if (!launch->subjects[i])
             ASH_TRY(add_subject(stage, arg, &launch->subjects[i]));
         launch->subjects[i]->written |= arg->access != ASHLAR_READ;
+        launch->subjects[i]->crossed |= may_cross(&launch->kernel->source, arg);
     }
     return ASHLAR_OK;
 }
