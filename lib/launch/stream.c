@@ -79,7 +79,7 @@ ashlar_status ash_streams_prepare(ash_run *run, const ash_task *task, const ash_
         stream *one = &(*streams)->streams[(*streams)->stream_count++];
         one->share = share;
         (*streams)->cells += ash_cell_count(task->rank, share->box.extent);
-        ASH_TRY(ash_tiling_plan(task, share, room_for(share, shares, count), &one->tiling));
+        ASH_TRY(ash_tiling_fit(task, share, room_for(share, shares, count), &one->tiling));
     }
     ash_streams *all = *streams;
     for (int i = 0; all && i < all->stream_count; i++) {

@@ -154,8 +154,8 @@ static ashlar_status explain(const ash_tiling *least, const ash_task *task, cons
                     bytes, share->device->info.name, room_bytes);
 }
 
-ashlar_status ash_tiling_plan(const ash_task *task, const ash_share *share, uint64_t room_bytes,
-                              ash_tiling *tiling)
+ashlar_status ash_tiling_fit(const ash_task *task, const ash_share *share, uint64_t room_bytes,
+                             ash_tiling *tiling)
 {
     unsigned cuttable = 0;
     for (int axis = 0; axis < task->rank && !task->indivisible; axis++)

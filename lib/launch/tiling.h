@@ -11,8 +11,8 @@ typedef struct ash_tiling {
 } ash_tiling;
 
 /* Refuses, with what to change, a share that no tiling fits into `room_bytes`. */
-ashlar_status ash_tiling_plan(const ash_task *task, const ash_share *share, uint64_t room_bytes,
-                              ash_tiling *tiling);
+ashlar_status ash_tiling_fit(const ash_task *task, const ash_share *share, uint64_t room_bytes,
+                             ash_tiling *tiling);
 
 /* Whether all tiles read the same cells of a binding, so that one window serves them. */
 bool ash_tiling_shares(const ash_tiling *tiling, const ash_share *share,
