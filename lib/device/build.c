@@ -128,6 +128,8 @@ ashlar_status ash_build_program(ash_device *device, const char *source, const ch
     ashlar_text all_options = {0};
     ashlar_text key = {0};
     ashlar_text_add(&all_options, "-cl-kernel-arg-info%s%s", *options ? " " : "", options);
+    if (device->quirks.build_options)
+        ashlar_text_add(&all_options, " %s", device->quirks.build_options);
     ashlar_text_add(&key, "program 1\n%s\n%s\n%s\n%s\n%zu %s\n%s", info->platform, info->name,
                     info->driver, info->version, strlen(options), options, source);
     ashlar_status status = ash_text_status(all_options.failed ? &all_options : &key);

@@ -15,6 +15,7 @@ typedef struct ash_quirks {
     bool loops_cells;            /* an item should loop over many cells, as on a CPU */
     bool batches;                /* a failed launch fails every later command, so few need events */
     size_t host_alignment_bytes; /* what a host pointer needs to be used in place; 0: never is */
+    const char *build_options;   /* for every program, or NULL */
     /* clCreateBufferNV, where the platform has it */
     cl_mem(CL_API_CALL *create_buffer_nv)(cl_context, cl_mem_flags, cl_bitfield, size_t, void *,
                                           cl_int *);

@@ -14,6 +14,7 @@ static const struct quirk_row {
     bool loops_cells;
     size_t host_alignment_bytes; /* where the device also reports unified memory */
     bool batches;
+    const char *build_options;
 } rows[] = {
     /* Runs kernels on the pointer as given, and takes it to suit the widest vector. */
     {"Portable Computing Language", ASHLAR_DEVICE_CPU, true, 128},
@@ -24,6 +25,8 @@ static const struct quirk_row {
     {"NVIDIA", ASHLAR_DEVICE_GPU, false, 0, true},
     /* Integrated GPUs use whole pages in place, and silently copy anything else. */
     {"", ASHLAR_DEVICE_GPU, false, PAGE_BYTES},
+    /* Cannot run the marks that LLVM leaves on inlining a `restrict` or a returned struct. */
+    {"Oclgrind", ASHLAR_DEVICE_OTHER, .build_options = "-fno-inline -Dalways_inline=noinline"},
     /* Simulators and accelerators have memory of their own. */
     {"", ASHLAR_DEVICE_OTHER, false, 0},
 };
@@ -49,6 +52,7 @@ ashlar_status ash_quirks_find(ash_device *device, cl_platform_id platform)
             device->quirks.loops_cells = rows[i].loops_cells;
             device->quirks.host_alignment_bytes = info->unified ? rows[i].host_alignment_bytes : 0;
             device->quirks.batches = rows[i].batches;
+            device->quirks.build_options = rows[i].build_options;
             break;
         }
     return find_extensions(device, platform);
