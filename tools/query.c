@@ -126,7 +126,8 @@ static ashlar_status run_query(request *asked, int argc, char **argv)
         ASHLAR_PARAMS(ashlar_query_params, .steps = asked->steps, .step_count = asked->step_count),
         &query));
     COMMAND_TRY(ashlar_query_run(
-        query, ASHLAR_PARAMS(ashlar_run_params, .args = asked->args, .arg_count = asked->arg_count),
+        query,
+        ASHLAR_PARAMS(ashlar_query_run_params, .args = asked->args, .arg_count = asked->arg_count),
         NULL, &result));
     if (asked->output)
         return ashlar_file_save(result, asked->output, &asked->format);

@@ -83,8 +83,8 @@ static ashlar_status make_report(tune_state *tune)
     COMMAND_TRY(ashlar_tuning_describe(tune->tuning, &report->info));
     report->kernel = kernel.name;
     report->launch_count = tune->params.launch_count;
-    if (kernel.driver)
-        report->rank = array_set_find(&tune->work.set, kernel.driver)->params.shape.rank;
+    if (kernel.driving_array)
+        report->rank = array_set_find(&tune->work.set, kernel.driving_array)->params.shape.rank;
     report->candidates = calloc(report->info.candidate_count, sizeof *report->candidates);
     if (!report->candidates)
         return COMMAND_NO_MEMORY();

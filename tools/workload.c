@@ -97,9 +97,10 @@ static ashlar_status read_reaches(workload *work)
 {
     ashlar_kernel_info kernel = {.struct_size = sizeof kernel};
     COMMAND_TRY(ashlar_kernel_describe(work->kernel, &kernel));
-    if (!kernel.driver && !work->global.rank)
+    if (!kernel.driving_array && !work->global.rank)
         return COMMAND_WRONG("kernel '%s' has no FOREACH, so it needs --global", kernel.name);
-    const file_array *driver = kernel.driver ? array_set_find(&work->set, kernel.driver) : NULL;
+    const file_array *driver =
+        kernel.driving_array ? array_set_find(&work->set, kernel.driving_array) : NULL;
     for (int i = 0; i < work->set.count; i++) {
         const file_array *one = &work->set.arrays[i];
         bool follows = driver && same_shape(&one->params.shape, &driver->params.shape);

@@ -48,7 +48,8 @@ static bool combine(ashlar_context *context, const ashlar_type *type, reading *m
                                 ASHLAR_PARAMS(ashlar_query_params, .steps = &merge, .step_count = 1,
                                               .name = "merge"),
                                 &query) &&
-           !ashlar_query_run(query, ASHLAR_PARAMS(ashlar_run_params, .args = args, .arg_count = 2),
+           !ashlar_query_run(query,
+                             ASHLAR_PARAMS(ashlar_query_run_params, .args = args, .arg_count = 2),
                              ASHLAR_PARAMS(ashlar_async, .wait = &joined, .wait_count = 1), NULL) &&
            !ashlar_query_get_result(context, "merge", &result) && /* the first call that waits */
            !ashlar_download(result, merged, NULL, NULL);

@@ -64,7 +64,7 @@ static ashlar_status acquire(void *user, const ashlar_device_info *device, uint6
         unmap_file(NULL, file);
         return ashlar_fail(ASHLAR_ERROR_MEMORY, "no buffer: OpenCL error %d", code);
     }
-    *memory = (ashlar_memory){.buffer = buffer, .zero_copy = device->unified};
+    *memory = (ashlar_memory){.cl_buffer = buffer, .zero_copy = device->unified};
     return ASHLAR_OK;
 }
 

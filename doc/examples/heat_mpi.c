@@ -48,7 +48,7 @@ static ashlar_status diffuse(ashlar_mpi *team, const options *wanted)
     /* Each rank reads the kernel alone, so one might fail where the others do not. */
     ashlar_kernel *kernel = NULL;
     TRY(ashlar_mpi_agree(
-        team, ashlar_kernel_create(ashlar_mpi_context(team),
+        team, ashlar_kernel_create(ashlar_mpi_get_context(team),
                                    ASHLAR_PARAMS(ashlar_kernel_params, .path = wanted->kernel),
                                    &kernel)));
 

@@ -16,8 +16,8 @@ int main(void)
         ASHLAR_STEP(ASHLAR_SELECT, "it", .type = ashlar_type_named("i32")),
     };
     const ashlar_query_params chain = {sizeof chain, steps, sizeof steps / sizeof *steps};
-    const ashlar_run_params range = {sizeof range, .source = ASHLAR_FROM_RANGE,
-                                     .shape = {1, {COUNT}}, .first = FIRST};
+    const ashlar_query_run_params range = {sizeof range, .source = ASHLAR_FROM_RANGE,
+                                           .shape = {1, {COUNT}}, .first = FIRST};
     ashlar_context *context = NULL;
     ashlar_query *query;
     ashlar_array *result;

@@ -47,6 +47,15 @@ ASHLAR_API ashlar_status ashlar_array_create(ashlar_context *context,
                                              const ashlar_array_params *params,
                                              ashlar_array **array);
 
+/**
+ * Copies @p dense into a new array that leaves out each tile whose cells all have the bits of
+ * ashlar_array_params::background. The type, shape and placement in @p params are ignored.
+ * Its layout, "indexed:8" by default, must take a placement; @p params may be NULL.
+ */
+ASHLAR_API ashlar_status ashlar_array_create_sparse(ashlar_array *dense,
+                                                    const ashlar_array_params *params,
+                                                    ashlar_array **array);
+
 /** Releases an array or a view without waiting. */
 ASHLAR_API void ashlar_array_release(ashlar_array *array);
 

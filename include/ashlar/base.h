@@ -40,7 +40,8 @@ struct _cl_mem;
  * A pointer to a temporary parameter struct, in C: `ASHLAR_PARAMS(ashlar_view_params, .box = &b)`.
  *
  * A parameter struct begins with its own size, so that it can grow, and zero is every other
- * member's default. In C++, zero one and set `struct_size` yourself.
+ * member's default, so `ASHLAR_PARAMS(ashlar_split, 0)` is all defaults. In C++, zero one and set
+ * `struct_size` yourself.
  */
 #define ASHLAR_PARAMS(type, ...) (&(type){.struct_size = sizeof(type), __VA_ARGS__})
 

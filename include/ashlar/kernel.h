@@ -88,9 +88,9 @@ ASHLAR_API void ashlar_kernel_release(ashlar_kernel *kernel);
 
 /** What a kernel is. The pointers hold as long as the kernel does. */
 typedef struct ashlar_kernel_info {
-    size_t struct_size; /**< The size of this struct, set by the caller. */
-    const char *name;   /**< The kernel function. */
-    const char *driver; /**< The array whose `_FOREACH` it uses, or NULL. */
+    size_t struct_size;        /**< The size of this struct, set by the caller. */
+    const char *name;          /**< The kernel function. */
+    const char *driving_array; /**< The array whose `_FOREACH` it uses, or NULL. */
 } ashlar_kernel_info;
 
 /** Describes a kernel. */
@@ -113,7 +113,7 @@ typedef struct ashlar_launch_params {
     size_t global[3];           /**< Its global size. */
     size_t local[3];            /**< Its work-group; by default the driver chooses. */
     size_t offset[3];           /**< Its global offset. */
-    /** Runs only on this shard of the driving array, or with no driver of the first split one. */
+    /** Runs only on this shard of the driving array, or with none of the first split one. */
     const int *shard;
     bool checked; /**< Checks this launch's accesses. */
     /** Is told, from any thread but one at a time, how many cells of a streamed launch are done. */

@@ -130,13 +130,4 @@ ASHLAR_API uint64_t ashlar_layout_index(const ashlar_layout *layout, const int64
 ASHLAR_API ashlar_status ashlar_layout_validate(const ashlar_layout *layout,
                                                 ashlar_context *context);
 
-/**
- * Copies @p dense into a new array that leaves out each tile whose cells all have the bits of
- * ashlar_array_params::background. The type, shape and placement in @p params are ignored.
- * Its layout, "indexed:8" by default, must take a placement; @p params may be NULL.
- */
-ASHLAR_API ashlar_status ashlar_array_create_sparse(ashlar_array *dense,
-                                                    const ashlar_array_params *params,
-                                                    ashlar_array **array);
-
 #endif

@@ -30,7 +30,7 @@ ASHLAR_API ashlar_status ashlar_mpi_create(MPI_Comm communicator,
 ASHLAR_API void ashlar_mpi_release(ashlar_mpi *team);
 
 /** This rank's context, which the team owns. It is not collective. */
-ASHLAR_API ashlar_context *ashlar_mpi_context(ashlar_mpi *team);
+ASHLAR_API ashlar_context *ashlar_mpi_get_context(ashlar_mpi *team);
 
 /** Shares the outcome of a call that each rank made alone: the lowest rank's failure, if any. */
 ASHLAR_API ashlar_status ashlar_mpi_agree(ashlar_mpi *team, ashlar_status status);
@@ -46,8 +46,8 @@ ASHLAR_API ashlar_status ashlar_mpi_array_create(ashlar_mpi *team,
                                                  ashlar_array **array);
 
 /** The box of an array or view that a rank owns, which may be empty. It is not collective. */
-ASHLAR_API ashlar_status ashlar_mpi_owned(ashlar_mpi *team, ashlar_array *array, int rank,
-                                          ashlar_box *box);
+ASHLAR_API ashlar_status ashlar_mpi_get_owned(ashlar_mpi *team, ashlar_array *array, int rank,
+                                              ashlar_box *box);
 
 /**
  * ashlar_launch() on every rank, each for its own cells of the driving array. The cells that the
@@ -61,7 +61,7 @@ ASHLAR_API ashlar_status ashlar_mpi_launch(ashlar_mpi *team, ashlar_kernel *kern
  * gives every rank the result in an array of its own. Selects alone need an `into` that is spread.
  */
 ASHLAR_API ashlar_status ashlar_mpi_query_run(ashlar_mpi *team, ashlar_query *query,
-                                              const ashlar_run_params *params,
+                                              const ashlar_query_run_params *params,
                                               ashlar_array **result);
 
 /**

@@ -8,11 +8,11 @@
 
 typedef struct ashlar_block ashlar_block; /**< A `cl_mem` from a pool. */
 
-/** What a back end supplies. */
+/** What a back end supplies, in a struct that the pool has zeroed. */
 typedef struct ashlar_memory {
-    struct _cl_mem *buffer; /**< Readable, writable and no sub-buffer. The pool releases it. */
-    bool zero_copy;         /**< Whether mapping it copies nothing. */
-    void *tag;              /**< Anything that the back end wants to see again. */
+    struct _cl_mem *cl_buffer; /**< Readable, writable and no sub-buffer. The pool releases it. */
+    bool zero_copy;            /**< Whether mapping it copies nothing. */
+    void *tag;                 /**< Anything that the back end wants to see again. */
 } ashlar_memory;
 
 /** Where a pool's memory comes from. A pool calls one function at a time, from any thread. */

@@ -65,27 +65,27 @@ ASHLAR_API ashlar_status ashlar_query_create(ashlar_context *context,
 ASHLAR_API void ashlar_query_release(ashlar_query *query);
 
 /** Where `it` comes from. */
-typedef enum ashlar_source {
+typedef enum ashlar_query_source {
     ASHLAR_FROM_ARRAYS = 0, /**< The first array among the arguments. */
     ASHLAR_FROM_RANGE = 1,  /**< `first + index`. */
     ASHLAR_FROM_VALUE = 2,  /**< The one element at `data`, repeated. */
     ASHLAR_FROM_HOST = 3    /**< The row-major elements at `data`. */
-} ashlar_source;
+} ashlar_query_source;
 
 /** What to run a query on. */
-typedef struct ashlar_run_params {
-    size_t struct_size;      /**< The size of this struct. */
-    const ashlar_arg *args;  /**< Up to 30 arrays of one shape, which are only read, and values. */
-    size_t arg_count;        /**< How many there are. */
-    ashlar_source source;    /**< Where `it` comes from. */
-    ashlar_shape shape;      /**< The shape of a source that is no array. */
-    const ashlar_type *type; /**< Its type; a range's is `i32` by default. */
-    int64_t first;           /**< A range's first number. */
-    const void *data;        /**< A value, or host memory. */
+typedef struct ashlar_query_run_params {
+    size_t struct_size;     /**< The size of this struct. */
+    const ashlar_arg *args; /**< Up to 30 arrays of one shape, which are only read, and values. */
+    size_t arg_count;       /**< How many there are. */
+    ashlar_query_source source; /**< Where `it` comes from. */
+    ashlar_shape shape;         /**< The shape of a source that is no array. */
+    const ashlar_type *type;    /**< Its type; a range's is `i32` by default. */
+    int64_t first;              /**< A range's first number. */
+    const void *data;           /**< A value, or host memory. */
     /** An array to take the result, of its shape and type, which may be an input. By default the
      * result is a new array; a select's has the layout and the split of the first input. */
     ashlar_array *into;
-} ashlar_run_params;
+} ashlar_query_run_params;
 
 /**
  * Runs a query. Its result is an array: of the source's shape after selects alone, of one axis
@@ -94,7 +94,8 @@ typedef struct ashlar_run_params {
  * @p result may be NULL. It must be where a where decides the length and the call does not block:
  * fetch that result by the name of the query or of its step in a list.
  */
-ASHLAR_API ashlar_status ashlar_query_run(ashlar_query *query, const ashlar_run_params *params,
+ASHLAR_API ashlar_status ashlar_query_run(ashlar_query *query,
+                                          const ashlar_query_run_params *params,
                                           const ashlar_async *async, ashlar_array **result);
 
 /** Waits for the runs of the query of this name, and gives a new handle to the latest result. */

@@ -10,14 +10,14 @@
 #define ASHLAR_MAX_FIELD_RANK 4
 
 /** What a type's components are. */
-typedef enum ashlar_kind {
+typedef enum ashlar_type_kind {
     ASHLAR_KIND_SIGNED = 0,   /**< Signed integers. */
     ASHLAR_KIND_UNSIGNED = 1, /**< Unsigned integers. */
     ASHLAR_KIND_FLOAT = 2,    /**< Floating-point numbers. */
     ASHLAR_KIND_BOOL = 3,     /**< NumPy's bool: `uchar` in kernels. */
     ASHLAR_KIND_COMPLEX = 4,  /**< NumPy's complex numbers: `float2` or `double2` in kernels. */
     ASHLAR_KIND_STRUCT = 5    /**< Fields. */
-} ashlar_kind;
+} ashlar_type_kind;
 
 /** One member of a struct. */
 typedef struct ashlar_field {
@@ -46,7 +46,7 @@ typedef struct ashlar_type_params {
 typedef struct ashlar_type_info {
     size_t struct_size;         /**< The size of this struct, set by the caller. */
     const char *name;           /**< Such as "f32x3", or the struct's name. */
-    ashlar_kind kind;           /**< What its components are. */
+    ashlar_type_kind kind;      /**< What its components are. */
     int components;             /**< 1 for a scalar, 2 for a complex number, 0 for a struct. */
     size_t component_bytes;     /**< The size of one of them. */
     size_t size_bytes;          /**< An element in memory, where a 3-vector takes four. */

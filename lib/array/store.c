@@ -257,7 +257,7 @@ ashlar_status ash_part_check_held(const ash_part *part)
         return ASHLAR_OK;
     return ASH_FAIL(ASHLAR_ERROR_ARGUMENT,
                     "other ranks own some of these cells of '%s': use the calls of ashlar/mpi.h, "
-                    "or keep to the box that ashlar_mpi_owned() gives",
+                    "or keep to the box that ashlar_mpi_get_owned() gives",
                     part->store->name);
 }
 

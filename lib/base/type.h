@@ -15,7 +15,7 @@ struct ashlar_type {
     /* As kernels spell it in memory: "float3", a struct's typedef, or "ushort2" for f16x2. */
     const char *stored_name;
     const char *value_name; /* the same, except that f16 reads as float */
-    ashlar_kind kind;
+    ashlar_type_kind kind;
     int components;
     size_t component_bytes;
     size_t size_bytes;
@@ -36,7 +36,8 @@ ashlar_status ash_type_create(const ashlar_type_params *params, const char *cons
                               const ashlar_type **type);
 
 /* NULL, with no message, if there is none. */
-const ashlar_type *ash_type_builtin(ashlar_kind kind, size_t component_bytes, int64_t components);
+const ashlar_type *ash_type_builtin(ashlar_type_kind kind, size_t component_bytes,
+                                    int64_t components);
 
 /* Whether OpenCL C or generated code has another use for an identifier. */
 bool ash_is_reserved(const char *name);

@@ -61,7 +61,8 @@ const ashlar_type *ashlar_type_named(const char *name)
     return NULL;
 }
 
-const ashlar_type *ash_type_builtin(ashlar_kind kind, size_t component_bytes, int64_t components)
+const ashlar_type *ash_type_builtin(ashlar_type_kind kind, size_t component_bytes,
+                                    int64_t components)
 {
     for (const ashlar_type *type = builtins; type < builtins + ASH_COUNT(builtins); type++)
         if (type->kind == kind && type->component_bytes == component_bytes &&

@@ -44,7 +44,7 @@ static void interpret(plain_dtype *plain, char letter, size_t size)
 {
     static const struct {
         char letter;
-        ashlar_kind kind;
+        ashlar_type_kind kind;
         size_t character_bytes;
         const char *opaque;
     } kinds[] = {

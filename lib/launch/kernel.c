@@ -156,6 +156,6 @@ ashlar_status ashlar_kernel_describe(ashlar_kernel *kernel, ashlar_kernel_info *
     const ash_source *source = &kernel->source;
     ashlar_kernel_info ours = {.name = source->name};
     if (source->driver >= 0)
-        ours.driver = source->arrays[source->driver].name;
+        ours.driving_array = source->arrays[source->driver].name;
     return ASH_WRITE_INFO(info, &ours);
 }

@@ -44,7 +44,7 @@ void ashlar_mpi_release(ashlar_mpi *team)
     free(team);
 }
 
-ashlar_context *ashlar_mpi_context(ashlar_mpi *team)
+ashlar_context *ashlar_mpi_get_context(ashlar_mpi *team)
 {
     return team ? team->team.context : NULL;
 }
@@ -62,7 +62,7 @@ ashlar_status ashlar_mpi_array_create(ashlar_mpi *team, const ashlar_array_param
     return team->calls->create(&team->team, params, array);
 }
 
-ashlar_status ashlar_mpi_owned(ashlar_mpi *team, ashlar_array *array, int rank, ashlar_box *box)
+ashlar_status ashlar_mpi_get_owned(ashlar_mpi *team, ashlar_array *array, int rank, ashlar_box *box)
 {
     ASH_NEED(team);
     ASH_NEED(box);
@@ -77,7 +77,7 @@ ashlar_status ashlar_mpi_launch(ashlar_mpi *team, ashlar_kernel *kernel,
 }
 
 ashlar_status ashlar_mpi_query_run(ashlar_mpi *team, ashlar_query *query,
-                                   const ashlar_run_params *params, ashlar_array **result)
+                                   const ashlar_query_run_params *params, ashlar_array **result)
 {
     ASH_NEED(team);
     return team->calls->query(&team->team, query, params, result);

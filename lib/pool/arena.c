@@ -57,8 +57,9 @@ ashlar_status ash_chunk_create(const ash_arena *arena, ash_chunk *chunk, cl_mem_
                                void *host)
 {
     cl_int code = CL_SUCCESS;
-    chunk->memory.buffer = clCreateBuffer(arena->device->info.cl_context, CL_MEM_READ_WRITE | flags,
-                                          (size_t)chunk->slab.bytes, host, &code);
+    chunk->memory.cl_buffer =
+        clCreateBuffer(arena->device->info.cl_context, CL_MEM_READ_WRITE | flags,
+                       (size_t)chunk->slab.bytes, host, &code);
     chunk->memory.zero_copy = ash_works_in_place(arena->device);
     return ash_opencl(code, "clCreateBuffer");
 }
@@ -67,8 +68,8 @@ static void free_chunk(const ash_arena *arena, ash_chunk *chunk)
 {
     if (arena->pool->source->release)
         arena->pool->source->release(arena, chunk);
-    if (chunk->memory.buffer)
-        clReleaseMemObject(chunk->memory.buffer);
+    if (chunk->memory.cl_buffer)
+        clReleaseMemObject(chunk->memory.cl_buffer);
     free(chunk);
 }
 
@@ -144,7 +145,7 @@ static ashlar_status commit(const ash_arena *arena, const ash_chunk *chunk)
     return ash_enqueue_now(&(ash_command){.call = "clEnqueueFillBuffer",
                                           .device = arena->device,
                                           .enqueue = touch,
-                                          .user = chunk->memory.buffer});
+                                          .user = chunk->memory.cl_buffer});
 }
 
 static ashlar_status add_slab(ash_arena *arena, uint64_t bytes)
@@ -200,7 +201,7 @@ ashlar_status ash_arena_bind(ash_arena *arena, const ash_span *span, ashlar_bloc
     const ash_chunk *chunk = ash_chunk_of(span);
     if (arena->detached) {
         block->host = chunk->host + span->offset_bytes;
-        block->pinned = chunk->memory.buffer != NULL;
+        block->pinned = chunk->memory.cl_buffer != NULL;
         return ASHLAR_OK;
     }
     block->zero_copy = chunk->memory.zero_copy;
@@ -212,18 +213,18 @@ ashlar_status ash_arena_bind(ash_arena *arena, const ash_span *span, ashlar_bloc
         return ASHLAR_OK;
     }
     forget_recent(arena);
-    block->buffer = chunk->memory.buffer;
+    block->buffer = chunk->memory.cl_buffer;
     if (chunk->slab.whole && arena->pool->source != &ash_subbuffer_source)
         return ASHLAR_OK;
     cl_int code = CL_SUCCESS;
     block->buffer =
-        clCreateSubBuffer(chunk->memory.buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &code);
+        clCreateSubBuffer(chunk->memory.cl_buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &code);
     return ash_opencl(code, "clCreateSubBuffer");
 }
 
 void ash_arena_unbind(const ash_span *span, const ashlar_block *block)
 {
-    if (block->buffer && block->buffer != ash_chunk_of(span)->memory.buffer)
+    if (block->buffer && block->buffer != ash_chunk_of(span)->memory.cl_buffer)
         clReleaseMemObject(block->buffer);
 }
 
@@ -254,7 +255,7 @@ void ash_arena_give(ash_lease *lease)
 {
     ash_arena *arena = lease->arena;
     const ash_span *span = lease->span;
-    if (lease->block.buffer && lease->block.buffer != ash_chunk_of(span)->memory.buffer) {
+    if (lease->block.buffer && lease->block.buffer != ash_chunk_of(span)->memory.cl_buffer) {
         forget_recent(arena);
         arena->recent.buffer = lease->block.buffer;
         arena->recent.slab = span->slab;

@@ -53,7 +53,7 @@ static const ashlar_type *real_type(const ash_request *request)
 
 static const ashlar_type *result_type(const ash_request *request)
 {
-    ashlar_kind kind = request->ending->kind;
+    ashlar_type_kind kind = request->ending->kind;
     switch (operation_of(request)) {
     case ASHLAR_SUM:
     case ASHLAR_DOT:

@@ -208,7 +208,7 @@ static ashlar_status probe(const ash_request *request, const ashlar_type **endin
     ASH_TRY(status);
     const ashlar_type *types[MAX_TYPES];
     int count = list_types(request, types);
-    *ending = work.code >= 0           ? ash_type_builtin((ashlar_kind)(work.code >> 16),
+    *ending = work.code >= 0           ? ash_type_builtin((ashlar_type_kind)(work.code >> 16),
                                                           (size_t)(work.code >> 8 & 255), work.code & 255)
               : -1 - work.code < count ? types[-1 - work.code]
                                        : NULL;

@@ -84,7 +84,7 @@ static ashlar_status add_arg(ash_request *request, const ashlar_arg *arg)
     return arg->array ? add_input(request, arg->name, &arg->array->part) : add_value(request, arg);
 }
 
-static ashlar_status wrap_host(ash_request *request, const ashlar_run_params *params)
+static ashlar_status wrap_host(ash_request *request, const ashlar_query_run_params *params)
 {
     const ashlar_type *type = request->source_type;
     ashlar_array_params wrap = {
@@ -104,7 +104,7 @@ static ashlar_status wrap_host(ash_request *request, const ashlar_run_params *pa
     return status;
 }
 
-static ashlar_status read_source(ash_request *request, const ashlar_run_params *params)
+static ashlar_status read_source(ash_request *request, const ashlar_query_run_params *params)
 {
     if ((unsigned)params->source > ASHLAR_FROM_HOST)
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "the source %d is unknown", (int)params->source);
@@ -139,7 +139,7 @@ static ashlar_status read_source(ash_request *request, const ashlar_run_params *
 }
 
 ashlar_status ash_request_read(ash_request *request, ashlar_query *query,
-                               const ashlar_run_params *params)
+                               const ashlar_query_run_params *params)
 {
     request->query = query;
     request->digest = query->digest;

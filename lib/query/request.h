@@ -14,7 +14,7 @@
 
 typedef struct ash_request {
     ashlar_query *query;
-    ashlar_source source;
+    ashlar_query_source source;
     ashlar_shape shape;
     int64_t range_first;
     const ashlar_type *source_type;
@@ -32,7 +32,7 @@ typedef struct ash_request {
 
 /* Fills in a zeroed request, all but `ending`. Clear it also after a failure. */
 ashlar_status ash_request_read(ash_request *request, ashlar_query *query,
-                               const ashlar_run_params *params);
+                               const ashlar_query_run_params *params);
 void ash_request_clear(ash_request *request);
 
 /* Binds cells that are taken one by one. */
@@ -42,7 +42,7 @@ ash_binding ash_elementwise(const char *name, const ash_part *part, ashlar_acces
 ash_task ash_request_task(const ash_request *request);
 
 /* A blocking ashlar_query_run() that other processes make too. */
-ashlar_status ash_query_run_with(ashlar_query *query, const ashlar_run_params *params,
+ashlar_status ash_query_run_with(ashlar_query *query, const ashlar_query_run_params *params,
                                  ash_remote *remote, ashlar_array **result);
 
 #endif

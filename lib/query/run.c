@@ -195,8 +195,9 @@ static ashlar_status check_ranks(const ash_request *request, const ashlar_array 
     return ASHLAR_OK;
 }
 
-static ashlar_status prepare(query_job *self, ashlar_query *query, const ashlar_run_params *params,
-                             const ashlar_async *async, ashlar_array **result)
+static ashlar_status prepare(query_job *self, ashlar_query *query,
+                             const ashlar_query_run_params *params, const ashlar_async *async,
+                             ashlar_array **result)
 {
     ash_request *request = &self->request;
     ASH_TRY(ash_request_read(request, query, params));
@@ -222,14 +223,14 @@ static ashlar_status prepare(query_job *self, ashlar_query *query, const ashlar_
     return result ? ash_array_from_part(&self->result, result) : ASHLAR_OK;
 }
 
-static ashlar_status submit(ashlar_query *query, const ashlar_run_params *params,
+static ashlar_status submit(ashlar_query *query, const ashlar_query_run_params *params,
                             ash_remote *remote, const ashlar_async *async, ashlar_array **result)
 {
     if (result)
         *result = NULL;
     if (!query)
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "the query is NULL");
-    ashlar_run_params ours;
+    ashlar_query_run_params ours;
     ASH_TRY(ASH_READ_PARAMS(&ours, params));
     query_job *self = calloc(1, sizeof *self);
     if (!self)
@@ -252,13 +253,13 @@ static ashlar_status submit(ashlar_query *query, const ashlar_run_params *params
     return status;
 }
 
-ashlar_status ashlar_query_run(ashlar_query *query, const ashlar_run_params *params,
+ashlar_status ashlar_query_run(ashlar_query *query, const ashlar_query_run_params *params,
                                const ashlar_async *async, ashlar_array **result)
 {
     return submit(query, params, NULL, async, result);
 }
 
-ashlar_status ash_query_run_with(ashlar_query *query, const ashlar_run_params *params,
+ashlar_status ash_query_run_with(ashlar_query *query, const ashlar_query_run_params *params,
                                  ash_remote *remote, ashlar_array **result)
 {
     return submit(query, params, remote, NULL, result);

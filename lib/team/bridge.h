@@ -73,8 +73,8 @@ typedef struct ash_team_calls {
     ashlar_status (*owned)(ash_team *team, ashlar_array *array, int rank, ashlar_box *box);
     ashlar_status (*launch)(ash_team *team, ashlar_kernel *kernel,
                             const ashlar_launch_params *params);
-    ashlar_status (*query)(ash_team *team, ashlar_query *query, const ashlar_run_params *params,
-                           ashlar_array **result);
+    ashlar_status (*query)(ash_team *team, ashlar_query *query,
+                           const ashlar_query_run_params *params, ashlar_array **result);
     ashlar_status (*copy)(ash_team *team, ashlar_array *to, ashlar_array *from);
     ashlar_status (*deal)(ash_team *team, ashlar_array *array, void *host, int root, bool gathers);
     ashlar_status (*load)(ash_team *team, const char *path, const ashlar_array_params *array_params,

@@ -171,8 +171,8 @@ ashlar_status ash_team_launch(ash_team *team, ashlar_kernel *kernel,
     return conclude(&work, ash_launch_with(kernel, params, &work.remote));
 }
 
-ashlar_status ash_team_query(ash_team *team, ashlar_query *query, const ashlar_run_params *params,
-                             ashlar_array **result)
+ashlar_status ash_team_query(ash_team *team, ashlar_query *query,
+                             const ashlar_query_run_params *params, ashlar_array **result)
 {
     launching work = {hooks, {team}, "a query", query ? query->digest : 0};
     ashlar_status status = conclude(&work, ash_query_run_with(query, params, &work.remote, result));

@@ -42,8 +42,8 @@ ashlar_status ash_team_create(ash_team *team, const ashlar_array_params *params,
                               ashlar_array **array);
 ashlar_status ash_team_launch(ash_team *team, ashlar_kernel *kernel,
                               const ashlar_launch_params *params);
-ashlar_status ash_team_query(ash_team *team, ashlar_query *query, const ashlar_run_params *params,
-                             ashlar_array **result);
+ashlar_status ash_team_query(ash_team *team, ashlar_query *query,
+                             const ashlar_query_run_params *params, ashlar_array **result);
 ashlar_status ash_team_copy(ash_team *team, ashlar_array *to, ashlar_array *from);
 ashlar_status ash_team_deal(ash_team *team, ashlar_array *array, void *host, int root,
                             bool gathers);

@@ -26,14 +26,14 @@ static ashlar_status begin_climb(const ash_staged_launch *launch, ash_climb *cli
     ashlar_kernel_info kernel = {sizeof kernel};
     ASH_TRY(ashlar_kernel_describe(launch->kernel, &kernel));
     climb->start = launch->params.traversal;
-    if (!kernel.driver || memcmp(&climb->start, &unset, sizeof unset) != 0)
+    if (!kernel.driving_array || memcmp(&climb->start, &unset, sizeof unset) != 0)
         return ASHLAR_OK;
     ashlar_traversal start;
     ASH_TRY(ash_launch_traversal(launch->kernel, &launch->params, &start));
     for (size_t i = 0; i < launch->params.arg_count; i++) {
         const ash_subject *subject = launch->subjects[i];
         if (!subject || !subject->info.shard_count ||
-            strcmp(launch->args[i].name, kernel.driver) != 0)
+            strcmp(launch->args[i].name, kernel.driving_array) != 0)
             continue;
         ashlar_shard_info shard = {sizeof shard};
         ashlar_shape shape = subject->info.shape;

@@ -263,7 +263,7 @@ static ashlar_status queries(stage *s)
         const ashlar_arg input = ASHLAR_ARRAY_ARG("a", i ? s->arrays[0] : s->kept);
         TRY(ashlar_query_create(s->context, ASHLAR_PARAMS(ashlar_query_params, &steps[i], 1),
                                 &s->queries[i]));
-        TRY(ashlar_query_run(s->queries[i], ASHLAR_PARAMS(ashlar_run_params, &input, 1), NULL,
+        TRY(ashlar_query_run(s->queries[i], ASHLAR_PARAMS(ashlar_query_run_params, &input, 1), NULL,
                              &s->arrays[i]));
     }
     uint64_t sum = 0;

@@ -48,7 +48,7 @@ START_TEST(a_column_major_big_endian_file_of_vectors_reads_as_in_one_process)
     free(data);
     MPI_Barrier(MPI_COMM_WORLD);
     ashlar_array *alone =
-        test_array(ashlar_mpi_context(team), "u16x3", (ashlar_shape){2, {5, 7}}, NULL);
+        test_array(ashlar_mpi_get_context(team), "u16x3", (ashlar_shape){2, {5, 7}}, NULL);
     uint16_t cells[5][7][4];
     OK(ashlar_file_read(alone, "f.npy", NULL));
     OK(ashlar_download(alone, cells, NULL, NULL));
@@ -65,7 +65,7 @@ START_TEST(a_save_that_fails_on_one_rank_leaves_the_former_file)
     OK(ashlar_fill(array, NULL, NULL));
     ashlar_box box;
     ashlar_array *view = NULL;
-    OK(ashlar_mpi_owned(team, array, own_rank, &box));
+    OK(ashlar_mpi_get_owned(team, array, own_rank, &box));
     OK(ashlar_array_view(array, ASHLAR_PARAMS(ashlar_view_params, .box = &box), &view));
     if (own_rank == 2)
         OK(ashlar_map(view, ASHLAR_READ, NULL));

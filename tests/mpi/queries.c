@@ -26,7 +26,7 @@ static void spread_input(void)
 static ashlar_query *create(const ashlar_step *steps, size_t count)
 {
     ashlar_query *query = NULL;
-    OK(ashlar_query_create(ashlar_mpi_context(team),
+    OK(ashlar_query_create(ashlar_mpi_get_context(team),
                            ASHLAR_PARAMS(ashlar_query_params, .steps = steps, .step_count = count),
                            &query));
     return query;
@@ -37,8 +37,8 @@ static ashlar_status aggregate(const ashlar_step *steps, size_t count, void *val
     ashlar_arg arg = ASHLAR_ARRAY_ARG("a", array);
     ashlar_array *result = NULL;
     ashlar_status status = ashlar_mpi_query_run(
-        team, create(steps, count), ASHLAR_PARAMS(ashlar_run_params, .args = &arg, .arg_count = 1),
-        &result);
+        team, create(steps, count),
+        ASHLAR_PARAMS(ashlar_query_run_params, .args = &arg, .arg_count = 1), &result);
     return status == ASHLAR_OK ? ashlar_download(result, value, NULL, NULL) : status;
 }
 
@@ -95,7 +95,7 @@ START_TEST(a_select_fills_an_array_that_is_spread_otherwise)
         expected[i] = input[i] + i;
     ashlar_query *query = create(&(ashlar_step)ASHLAR_STEP(ASHLAR_SELECT, "it + (int)index"), 1);
     ashlar_arg arg = ASHLAR_ARRAY_ARG("a", array);
-    ashlar_run_params params = {sizeof params, &arg, 1};
+    ashlar_query_run_params params = {sizeof params, &arg, 1};
     REFUSED(ashlar_mpi_query_run(team, query, &params, NULL), ASHLAR_ERROR_ARGUMENT, "`into`");
     REFUSED(ashlar_query_run(query, &params, NULL, NULL), ASHLAR_ERROR_ARGUMENT, "other ranks own");
     params.into = ranks_array("i32", SHAPE, NULL, NULL);

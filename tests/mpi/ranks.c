@@ -64,7 +64,7 @@ ashlar_kernel *ranks_kernel(const char *path, const char *name)
     snprintf(whole, sizeof whole, "%s/%s", top ? top : ".", path);
     ashlar_kernel *kernel = NULL;
     OK(ashlar_mpi_agree(
-        team, ashlar_kernel_create(ashlar_mpi_context(team),
+        team, ashlar_kernel_create(ashlar_mpi_get_context(team),
                                    ASHLAR_PARAMS(ashlar_kernel_params, .path = whole, .name = name),
                                    &kernel)));
     return kernel;

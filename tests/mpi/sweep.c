@@ -24,7 +24,7 @@ static ashlar_status play(ashlar_array **arrays, uint32_t *cells)
     ASH_TRY(ashlar_mpi_launch(team, kernel,
                               ASHLAR_PARAMS(ashlar_launch_params, .args = args, .arg_count = 2)));
     ASH_TRY(ashlar_mpi_query_run(
-        team, query, ASHLAR_PARAMS(ashlar_run_params, .args = args, .arg_count = 2), NULL));
+        team, query, ASHLAR_PARAMS(ashlar_query_run_params, .args = args, .arg_count = 2), NULL));
     ASH_TRY(ashlar_mpi_copy(team, arrays[0], arrays[1]));
     return ashlar_mpi_gather(team, arrays[0], cells, 0);
 }
@@ -59,7 +59,7 @@ START_TEST(any_allocation_may_fail_on_one_rank)
     OK(ashlar_mpi_create(MPI_COMM_WORLD, NULL, &team));
     kernel = ranks_kernel("tests/mpi/kernels.cl", "add_to");
     ashlar_step sum = ASHLAR_STEP(ASHLAR_SUM);
-    OK(ashlar_query_create(ashlar_mpi_context(team),
+    OK(ashlar_query_create(ashlar_mpi_get_context(team),
                            ASHLAR_PARAMS(ashlar_query_params, .steps = &sum, .step_count = 1),
                            &query));
     play_failing(0, 0);

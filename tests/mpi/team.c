@@ -65,7 +65,7 @@ static void check_nine(ashlar_array *src, ashlar_array *dst, int reach, bool wra
 static ashlar_box owned(ashlar_array *array, int rank)
 {
     ashlar_box box;
-    OK(ashlar_mpi_owned(team, array, rank, &box));
+    OK(ashlar_mpi_get_owned(team, array, rank, &box));
     return box;
 }
 
@@ -93,7 +93,7 @@ START_TEST(every_pool_serves)
     for (size_t i = 0; i < COUNT(names); i++) {
         ashlar_array_params params = {sizeof params, ashlar_type_named("u32"), SHAPE};
         ashlar_array *arrays[2];
-        OK(ashlar_pool_named(ashlar_mpi_context(team), names[i], &params.pool));
+        OK(ashlar_pool_named(ashlar_mpi_get_context(team), names[i], &params.pool));
         OK(ashlar_mpi_array_create(team, &params, &arrays[0]));
         OK(ashlar_mpi_array_create(team, &params, &arrays[1]));
         OK(ashlar_mpi_scatter(team, arrays[0], own_rank == 1 ? input : NULL, 1));
@@ -118,7 +118,7 @@ START_TEST(pieces_larger_than_their_devices_are_streamed)
             sums[y][x] =
                 sums[y][x] * 31 +
                 cells[inside(y + i / 3 - 1, EDGE, true)][inside(x + i % 3 - 1, EDGE, true)];
-    OK(ashlar_pool_named(ashlar_mpi_context(team), "host", &params.pool));
+    OK(ashlar_pool_named(ashlar_mpi_get_context(team), "host", &params.pool));
     OK(ashlar_mpi_array_create(team, &params, &arrays[0]));
     OK(ashlar_mpi_array_create(team, &params, &arrays[1]));
     OK(ashlar_mpi_scatter(team, arrays[0], cells, 0));
@@ -210,7 +210,7 @@ START_TEST(a_copy_changes_layout_and_grid_or_gives_every_rank_all)
 {
     ashlar_array *bricks = ranks_array("u32", SHAPE, "brick:4", PARTS(1, 4));
     OK(ashlar_mpi_copy(team, bricks, filled(NULL, PARTS(4, 1))));
-    ashlar_array *whole = test_array(ashlar_mpi_context(team), "u32", SHAPE, NULL);
+    ashlar_array *whole = test_array(ashlar_mpi_get_context(team), "u32", SHAPE, NULL);
     OK(ashlar_mpi_copy(team, whole, bricks));
     OK(ashlar_download(whole, expected, NULL, NULL));
     EVERYWHERE(memcmp(expected, input, sizeof input) == 0);
@@ -228,7 +228,7 @@ START_TEST(a_cartesian_communicator_gives_the_grid)
     OK(ashlar_mpi_array_create(
         other, ASHLAR_PARAMS(ashlar_array_params, .type = ashlar_type_named("u8"), {2, {100, 8}}),
         &array));
-    OK(ashlar_mpi_owned(other, array, 3, &box));
+    OK(ashlar_mpi_get_owned(other, array, 3, &box));
     ck_assert(box.extent[0] == 100 && box.origin[1] == 6);
     REFUSED(ashlar_mpi_gather(team, array, expected, 0), ASHLAR_ERROR_ARGUMENT,
             "not spread over this");
@@ -242,7 +242,7 @@ START_TEST(a_cartesian_communicator_gives_the_grid)
 START_TEST(a_call_of_one_rank_refuses_the_cells_of_others)
 {
     ashlar_array *array = filled(NULL, NULL);
-    ashlar_array *whole = test_array(ashlar_mpi_context(team), "u32", SHAPE, NULL);
+    ashlar_array *whole = test_array(ashlar_mpi_get_context(team), "u32", SHAPE, NULL);
     const char *words = "other ranks own some";
     REFUSED(ashlar_download(array, expected, NULL, NULL), ASHLAR_ERROR_ARGUMENT, words);
     REFUSED(ashlar_copy(whole, array, NULL), ASHLAR_ERROR_ARGUMENT, words);
@@ -279,11 +279,11 @@ START_TEST(ranks_that_differ_all_fail)
 START_TEST(one_ranks_lack_of_memory_is_that_of_all)
 {
     ashlar_array *array = NULL;
-    OK(ashlar_device_set_budget(ashlar_mpi_context(team), 0, own_rank == 1 ? 1 << 20 : 0));
+    OK(ashlar_device_set_budget(ashlar_mpi_get_context(team), 0, own_rank == 1 ? 1 << 20 : 0));
     ashlar_status status = ashlar_mpi_array_create(
         team, ASHLAR_PARAMS(ashlar_array_params, .type = ashlar_type_named("u8"), {1, {256 << 20}}),
         &array);
-    ashlar_device_set_budget(ashlar_mpi_context(team), 0, 0);
+    ashlar_device_set_budget(ashlar_mpi_get_context(team), 0, 0);
     REFUSED(status, ASHLAR_ERROR_MEMORY, "rank 1: ");
 }
 
@@ -295,7 +295,7 @@ START_TEST(one_ranks_build_log_reaches_all)
                              ? "kernel void k(a_PARAM, b_PARAM) { b_FOREACH(y, x) { oops; } }"
                              : "kernel void k(a_PARAM, b_PARAM) { b_FOREACH(y, x) { } }";
     ashlar_kernel *kernel = NULL;
-    OK(ashlar_kernel_create(ashlar_mpi_context(team),
+    OK(ashlar_kernel_create(ashlar_mpi_get_context(team),
                             ASHLAR_PARAMS(ashlar_kernel_params, .source = source), &kernel));
     ashlar_arg args[] = {ASHLAR_ARRAY_ARG("a", src, ASHLAR_READ, .reach = ASHLAR_AROUND(1)),
                          ASHLAR_ARRAY_ARG("b", dst)};

@@ -104,7 +104,7 @@ static ashlar_status give_little(void *user, const ashlar_device_info *device, u
                                  ashlar_memory *memory)
 {
     if (user)
-        memory->buffer = clCreateBuffer(device->cl_context, 0, bytes - 1, NULL, NULL);
+        memory->cl_buffer = clCreateBuffer(device->cl_context, 0, bytes - 1, NULL, NULL);
     return ASHLAR_OK;
 }
 

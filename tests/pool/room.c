@@ -126,13 +126,13 @@ static ashlar_status scarce_acquire(void *user, const ashlar_device_info *device
     if (bytes > *left_bytes)
         return ashlar_fail(ASHLAR_ERROR_MEMORY, "the card is full");
     *left_bytes -= bytes;
-    memory->buffer = clCreateBuffer(device->cl_context, CL_MEM_READ_WRITE, bytes, NULL, NULL);
+    memory->cl_buffer = clCreateBuffer(device->cl_context, CL_MEM_READ_WRITE, bytes, NULL, NULL);
     return ASHLAR_OK;
 }
 
 static void scarce_release(void *user, const ashlar_memory *memory, uint64_t bytes)
 {
-    ck_assert_ptr_nonnull(memory->buffer);
+    ck_assert_ptr_nonnull(memory->cl_buffer);
     *(uint64_t *)user += bytes;
 }
 

@@ -68,7 +68,7 @@ START_TEST(nothing_has_a_sum_but_no_mean_and_no_greatest)
     ck_assert(rig_real(RUN(QUERY(context, WHERE("it > 1"), ASHLAR_STEP(ASHLAR_SUM)), a)) == 0);
     ck_assert(isnan(rig_real(RUN(QUERY(context, WHERE("it > 1"), ASHLAR_STEP(ASHLAR_MEAN)), a))));
     REFUSED(ashlar_query_run(QUERY(context, WHERE("it > 1"), ASHLAR_STEP(ASHLAR_MAX)),
-                             ASHLAR_PARAMS(ashlar_run_params, &a, 1), NULL, NULL),
+                             ASHLAR_PARAMS(ashlar_query_run_params, &a, 1), NULL, NULL),
             ASHLAR_ERROR_STATE, "no elements");
     ashlar_context_release(context);
 }
@@ -96,10 +96,10 @@ START_TEST(the_callers_own_expression_reduces_any_type)
     ashlar_context *context = test_context(NULL);
     ashlar_query *query = QUERY(context, SELECT("(int2)(it, -it)", ashlar_type_named("i32x2")),
                                 ASHLAR_STEP(ASHLAR_REDUCE, "max(a, b)"));
-    rig_expect_result(
-        rig_run(query,
-                (ashlar_run_params){.source = ASHLAR_FROM_RANGE, .shape = {1, {3000}}, .first = 5}),
-        "i32x2", 1, (int32_t[]){3004, -5});
+    rig_expect_result(rig_run(query, (ashlar_query_run_params){.source = ASHLAR_FROM_RANGE,
+                                                               .shape = {1, {3000}},
+                                                               .first = 5}),
+                      "i32x2", 1, (int32_t[]){3004, -5});
     ashlar_context_release(context);
 }
 END_TEST

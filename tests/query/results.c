@@ -10,7 +10,7 @@ ashlar_query *rig_query(ashlar_context *context, const char *name, const ashlar_
     return query;
 }
 
-ashlar_array *rig_run(ashlar_query *query, ashlar_run_params params)
+ashlar_array *rig_run(ashlar_query *query, ashlar_query_run_params params)
 {
     ashlar_array *result = NULL;
     params.struct_size = sizeof params;

@@ -12,12 +12,12 @@
 
 /* Runs a query on these arguments, and gives its result. */
 #define RUN(query, ...) \
-    rig_run(query, (ashlar_run_params){.args = (ashlar_arg[]){__VA_ARGS__}, \
-                                       .arg_count = COUNT(((ashlar_arg[]){__VA_ARGS__}))})
+    rig_run(query, (ashlar_query_run_params){.args = (ashlar_arg[]){__VA_ARGS__}, \
+                                             .arg_count = COUNT(((ashlar_arg[]){__VA_ARGS__}))})
 
 ashlar_query *rig_query(ashlar_context *context, const char *name, const ashlar_step *steps,
                         size_t count);
-ashlar_array *rig_run(ashlar_query *query, ashlar_run_params params);
+ashlar_array *rig_run(ashlar_query *query, ashlar_query_run_params params);
 
 /* Fails unless an array has this type and so many cells, and holds them. It releases the array. */
 void rig_expect_result(ashlar_array *result, const char *type, size_t count, const void *cells);

@@ -14,10 +14,10 @@ START_TEST(a_range_goes_through_a_chain_of_selects)
     int32_t expected[50];
     for (int i = 0; i < 50; i++)
         expected[i] = 4 * abs((i - 20) * -2 + 3);
-    rig_expect_result(
-        rig_run(query,
-                (ashlar_run_params){.source = ASHLAR_FROM_RANGE, .shape = {1, {50}}, .first = -20}),
-        "i32", 50, expected);
+    rig_expect_result(rig_run(query, (ashlar_query_run_params){.source = ASHLAR_FROM_RANGE,
+                                                               .shape = {1, {50}},
+                                                               .first = -20}),
+                      "i32", 50, expected);
     ashlar_context_release(context);
 }
 END_TEST
@@ -26,10 +26,10 @@ START_TEST(a_value_and_host_memory_are_sources)
 {
     ashlar_context *context = test_context(NULL);
     ashlar_query *query = QUERY(context, SELECT("(uint2)(it + index, 10 * c0 + c1)"));
-    ashlar_run_params params = {.source = ASHLAR_FROM_VALUE,
-                                .shape = {2, {2, 2}},
-                                .type = ashlar_type_named("u32"),
-                                .data = five};
+    ashlar_query_run_params params = {.source = ASHLAR_FROM_VALUE,
+                                      .shape = {2, {2, 2}},
+                                      .type = ashlar_type_named("u32"),
+                                      .data = five};
     rig_expect_result(rig_run(query, params), "u32x2", 4, (uint32_t[]){3, 0, 4, 1, 5, 10, 6, 11});
     params.source = ASHLAR_FROM_HOST;
     rig_expect_result(rig_run(query, params), "u32x2", 4, (uint32_t[]){3, 0, 1, 1, 6, 10, 4, 11});
@@ -45,7 +45,7 @@ START_TEST(a_changed_parameter_builds_nothing_and_the_result_may_be_an_input)
     uint64_t programs[2];
     for (uint32_t k = 2; k <= 3; k++) {
         const ashlar_arg args[] = {ASHLAR_VALUE_ARG("k", "u32", &k), ASHLAR_ARRAY_ARG("a", a)};
-        OK(ashlar_query_run(query, ASHLAR_PARAMS(ashlar_run_params, args, 2, .into = a), NULL,
+        OK(ashlar_query_run(query, ASHLAR_PARAMS(ashlar_query_run_params, args, 2, .into = a), NULL,
                             NULL));
         programs[k - 2] =
             rig_stats(context, 0).programs_built + rig_stats(context, 0).programs_loaded;
@@ -83,7 +83,8 @@ START_TEST(results_are_fetched_by_the_name_of_a_query_or_a_step)
     ashlar_context *context = test_context(NULL);
     ashlar_query *query = rig_query(context, "large", &(ashlar_step)WHERE("it > 3"), 1);
     ashlar_array *a = rig_array(context, line, five), *result;
-    const ashlar_run_params params = {sizeof params, &(ashlar_arg)ASHLAR_ARRAY_ARG("a", a), 1};
+    const ashlar_query_run_params params = {sizeof params, &(ashlar_arg)ASHLAR_ARRAY_ARG("a", a),
+                                            1};
     ashlar_queue *queue;
     ashlar_list *list;
     OK(ashlar_queue_create(context, NULL, &queue));
@@ -114,7 +115,7 @@ START_TEST(results_are_fetched_by_the_name_of_a_query_or_a_step)
 END_TEST
 
 static ashlar_status try_steps(ashlar_context *context, ashlar_step first, ashlar_step second,
-                               ashlar_run_params params)
+                               ashlar_query_run_params params)
 {
     ashlar_query *query = NULL;
     params.struct_size = sizeof params;
@@ -130,16 +131,16 @@ START_TEST(what_is_wrong_is_named)
     ashlar_array *other = rig_array(context, (ashlar_array_params){.shape = {2, {5, 1}}}, five);
     const ashlar_arg args[] = {ASHLAR_ARRAY_ARG("a", rig_array(context, line, five)),
                                ASHLAR_ARRAY_ARG("b", other)};
-    const ashlar_run_params one = {.args = args, .arg_count = 1};
+    const ashlar_query_run_params one = {.args = args, .arg_count = 1};
     const ashlar_step same = SELECT("it", ashlar_type_named("u32")), sum = ASHLAR_STEP(ASHLAR_SUM);
     REFUSED(try_steps(context, same, (ashlar_step)SELECT("it + misspelt"), one), ASHLAR_ERROR_BUILD,
             "step 2, select it + misspelt");
     REFUSED(try_steps(context, (ashlar_step)WHERE("it >"), sum, one), ASHLAR_ERROR_BUILD,
             "step 1, where it >");
-    REFUSED(try_steps(context, same, same, (ashlar_run_params){.args = args, .arg_count = 2}),
+    REFUSED(try_steps(context, same, same, (ashlar_query_run_params){.args = args, .arg_count = 2}),
             wrong, "'b' has the shape 5x1, but 'a' has 5");
     REFUSED(try_steps(context, same, same,
-                      (ashlar_run_params){.args = args, .arg_count = 1, .into = other}),
+                      (ashlar_query_run_params){.args = args, .arg_count = 1, .into = other}),
             wrong, "the result is 5 of u32, but `into` is 5x1 of u32");
     REFUSED(try_steps(context, sum, same, one), wrong, "step 1: sum is an aggregate");
     REFUSED(try_steps(context, same, (ashlar_step)WHERE(" "), one), wrong, "takes an expression");
@@ -147,9 +148,9 @@ START_TEST(what_is_wrong_is_named)
             "bins");
     REFUSED(try_steps(context, (ashlar_step)SELECT("it", ashlar_type_named("u32x2")), sum, one),
             wrong, "`it` is u32x2");
-    REFUSED(try_steps(context, same, same, (ashlar_run_params){0}), wrong, "needs an array");
+    REFUSED(try_steps(context, same, same, (ashlar_query_run_params){0}), wrong, "needs an array");
     REFUSED(try_steps(context, same, same,
-                      (ashlar_run_params){
+                      (ashlar_query_run_params){
                           .source = ASHLAR_FROM_RANGE, .shape = {1, {2}}, .first = INT32_MAX}),
             wrong, "does not fit in i32");
     ashlar_context_release(context);

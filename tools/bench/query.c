@@ -38,8 +38,8 @@ static ashlar_status run_query(void *user)
     self->result = NULL;
     return ashlar_query_run(
         self->query,
-        ASHLAR_PARAMS(ashlar_run_params, .args = &input, .arg_count = 1, .into = self->into), NULL,
-        self->into ? NULL : &self->result);
+        ASHLAR_PARAMS(ashlar_query_run_params, .args = &input, .arg_count = 1, .into = self->into),
+        NULL, self->into ? NULL : &self->result);
 }
 
 static ashlar_status set_steps(job *self, const ashlar_step *steps, size_t count)

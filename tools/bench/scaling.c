@@ -146,7 +146,7 @@ static ashlar_status prepare(rig *self, const char *path)
                                   {3, {edge * self->size, edge, edge}},
                                   .split = ASHLAR_PARAMS(ashlar_split, .parts = {self->size})};
     COMMAND_TRY(ashlar_mpi_create(MPI_COMM_WORLD, NULL, &self->team));
-    self->context = ashlar_mpi_context(self->team);
+    self->context = ashlar_mpi_get_context(self->team);
     for (int i = 0; i < 2; i++)
         COMMAND_TRY(ashlar_mpi_array_create(self->team, &params, &self->fields[1][i]));
     params.shape.extent[0] = edge;

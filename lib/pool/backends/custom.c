@@ -13,9 +13,9 @@ static void release(const ash_arena *arena, ash_chunk *chunk)
 static ashlar_status check(const ash_arena *arena, const ash_chunk *chunk)
 {
     size_t bytes = 0;
-    ASH_TRY(ash_check_buffer_context(chunk->memory.buffer, arena->device));
+    ASH_TRY(ash_check_buffer_context(chunk->memory.cl_buffer, arena->device));
     ASH_TRY(ash_opencl(
-        clGetMemObjectInfo(chunk->memory.buffer, CL_MEM_SIZE, sizeof bytes, &bytes, NULL),
+        clGetMemObjectInfo(chunk->memory.cl_buffer, CL_MEM_SIZE, sizeof bytes, &bytes, NULL),
         "clGetMemObjectInfo"));
     if (bytes < chunk->slab.bytes)
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "it gave %zu bytes where %" PRIu64 " were asked",
@@ -29,12 +29,12 @@ static ashlar_status ask(const ash_arena *arena, ash_chunk *chunk)
     ashlar_fail(ASHLAR_OK, "it failed and gave no reason");
     ASH_TRY(
         pool->backend.acquire(pool->user, &arena->device->info, chunk->slab.bytes, &chunk->memory));
-    if (!chunk->memory.buffer)
+    if (!chunk->memory.cl_buffer)
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "it gave no buffer");
     ashlar_status status = check(arena, chunk);
     if (status != ASHLAR_OK) {
         release(arena, chunk);
-        clReleaseMemObject(chunk->memory.buffer);
+        clReleaseMemObject(chunk->memory.cl_buffer);
     }
     return status;
 }

@@ -36,10 +36,11 @@ static ashlar_status acquire_attached(const ash_arena *arena, ash_chunk *chunk)
     ashlar_status status = ash_chunk_create(arena, chunk, CL_MEM_USE_HOST_PTR, host);
     chunk->memory.zero_copy = arena->device->quirks.host_alignment_bytes != 0;
     if (status == ASHLAR_OK) {
-        status = ash_opencl(clSetMemObjectDestructorCallback(chunk->memory.buffer, free_host, host),
-                            "clSetMemObjectDestructorCallback");
+        status =
+            ash_opencl(clSetMemObjectDestructorCallback(chunk->memory.cl_buffer, free_host, host),
+                       "clSetMemObjectDestructorCallback");
         if (status != ASHLAR_OK)
-            clReleaseMemObject(chunk->memory.buffer);
+            clReleaseMemObject(chunk->memory.cl_buffer);
     }
     if (status != ASHLAR_OK)
         free(host);
@@ -54,7 +55,7 @@ static void release(const ash_arena *arena, ash_chunk *chunk)
         free(chunk->host);
         return;
     }
-    clEnqueueUnmapMemObject(queue, chunk->memory.buffer, chunk->host, 0, NULL, NULL);
+    clEnqueueUnmapMemObject(queue, chunk->memory.cl_buffer, chunk->host, 0, NULL, NULL);
     clFinish(queue);
     clReleaseCommandQueue(queue);
 }
@@ -71,11 +72,11 @@ static ashlar_status acquire_pinned(const ash_arena *arena, ash_chunk *chunk)
     ashlar_status status = ash_chunk_create(arena, chunk, CL_MEM_ALLOC_HOST_PTR, NULL);
     if (status == ASHLAR_OK) {
         chunk->host =
-            clEnqueueMapBuffer(queue, chunk->memory.buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
-                               (size_t)chunk->slab.bytes, 0, NULL, NULL, &code);
+            clEnqueueMapBuffer(queue, chunk->memory.cl_buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE,
+                               0, (size_t)chunk->slab.bytes, 0, NULL, NULL, &code);
         status = ash_opencl(code, "clEnqueueMapBuffer");
         if (status != ASHLAR_OK)
-            clReleaseMemObject(chunk->memory.buffer);
+            clReleaseMemObject(chunk->memory.cl_buffer);
     }
     if (status != ASHLAR_OK)
         clReleaseCommandQueue(queue);

@@ -9,7 +9,7 @@ static ashlar_status acquire(const ash_arena *arena, ash_chunk *chunk)
     if (!device->quirks.create_buffer_nv)
         return ash_chunk_create(arena, chunk, CL_MEM_ALLOC_HOST_PTR, NULL);
     cl_int code = CL_SUCCESS;
-    chunk->memory.buffer =
+    chunk->memory.cl_buffer =
         device->quirks.create_buffer_nv(device->info.cl_context, CL_MEM_READ_WRITE,
                                         LOCATION_HOST_NV, (size_t)chunk->slab.bytes, NULL, &code);
     chunk->memory.zero_copy = true;

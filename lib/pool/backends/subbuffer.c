@@ -8,7 +8,7 @@ static ashlar_status acquire(const ash_arena *arena, ash_chunk *chunk)
     if (!parent)
         return ash_chunk_create(arena, chunk, 0, NULL);
     ASH_TRY(ash_opencl(clRetainMemObject(parent), "clRetainMemObject"));
-    chunk->memory.buffer = parent;
+    chunk->memory.cl_buffer = parent;
     return ASHLAR_OK;
 }
 
