@@ -20,7 +20,10 @@ typedef struct ashlar_text ashlar_text;     /**< Device code being written. */
 enum ashlar_layout_trait {
     /** The index never falls when a coordinate rises. */
     ASHLAR_LAYOUT_ORDERED = 1,
-    /** The index is a sum of terms that each depend on one coordinate, and need not start at 0. */
+    /**
+     * The index is a sum of terms that each depend on one coordinate, and need not start at 0.
+     * So is `near_index`, by each coordinate with its offset.
+     */
     ASHLAR_LAYOUT_SEPARABLE = 2,
     /** The index is a sum of coordinates times strides. */
     ASHLAR_LAYOUT_STRIDED = 4,

@@ -124,6 +124,22 @@ static ashlar_status check_cell(const point *at, unsigned char *taken)
     return check_traits(at, index);
 }
 
+static ashlar_status check_copy_separates(const point *at, uint64_t index)
+{
+    point origin = {at->layout, at->rank, true};
+    uint64_t first = index_at(&origin), separate = first;
+    for (int axis = 0; axis < at->rank; axis++) {
+        point alone = origin;
+        alone.cell[axis] = at->cell[axis];
+        alone.offset[axis] = at->offset[axis];
+        separate += index_at(&alone) - first;
+    }
+    if (index != separate)
+        return REFUSE("the plan says SEPARABLE, but near_index gives %" PRIu64 ", not %" PRIu64,
+                      index, separate);
+    return ASHLAR_OK;
+}
+
 /* A tile keeps a cell in one place, whichever of its own cells asks: the nearest speaks for all. */
 static ashlar_status check_copy(const point *at, unsigned char *taken)
 {
@@ -144,6 +160,8 @@ static ashlar_status check_copy(const point *at, unsigned char *taken)
     if (index != expected)
         return REFUSE("near_index gives %" PRIu64 ", but the tile keeps that cell at %" PRIu64,
                       index, expected);
+    if (plan->traits & ASHLAR_LAYOUT_SEPARABLE)
+        ASH_TRY(check_copy_separates(at, index));
     return nearest.near && !moved ? claim(at, index, taken) : ASHLAR_OK;
 }
 

@@ -28,11 +28,11 @@ static ashlar_status make_plan(void *state, ashlar_layout_plan *plan)
     plan->order[0] = has(state, "order");
     plan->value_count = has(state, "values") ? 65 : 0;
     plan->run = has(state, "run") ? 6 : 1;
-    plan->traits = has(state, "ordered")     ? ASHLAR_LAYOUT_ORDERED
-                   : has(state, "separable") ? ASHLAR_LAYOUT_SEPARABLE
-                   : has(state, "strided")   ? ASHLAR_LAYOUT_STRIDED
-                   : has(state, "sparse")    ? ASHLAR_LAYOUT_SPARSE
-                                             : 0;
+    plan->traits = has(state, "ordered")                             ? ASHLAR_LAYOUT_ORDERED
+                   : has(state, "separable") || has(state, "corner") ? ASHLAR_LAYOUT_SEPARABLE
+                   : has(state, "strided")                           ? ASHLAR_LAYOUT_STRIDED
+                   : has(state, "sparse")                            ? ASHLAR_LAYOUT_SPARSE
+                                                                     : 0;
     return ASHLAR_OK;
 }
 
@@ -46,6 +46,8 @@ static uint64_t index_of(const void *state, const int64_t *cell)
 
 static uint64_t near_index(const void *state, const int64_t *cell, const int64_t *offset)
 {
+    if (has(state, "corner") && cell[0] + offset[0] == -1 && cell[1] + offset[1] == -1)
+        return 47;
     if (has(state, "copy") && cell[0] + offset[0] == 4 && cell[1] + offset[1] == 6)
         return 9;
     if (has(state, "near") && cell[0] == 1 && offset[0] == -1 && offset[1] == 1)
@@ -100,6 +102,7 @@ static const char *const host_faults[][2] = {
     {"faulty:separable", "cell (2, 3): the plan says SEPARABLE"},
     {"faulty:strided", "cell (0, 0): the plan says STRIDED"},
     {"faulty:copy", "cell (3, 5) at offset (1, 1): it shares the index 9 with cell (0, 0)"},
+    {"faulty:corner", "cell (0, 0) at offset (-1, -1): the plan says SEPARABLE"},
     {"faulty:near", "cell (1, 0) at offset (-1, 1): near_index gives 0"},
 };
 
