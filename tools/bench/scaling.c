@@ -10,8 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define ROUNDS 9
-#define STEPS 10
+#define ROUNDS 7
+#define STEPS 4
 #define DEFAULT_EDGE 256
 #define MAX_EDGE 4096
 
