@@ -32,7 +32,7 @@ check_page() (
     check_programs
     check_excerpts
     # shellcheck disable=SC1091 # made just now
-    . ./commands
+    . ./commands >output
 )
 
 phantom stent.npy
