@@ -11,11 +11,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Generated code has variables such as `index`, which would hide a struct of that name. */
+#define STRUCT_PREFIX "ASHLAR_STRUCT_"
+
 /* One allocation, in which the fields are followed by their labels and then by the text of both. */
 typedef struct struct_type {
     ashlar_type type;
     atomic_int references;
     char name[ASHLAR_MAX_NAME + 1];
+    char spelling[sizeof STRUCT_PREFIX + ASHLAR_MAX_NAME];
     ashlar_field fields[];
 } struct_type;
 
@@ -204,7 +208,9 @@ ashlar_status ash_type_create(const ashlar_type_params *params, const char *cons
     else
         snprintf(made->name, sizeof made->name, "struct_%016" PRIx64, made->type.digest);
     made->type.digest = ash_digest(made->type.digest, made->name, strlen(made->name));
-    made->type.name = made->type.stored_name = made->type.value_name = made->name;
+    snprintf(made->spelling, sizeof made->spelling, STRUCT_PREFIX "%s", made->name);
+    made->type.name = made->name;
+    made->type.stored_name = made->type.value_name = made->spelling;
     atomic_init(&made->references, 1);
     made->type.references = &made->references;
     *type = &made->type;

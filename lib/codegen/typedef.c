@@ -23,12 +23,12 @@ static void emit_members(ashlar_text *text, const ashlar_type *type)
 /* OpenCL C 1.2 has no _Static_assert, but refuses an array of -1 items. Clang warns of && here. */
 static void emit_assertion(ashlar_text *text, const ashlar_type *type)
 {
-    ashlar_text_add(text, "typedef char ashlar_%s_must_match_the_host[\n    (sizeof(%s) == %zu)",
+    ashlar_text_add(text, "typedef char ashlar_%s_must_match_the_host[\n    ((sizeof(%s) == %zu)",
                     type->name, type->name, type->size_bytes);
     for (size_t i = 0; i < type->field_count; i++)
         ashlar_text_add(text, " &\n    (__builtin_offsetof(%s, %s) == %zu)", type->name,
                         type->fields[i].name, type->fields[i].offset_bytes);
-    ashlar_text_add(text, " ? 1 : -1];\n");
+    ashlar_text_add(text, ") ? 1 : -1];\n");
 }
 
 static void emit_struct(ashlar_text *text, const ashlar_type *type)
@@ -44,7 +44,7 @@ static void emit_struct(ashlar_text *text, const ashlar_type *type)
                     type->name, type->name, type->digest);
     ashlar_text_add(text, "typedef struct %s{\n", packed ? "__attribute__((packed)) " : "");
     emit_members(text, type);
-    ashlar_text_add(text, "} %s;\n", type->name);
+    ashlar_text_add(text, "} %s, %s;\n", type->stored_name, type->name);
     emit_assertion(text, type);
     ashlar_text_add(text,
                     "#elif ASHLAR_TYPE_%s != 0x%" PRIx64 "UL\n"

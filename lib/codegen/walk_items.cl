@@ -23,7 +23,7 @@ $function bool ashlar_within(ashlar_span_t span, int axis, $coord c)
     return span.on && (u$coord)c - (u$coord)span.low[axis] < cells[axis];
 }
 
-$function $coord ashlar_low_cell(ashlar_walk_t walk, int axis, $coord group)
+$function $coord ashlar_lowest(ashlar_walk_t walk, int axis, $coord group)
 {
     const uint lane = get_local_id(0), inner = walk.inner[axis], outer = walk.outer[axis];
     const uint place = (lane >> inner & inner >> 8) | (lane >> outer & outer >> 8);
@@ -43,7 +43,7 @@ $function ashlar_span_t ashlar_item(ashlar_walk_t walk)
     uint rest = get_group_id(1);
 $unfold
     ashlar_span_t item = {1};
-    item.low[$i] = ashlar_low_cell(walk, $i, group[$i]) * cells[$i];
+    item.low[$i] = ashlar_lowest(walk, $i, group[$i]) * cells[$i];
     return item;
 }
 

@@ -129,7 +129,7 @@ kernel void tally_units(PARAMS, global uchar *tallies)
 {
     local tally_t shared[$group_items];
     lanes_t lanes = {0};
-    FOR_UNIT(absorb(&lanes, lane % TALLIES, value, position(plan, cursor)))
+    FOR_UNIT(absorb(&lanes, lane % TALLIES, value, row_major_index(plan, cursor)))
     tally_t own = settle(&lanes, 0);
     _Pragma("unroll") for (int lane = 1; lane < TALLIES; lane++)
         own = merge(own, settle(&lanes, lane));

@@ -183,7 +183,7 @@ static void add_lists(ash_template *terms, const ash_batch *batch)
     const char *fetch = "ashlar_in#_fetch(in#_PASS, PLACE(in#, #)), ";
     ash_text_repeat(inputs,
                     request->source == ASHLAR_FROM_RANGE
-                        ? "plan.range_first + position(plan, cursor), "
+                        ? "plan.range_first + row_major_index(plan, cursor), "
                     : request->source == ASHLAR_FROM_VALUE ? "value0, "
                                                            : fetch,
                     "", 1);

@@ -44,7 +44,7 @@ $function cursor_t advance(const plan_t plan, cursor_t cursor)
     return cursor;
 }
 
-$function long position(const plan_t plan, cursor_t cursor)
+$function long row_major_index(const plan_t plan, cursor_t cursor)
 {
     long index = 0;
     index += cursor.at[$i] * plan.stride[$i];
@@ -60,7 +60,7 @@ $function long position(const plan_t plan, cursor_t cursor)
 /* Runs the steps on a cell, and returns whether it is kept. */
 $function bool take(PARAMS, number_t number, cursor_t cursor, ashlar_result_t *value)
 {
-    return ashlar_evaluate($inputs$cursor, position(plan, cursor), value);
+    return ashlar_evaluate($inputs$cursor, row_major_index(plan, cursor), value);
 }
 
 $function number_t unit_begin(const plan_t plan)

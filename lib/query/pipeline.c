@@ -39,6 +39,21 @@ void ash_step_name(ashlar_text *text, const ashlar_query *query, const ashlar_st
                     ash_operation_name(step->operation));
 }
 
+/* Kernels hold f16 as float, so only a trip through memory rounds it for the steps that follow. */
+static void emit_next_value(ashlar_text *text, const ashlar_type *type)
+{
+    if (!type || !ash_type_is_half(type)) {
+        ashlar_text_add(text, "const __auto_type it = ashlar_next;\n");
+        return;
+    }
+    const char *width = type->value_name + strlen("float");
+    ashlar_text_add(text,
+                    "ushort16 ashlar_bits; "
+                    "vstore_half%s_rte(ashlar_next, 0, (half *)&ashlar_bits); "
+                    "const __auto_type it = vload_half%s(0, (half *)&ashlar_bits);\n",
+                    width, width);
+}
+
 static void emit_step(ashlar_text *text, const ashlar_query *query, const ashlar_step *step,
                       bool probes)
 {
@@ -55,8 +70,10 @@ static void emit_step(ashlar_text *text, const ashlar_query *query, const ashlar
                         !step->type                            ? "__auto_type"
                         : step->type->kind == ASHLAR_KIND_BOOL ? "bool"
                                                                : step->type->value_name);
-    ashlar_text_add(text, "\n#line 1\n%s\n#line 1\n%s\n", step->expression,
-                    filters ? ")) return false; {{" : "); { const __auto_type it = ashlar_next;");
+    ashlar_text_add(text, "\n#line 1\n%s\n#line 1\n%s", step->expression,
+                    filters ? ")) return false; {{\n" : "); { ");
+    if (!filters)
+        emit_next_value(text, step->type);
 }
 
 static bool is_argument(const ash_request *request, const char *name)

@@ -2,7 +2,7 @@
 #if !$loops
 
 /* The sum of `own` over the items up to this one. shared[ITEMS - 1] then has the group's. */
-$function ulong scan(ulong own, local ulong *shared)
+$function ulong sum_so_far(ulong own, local ulong *shared)
 {
     barrier(CLK_LOCAL_MEM_FENCE);
     shared[ITEM] = own;
@@ -25,7 +25,7 @@ kernel void count_kept(PARAMS, global ulong *counts)
     FOR_UNIT(kept++)
 #if !$loops
     local ulong shared[$group_items];
-    kept = scan(kept, shared);
+    kept = sum_so_far(kept, shared);
 #endif
     if (ITEM == ITEMS - 1)
         counts[get_group_id(0)] = kept;
@@ -87,7 +87,7 @@ kernel void store_kept(PARAMS, global const ulong *offsets)
             kept[round] = take_round(PASS, start, end, values[round]);
             own |= (ulong)popcount(kept[round]) << 16 * round;
         }
-        const ulong before = scan(own, shared) - own, all = shared[ITEMS - 1];
+        const ulong before = sum_so_far(own, shared) - own, all = shared[ITEMS - 1];
         uint count = 0;
         _Pragma("unroll") for (int round = 0; round < ROUNDS; round++) {
             uint place = count + (ushort)(before >> 16 * round);

@@ -54,8 +54,9 @@ START_TEST(fields_and_items_are_lvalues_however_they_are_stored)
                                    ASHLAR_FIELD(particle, id, "i32"),
                                    ASHLAR_FIELD(particle, mass, "f32")};
     ashlar_array_params params = {.shape = {1, {CELLS}}, .layout = layouts[_i]};
-    OK(ashlar_type_create(
-        ASHLAR_PARAMS(ashlar_type_params, "particle", sizeof(particle), fields, 3), &params.type));
+    /* Generated code has variables of this name. */
+    OK(ashlar_type_create(ASHLAR_PARAMS(ashlar_type_params, "line", sizeof(particle), fields, 3),
+                          &params.type));
     particle before[CELLS], after[CELLS], change = {{0, 0, 0.5f}, 100, 2};
     for (int i = 0; i < CELLS; i++) {
         before[i] = (particle){{1, 2, (float)i}, i, (float)-i};

@@ -66,15 +66,26 @@ START_TEST(a_select_builds_a_struct_and_a_where_keeps_it)
     const ashlar_field fields[] = {ASHLAR_FIELD(pair, part, "f32"),
                                    ASHLAR_FIELD(pair, whole, "u32")};
     const ashlar_type *type;
-    OK(ashlar_type_create(ASHLAR_PARAMS(ashlar_type_params, "pair", sizeof(pair), fields, 2),
+    OK(ashlar_type_create(ASHLAR_PARAMS(ashlar_type_params, "position", sizeof(pair), fields, 2),
                           &type));
     ashlar_context *context = test_context(NULL);
-    ashlar_query *query = QUERY(context, WHERE("a"), SELECT("(pair){a / 2.0f, 12 / a}", type),
+    ashlar_query *query = QUERY(context, WHERE("a"), SELECT("(position){a / 2.0f, 12 / a}", type),
                                 WHERE("it.part > 1"), SELECT("it"));
-    rig_expect_result(RUN(query, ASHLAR_ARRAY_ARG("a", rig_array(context, line, five))), "pair", 3,
-                      (pair[]){{1.5f, 4}, {2, 3}, {2.5f, 2}});
+    rig_expect_result(RUN(query, ASHLAR_ARRAY_ARG("a", rig_array(context, line, five))), "position",
+                      3, (pair[]){{1.5f, 4}, {2, 3}, {2.5f, 2}});
     ashlar_context_release(context);
     ashlar_type_release(type);
+}
+END_TEST
+
+START_TEST(later_steps_see_a_select_rounded_to_f16)
+{
+    ashlar_context *context = test_context(NULL);
+    ashlar_query *query =
+        QUERY(context, SELECT("2048 + it", ashlar_type_named("f16")), ASHLAR_STEP(ASHLAR_SUM));
+    ashlar_query_run_params range = {.source = ASHLAR_FROM_RANGE, .shape = {1, {2}}};
+    ck_assert_double_eq(rig_real(rig_run(query, range)), 2048 + 2048);
+    ashlar_context_release(context);
 }
 END_TEST
 
@@ -165,6 +176,7 @@ Suite *test_suite(void)
     tcase_add_test(cases, a_value_and_host_memory_are_sources);
     tcase_add_test(cases, a_changed_parameter_builds_nothing_and_the_result_may_be_an_input);
     tcase_add_test(cases, a_select_builds_a_struct_and_a_where_keeps_it);
+    tcase_add_test(cases, later_steps_see_a_select_rounded_to_f16);
     tcase_add_test(cases, results_are_fetched_by_the_name_of_a_query_or_a_step);
     tcase_add_test(cases, what_is_wrong_is_named);
     return suite;
