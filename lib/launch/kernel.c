@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #define MAX_SOURCE_BYTES ((size_t)4 << 20)
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
@@ -85,6 +86,12 @@ static ashlar_status load(ashlar_kernel *kernel, const ashlar_kernel_params *par
     ASH_TRY(ash_text_status(&kernel->options));
     kernel->digest = digest_text(digest_text(ASH_DIGEST_START, source->text), kernel->path);
     kernel->digest = digest_text(kernel->digest, kernel->options.data);
+    kernel->digest = digest_text(kernel->digest, source->name);
+    /* An included file may have changed since a kernel was last made from this text. */
+    struct timespec now = {0};
+    if (source->has_includes)
+        clock_gettime(CLOCK_MONOTONIC, &now);
+    kernel->digest = ash_digest(kernel->digest, &now, sizeof now);
     return ASHLAR_OK;
 }
 

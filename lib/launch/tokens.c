@@ -28,7 +28,7 @@ static const char *skip_blanks(const char *at, bool *new_line)
             at = skip_comment(at);
         else if (at[0] == '\\' && at[1] == '\n')
             at += 2;
-        else if (*at && strchr(" \t\n\v\f", *at))
+        else if (*at && strchr(" \t\n\r\v\f", *at))
             *new_line |= *at++ == '\n';
         else
             return at;
@@ -52,34 +52,43 @@ static size_t token_length(const char *at)
     return length;
 }
 
-/* Counts the tokens, and stores them unless `items` is NULL. */
-static size_t scan(const char *at, ash_token *items)
+static ashlar_status grow(ash_tokens *tokens)
 {
-    size_t count = 0;
-    size_t directives = 0;
-    ash_token token = {0};
-    for (bool new_line = true; *(at = skip_blanks(at, &new_line)); new_line = false) {
-        if (new_line)
-            token.directive = *at == '#' ? ++directives : 0;
-        token.text = at;
-        token.length = token_length(at);
-        token.is_word = ash_is_identifier_char(*at) && (*at < '0' || *at > '9');
-        at += token.length;
-        if (items)
-            items[count] = token;
-        count++;
-    }
-    return count;
+    size_t capacity = 2 * tokens->capacity + 32;
+    ash_token *items = realloc(tokens->items ? tokens->items - MARGIN : NULL,
+                               (capacity + 2 * MARGIN) * sizeof *items);
+    if (!items)
+        return ASH_FAIL_MEMORY();
+    memset(items, 0, MARGIN * sizeof *items);
+    tokens->items = items + MARGIN;
+    tokens->capacity = capacity;
+    memset(tokens->items + tokens->count, 0, MARGIN * sizeof *items);
+    return ASHLAR_OK;
+}
+
+ashlar_status ash_tokens_add(ash_tokens *tokens, const ash_token *token)
+{
+    if (tokens->count == tokens->capacity)
+        ASH_TRY(grow(tokens));
+    tokens->items[tokens->count + MARGIN] = (ash_token){0};
+    tokens->items[tokens->count++] = *token;
+    return ASHLAR_OK;
 }
 
 ashlar_status ash_tokens_read(const char *text, ash_tokens *tokens)
 {
-    tokens->count = scan(text, NULL);
-    ash_token *items = calloc(tokens->count + 2 * MARGIN, sizeof *items);
-    if (!items)
-        return ASH_FAIL_MEMORY();
-    tokens->items = items + MARGIN;
-    scan(text, tokens->items);
+    ASH_TRY(grow(tokens));
+    uint32_t directives = 0;
+    ash_token token = {0};
+    for (bool new_line = true; *(text = skip_blanks(text, &new_line)); new_line = false) {
+        if (new_line)
+            token.directive = *text == '#' ? ++directives : 0;
+        token.text = token.origin = text;
+        token.length = token_length(text);
+        token.is_word = ash_is_identifier_char(*text) && (*text < '0' || *text > '9');
+        text += token.length;
+        ASH_TRY(ash_tokens_add(tokens, &token));
+    }
     return ASHLAR_OK;
 }
 
@@ -117,10 +126,13 @@ size_t ash_token_array(const ash_token *token, const char *macros)
 const ash_token *ash_token_close(const ash_token *open)
 {
     const ash_token *at = open;
-    for (int depth = 0; at->length; at++) {
-        if (at->directive != open->directive)
-            continue;
-        depth += ash_token_is(at, "( [ {") - ash_token_is(at, ") ] }");
+    for (int depth = 0, skipping = 0; at->length; at++) {
+        if (skipping)
+            skipping += ash_token_is(at, "#if") - ash_token_is(at, "#endif");
+        else if (at->directive)
+            skipping = ash_token_is(at, "#else");
+        else
+            depth += ash_token_is(at, "( [ {") - ash_token_is(at, ") ] }");
         if (depth <= 0)
             break;
     }

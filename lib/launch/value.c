@@ -1,10 +1,12 @@
 /* Arguments that are no arrays. */
 #include "lib/launch/value.h"
 
-#include "lib/launch/tokens.h"
+#include "lib/launch/units.h"
 
 #include <math.h>
 #include <string.h>
+
+#define MAX_TYPEDEFS 8 /* in a chain */
 
 size_t ash_argument_bytes(const ashlar_type *type)
 {
@@ -70,17 +72,40 @@ void ash_value_release(ash_value *value)
     ashlar_type_release(value->type);
 }
 
-/* Behind a typedef's name, only the size can be checked, which the driver does. */
-static bool is_other_type(const char *name, const ashlar_type *type)
+/* Whether a type's name surely stands for another type than `type`. A typedef that the source
+ * makes in several ways, as under #if, must do so in all of them. */
+static bool is_other_type(const ash_call *call, ash_token name, const ashlar_type *type, int depth)
+{
+    const ash_source *source = &call->kernel->source;
+    if (ash_token_is(&name, type->value_name) || depth == MAX_TYPEDEFS)
+        return false;
+    int array = ash_array_of(source, &name, "T");
+    if (array >= 0)
+        return strcmp(call->task.bindings[array].part.store->type->value_name, type->value_name) !=
+               0;
+    bool is_alias = false;
+    for (const char *at = source->aliases.data; (at = strchr(at, '\n'));) {
+        at++;
+        if (!name.length || strncmp(at, name.text, name.length) != 0 || at[name.length] != '=')
+            continue;
+        at += name.length + 1;
+        is_alias = true;
+        if (!is_other_type(call, (ash_token){at, strcspn(at, "\n"), .is_word = true}, type,
+                           depth + 1))
+            return false;
+    }
+    while (name.length && strchr("0123456789", name.text[name.length - 1]))
+        name.length--;
+    return is_alias ||
+           ash_token_is(&name, "char uchar short ushort int uint long ulong float double");
+}
+
+static bool takes_other_type(const ash_call *call, const char *name, const ashlar_type *type)
 {
     char spelled[32] = "u";
     if (strncmp(name, "unsigned ", strlen("unsigned ")) == 0)
         name = strncat(spelled, name + strlen("unsigned "), sizeof spelled - 2);
-    if (strcmp(name, type->value_name) == 0)
-        return false;
-    ash_token scalar = {name, strcspn(name, "0123456789")};
-    return !name[scalar.length + strspn(name + scalar.length, "0123456789")] &&
-           ash_token_is(&scalar, "char uchar short ushort int uint long ulong float double");
+    return is_other_type(call, (ash_token){name, strlen(name), .is_word = true}, type, 0);
 }
 
 static const char *describe_space(cl_kernel_arg_address_qualifier space)
@@ -105,7 +130,7 @@ ashlar_status ash_value_pass(const ash_call *call, const ash_parameter *paramete
     if (space != value->space)
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "kernel '%s' takes %s as '%s', but was given %s",
                         kernel, describe_space(space), value->name, describe_space(value->space));
-    if (value->type && is_other_type(parameter->type_name, value->type))
+    if (value->type && takes_other_type(call, parameter->type_name, value->type))
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "kernel '%s' takes %s as '%s', but was given %s",
                         kernel, parameter->type_name, value->name, value->type->name);
     if (value->data)

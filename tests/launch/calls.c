@@ -2,7 +2,9 @@
 #include "tests/launch/rig.h"
 
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum { CELLS = 1000, THREADS = 8, LAUNCHES = 20 };
 
@@ -33,6 +35,7 @@ START_TEST(wrong_arguments_are_named_and_change_nothing)
     REFUSED(LAUNCH(add, a, amount, READS("b", array)), wrong, "no b_PARAM");
     REFUSED(LAUNCH(add, a, amount, ASHLAR_VALUE_ARG("k", "u32", &one)), wrong, "no parameter 'k'");
     REFUSED(LAUNCH(add, a, ASHLAR_VALUE_ARG("amount", "f32", &one)), wrong, "was given f32");
+    REFUSED(LAUNCH(add, a, ASHLAR_VALUE_ARG("amount", "u16", &one)), wrong, "was given u16");
     REFUSED(LAUNCH(add, a, {sizeof a, "amount", .local_bytes = 4}), wrong, "given local memory");
     REFUSED(LAUNCH(add, a, ASHLAR_VALUE_ARG("2nd", "u32", &one)), wrong, "2nd");
     REFUSED(LAUNCH(add, WRITES("a", rig_array(other, line, NULL)), amount), wrong,
@@ -152,6 +155,26 @@ START_TEST(threads_that_share_a_kernel_keep_their_own_arguments)
 }
 END_TEST
 
+START_TEST(a_new_kernel_sees_an_included_file_as_it_is_now)
+{
+    char path[] = "/tmp/ashlar-include-XXXXXX", text[200];
+    int file = mkstemp(path);
+    snprintf(text, sizeof text,
+             "kernel void k(a_PARAM) { int n = 0\n#include \"%s\"\n; a_FOREACH(x) a_SET(x, n); }",
+             path);
+    ashlar_context *context = test_context(NULL);
+    ashlar_array *array = rig_array(context, (ashlar_array_params){.shape = {1, {1}}}, NULL);
+    for (uint32_t ones = 1; ones <= 2; ones++) {
+        ck_assert_int_eq(write(file, "+ 1\n", 4), 4);
+        OK(LAUNCH(rig_source(context, text), WRITES("a", array)));
+        rig_expect(array, &ones);
+    }
+    close(file);
+    unlink(path);
+    ashlar_context_release(context);
+}
+END_TEST
+
 START_TEST(a_file_that_is_no_kernel_is_named)
 {
     ashlar_context *context = test_context(NULL);
@@ -176,6 +199,7 @@ Suite *test_suite(void)
     tcase_add_test(cases, a_launch_with_no_cells_only_checks_its_arguments);
     tcase_add_test(cases, a_kernel_with_barriers_takes_its_own_range);
     tcase_add_test(cases, threads_that_share_a_kernel_keep_their_own_arguments);
+    tcase_add_test(cases, a_new_kernel_sees_an_included_file_as_it_is_now);
     tcase_add_test(cases, a_file_that_is_no_kernel_is_named);
     return suite;
 }

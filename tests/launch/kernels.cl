@@ -19,7 +19,10 @@ kernel void count_visits(a_PARAM)
 #endif
 }
 
-kernel void add(a_PARAM, uint amount)
+typedef unsigned int whole;
+typedef whole amount_t;
+
+kernel void add(a_PARAM, amount_t amount)
 {
     a_FOREACH(x) {
         a_SET(x, a_GET(x) + amount);
@@ -127,7 +130,7 @@ void kick(p_PARAM, int i, float by)
     p_ITEM(speed, 2, i) += by;
 }
 
-kernel void particles(p_PARAM, q_PARAM, particle change)
+kernel void particles(p_PARAM, q_PARAM, line change)
 {
     p_FOREACH(i) {
         p_FIELD(id, i) += change.id;

@@ -18,7 +18,7 @@ static const char several[] = "// kernel void old(z_PARAM) { z_FOREACH(x) {} }\n
                               "__kernel __attribute__((vec_type_hint(int))) void one(BOTH,\n"
                               "    SIZE_PARAM) { b_FOREACH(x) { printf(\"} c_PARAM\"); } }\n"
                               "kernel void two(c_PARAM) {\n"
-                              "#ifdef X\n"
+                              "#ifdef __X\n"
                               "    helper(c_PASS);\n"
                               "#endif\n"
                               "}\n";
@@ -40,7 +40,7 @@ START_TEST(blanks_only_what_needs_other_kernels_arrays)
     OK(read_source(several, "one", &source));
     ck_assert_uint_eq(strlen(source.text), strlen(several));
     ck_assert(!strstr(source.text, "helper") && !strstr(source.text, "two"));
-    ck_assert(strstr(source.text, "plain(") && strstr(source.text, "\n#ifdef X\n"));
+    ck_assert(strstr(source.text, "plain(") && strstr(source.text, "\n#ifdef __X\n"));
     ash_source_free(&source);
     OK(read_source(several, "two", &source));
     ck_assert(strstr(source.text, "c_T helper") && !strstr(source.text, "one"));
@@ -55,6 +55,7 @@ static const struct {
     {several, NULL, "name one: one, two"},
     {several, "old", "no kernel 'old'"},
     {"", NULL, "no kernel"},
+    {"#define A(x) x x x x x x x x\nA(A(A(A(A(A(A(A(A(A(A(A(1))))))))))))", NULL, "macros expand"},
     {"kernel void k(a_PARAM) { b_FOREACH(x) {} }", NULL, "has no b_PARAM"},
     {"kernel void k(a_PARAM) { a_FOREACH(x) {} a_FOREACH(x) {} }", NULL, "more than one"},
     {"void f(a_PARAM) { a_FOREACH(x) {} } kernel void k(a_PARAM) { f(a_PASS); }", NULL,
@@ -70,6 +71,8 @@ START_TEST(refuses_a_source_that_breaks_the_rules)
 }
 END_TEST
 
+#define PUT "void put(a_PARAM, int i, int j) { "
+
 static const struct {
     const char *before, *body;
     bool own, strays;
@@ -81,16 +84,31 @@ static const struct {
     {"", "a_SET(x, y, 0);", false, true},
     {"", "a_SET(y, x + 1, 0);", false, true},
     {"", "a_FIELD(m, y - 1, x)++;", false, true},
-    {"", "x++; a_SET(y, x, 0);", false, false},
-    {"", "(x) ^= 1; a_SET(y, x, 0);", false, false},
-    {"", "{ int y; g(&y); a_SET(y, x, 0); }", false, false},
-    {"", "g(&x); a_SET(y, x, 0);", false, false},
+    {"", "(a_FIELD(v, y - 1, x)[2]).m = 0;", false, true},
+    {"", "f(a_FIELD(m, y - 1, x));", false, false},
+    {"", "x++; a_SET(y, x, 0);", false, true},
+    {"", "(x) ^= 1; a_SET(y, x, 0);", false, true},
+    {"", "{ int y; g(&y); a_SET(y, x, 0); }", false, true},
+    {"", "g((int *)&x); a_SET(y, x, 0);", false, true},
+    {"", "p->x = p.y = 1; *g(x) = 1; a_SET(y, x, sizeof x);", true, false},
     {"", "a_PTR(y, x)[1] = 0;", false, false},
-    {"#define STEP(c) c += 1\n", "STEP(x); a_SET(y, x, 0);", false, false},
-    {"#define PUT(y, x) a_SET(y, x, 0)\n", "PUT(x, y);", false, false},
+    {"#define STEP(c) c += 1\n", "STEP(x); a_SET(y, x, 0);", false, true},
+    {"#define PUT(y, x) a_SET(y, x, 0)\n", "PUT(x, y);", false, true},
+    {"#define PUT(array, ...) array##_SET(__VA_ARGS__)\n", "PUT(a, y, x, 0);", true, false},
+    {"#define BELOW(f, y, x) f(y + 1, x)\n", "f(BELOW(a_READ, y, x));", false, false},
+    {"#ifdef cl_khr_fp16\n#define AT y + 1, x\n#else\n#define AT y, x\n#endif\n", "f(a_GET(AT));",
+     false, false},
+    {"", "\n#if 2 * 3 > 6 || defined(X)\na_SET(x, y, 0);\n#endif\n", true, false},
     {"#include \"more.h\"\n", "a_SET(y, x, 0);", false, false},
-    {"void put(a_PARAM, int i, int j) { a_SET(i, j, i + j); }", "put(a_PASS, y, x);", false, false},
-    {"void put(a_PARAM, int i, int j) { a_SET(i + 1, j, 0); }", "put(a_PASS, y, x);", false, true},
+    {PUT "a_SET(i, j, i + j); }", "put(a_PASS, y, x);", false, false},
+    {PUT "a_SET(i, j, 0); }", "put(a_PASS, y + 1, x);", false, true},
+    {PUT "a_SET(i + 1, j, 0); }", "put(a_PASS, y, x);", false, true},
+    {PUT "i++; a_SET(i, j, 0); }", "put(a_PASS, y, x);", false, true},
+    {PUT "a_GET(i, j); }", "put(a_PASS, y + 1, x);", false, false},
+    {PUT "a_SET(i, j, 0); } void f(a_PARAM, int i, int j) { put(a_PASS, i, j); }",
+     "f(a_PASS, y, x);", false, false},
+    {PUT "a_SET(i, j, 0); } void f(a_PARAM, int i, int j) { put(a_PASS, i, j); }",
+     "f(a_PASS, y, x - 1);", false, true},
 };
 
 START_TEST(knows_when_the_driver_keeps_to_its_own_cell)
@@ -103,6 +121,87 @@ START_TEST(knows_when_the_driver_keeps_to_its_own_cell)
     ck_assert_msg(source.keeps_to_own == bodies[_i].own, "%s", text);
     ck_assert_msg(source.arrays->strays == bodies[_i].strays, "%s", text);
     ash_source_free(&source);
+}
+END_TEST
+
+START_TEST(sees_what_options_define)
+{
+    static const char text[] = "kernel void k(a_PARAM) { a_FOREACH(y, x) f(VALUE); }";
+    ash_source source;
+    OK(ash_source_read(strdup(text), NULL, "-w -D VALUE=\"a_GET(y, x)\"", &source));
+    ck_assert(source.keeps_to_own);
+    ash_source_free(&source);
+    OK(ash_source_read(strdup(text), NULL, "-DN -DVALUE=a_NEAR(y,x,N,0)", &source));
+    ck_assert(!source.keeps_to_own && source.arrays->uses_near);
+    ash_source_free(&source);
+}
+END_TEST
+
+START_TEST(walks_that_share_a_body_in_two_orders_are_in_doubt)
+{
+    ash_source source;
+    OK(read_source("kernel void k(a_PARAM) {\n#if a_RANK\na_FOREACH(x, y)\n#else\n"
+                   "a_FOREACH(y, x)\n#endif\nf(a_GET(y, x)); }",
+                   NULL, &source));
+    ck_assert(!source.keeps_to_own);
+    ash_source_free(&source);
+}
+END_TEST
+
+#define OTHER " kernel void other(z_PARAM) { z_FOREACH(i) {} }"
+#define MAKE "#define MAKE(name, a) kernel void name(a##_PARAM) { a##_FOREACH(i) {} }\n"
+
+/* In each, `k` has just the array `a`, and of the text `stays` is kept and `goes` is not. */
+static const struct {
+    const char *text, *stays, *goes;
+} unusual[] = {
+    {MAKE "MAKE(k, a) MAKE(other, z)", "MAKE(k, a)", "other"},
+    {"#define KERNEL __kernel\n#define ID(x) x\nKERNEL void ID(k)(a_PARAM) {}" OTHER, "ID(k)",
+     "z_"},
+    {"#define N 2\nkernel void k(\n#if N == 2 && !defined MASK\na_PARAM\n#elif N\nb_PARAM\n#else\n"
+     "c_PARAM\n#endif\n) {}" OTHER,
+     "b_PARAM", "other"},
+    {"#if 0\nkernel void k(b_PARAM) { don't }\n#endif\nkernel void k(a_PARAM) {}" OTHER, "a_",
+     "z_"},
+    {"kernel void k(a_PARAM) {\n#if a_RANK == 1\na_FOREACH(x) {\n#else\na_FOREACH(y, x) {\n#endif\n"
+     "} }" OTHER,
+     "a_FOREACH(y, x)", "other"},
+    {"typedef enum { MODE_READ } mode; kernel void k(a_PARAM) { f(MODE_READ); }" OTHER, "enum",
+     "z_"},
+    {"struct s { int other; }; kernel void k(a_PARAM, float other) {}" OTHER, "struct s", "z_"},
+    {"#define GET(T) T f(a_PARAM) { return a_GET(0); }\nGET(int); kernel void k(a_PARAM) "
+     "{ f(a_PASS); }" OTHER,
+     "GET(int)", "other"},
+    {"#define CALL(n) op_##n(a_PASS)\nvoid op_1(a_PARAM) {} void op_2(a_PARAM) {}"
+     "kernel void k(a_PARAM) { CALL(1); }",
+     "op_1", "op_2"},
+    {"#ifdef cl_khr_fp64\n#define f(p) 0\n#else\nint f(a_PARAM) {}\n#endif\n"
+     "kernel void k(a_PARAM) { f(a_PASS); }" OTHER,
+     "int f", "other"},
+    {"#define k k\nconstant z_T zero = 0; kernel void k(a_PARAM) {}" OTHER, "void k", "zero"},
+};
+
+START_TEST(reads_a_source_as_the_compiler_will)
+{
+    ash_source source;
+    OK(read_source(unusual[_i].text, "k", &source));
+    ck_assert_int_eq(source.array_count, 1);
+    ck_assert_str_eq(source.arrays->name, "a");
+    ck_assert_msg(strstr(source.text, unusual[_i].stays) && !strstr(source.text, unusual[_i].goes),
+                  "%s", source.text);
+    ash_source_free(&source);
+}
+END_TEST
+
+START_TEST(survives_unusual_sources_cut_off_anywhere)
+{
+    const char *text = unusual[_i].text;
+    for (size_t length = 0; text[length]; length++) {
+        ash_source source;
+        if (ash_source_read(strndup(text, length), "k", "-D", &source) == ASHLAR_OK)
+            ck_assert_uint_eq(strlen(source.text), length);
+        ash_source_free(&source);
+    }
 }
 END_TEST
 
@@ -127,6 +226,10 @@ Suite *test_suite(void)
     tcase_add_test(cases, blanks_only_what_needs_other_kernels_arrays);
     tcase_add_loop_test(cases, refuses_a_source_that_breaks_the_rules, 0, COUNT(refusals));
     tcase_add_loop_test(cases, knows_when_the_driver_keeps_to_its_own_cell, 0, COUNT(bodies));
+    tcase_add_test(cases, sees_what_options_define);
+    tcase_add_test(cases, walks_that_share_a_body_in_two_orders_are_in_doubt);
+    tcase_add_loop_test(cases, reads_a_source_as_the_compiler_will, 0, COUNT(unusual));
+    tcase_add_loop_test(cases, survives_unusual_sources_cut_off_anywhere, 0, COUNT(unusual));
     tcase_add_test(cases, survives_a_source_cut_off_anywhere);
     return suite;
 }

@@ -1,0 +1,11 @@
+/* Where a kernel touches its arrays, as far as its text shows. */
+#ifndef ASH_LAUNCH_TOUCH_H
+#define ASH_LAUNCH_TOUCH_H
+
+#include "lib/launch/units.h"
+
+/* Sets `keeps_to_own`, `has_loops`, and each array's `uses_near` and `strays`. `walk` is one of
+ * the kernel's a_FOREACH, or NULL. */
+void ash_find_touches(const ash_units *units, const ash_token *walk, ash_source *source);
+
+#endif
