@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #define MAX_SPARES 64
+#define MAX_SHELVED 4096
 /* A heap that must grow first cuts its spares, none of which fitted, to this part of its budget. */
 #define SPARE_SHARE 16
 #define DETACHED_ALIGNMENT_BYTES 128 /* that of the widest vector */
@@ -40,7 +41,7 @@ ashlar_status ash_arena_get(ashlar_pool *pool, ash_device *device, bool detached
     arena->pool = pool;
     arena->device = device;
     arena->detached = detached;
-    arena->recent.buffer = NULL;
+    ash_shelf_init(&arena->shelf);
     arena->charged = !detached && !(source->spares_device && source->spares_device(pool, device));
     ash_heap_init(&arena->heap, detached ? DETACHED_ALIGNMENT_BYTES : common_alignment(device),
                   fixed);
@@ -73,16 +74,8 @@ static void free_chunk(const ash_arena *arena, ash_chunk *chunk)
     free(chunk);
 }
 
-static void forget_recent(ash_arena *arena)
-{
-    if (arena->recent.buffer)
-        clReleaseMemObject(arena->recent.buffer);
-    arena->recent.buffer = NULL;
-}
-
 static void release_spare(ash_arena *arena)
 {
-    forget_recent(arena);
     ash_slab *slab = ash_heap_pop_spare(&arena->heap);
     arena->pool->stats.reserved_bytes -= slab->bytes;
     if (arena->charged)
@@ -90,18 +83,38 @@ static void release_spare(ash_arena *arena)
     free_chunk(arena, (ash_chunk *)slab);
 }
 
+static void dissolve(ash_lease *lease)
+{
+    ash_arena *arena = lease->arena;
+    ash_arena_unbind(lease->span, &lease->block);
+    if (!arena->detached)
+        free(lease->block.host); /* where compaction has stranded it */
+    ash_heap_give(&arena->heap, lease->span);
+    free(lease);
+    while (arena->heap.spare_count > MAX_SPARES)
+        release_spare(arena);
+}
+
+void ash_arena_clear_shelf(ash_arena *arena)
+{
+    while (arena->shelf.count)
+        dissolve(ash_shelf_pop(&arena->shelf));
+}
+
 bool ash_arena_trim(ash_arena *arena)
 {
-    bool had_spares = arena->heap.spare_count > 0;
+    bool had_any = arena->shelf.count > 0 || arena->heap.spare_count > 0;
+    ash_arena_clear_shelf(arena);
     while (arena->heap.spare_count)
         release_spare(arena);
-    return had_spares;
+    return had_any;
 }
 
 void ash_arenas_destroy(ashlar_pool *pool)
 {
     for (ash_arena *arena = pool->arenas, *next = NULL; arena; arena = next) {
         next = arena->next;
+        ash_arena_clear_shelf(arena);
         ash_heap_unfix(&arena->heap);
         ash_arena_trim(arena);
         free(arena);
@@ -206,13 +219,6 @@ ashlar_status ash_arena_bind(ash_arena *arena, const ash_span *span, ashlar_bloc
     }
     block->zero_copy = chunk->memory.zero_copy;
     cl_buffer_region region = {(size_t)span->offset_bytes, (size_t)block->bytes};
-    if (arena->recent.buffer && arena->recent.slab == span->slab &&
-        arena->recent.region.origin == region.origin && arena->recent.region.size == region.size) {
-        block->buffer = arena->recent.buffer;
-        arena->recent.buffer = NULL;
-        return ASHLAR_OK;
-    }
-    forget_recent(arena);
     block->buffer = chunk->memory.cl_buffer;
     if (chunk->slab.whole && arena->pool->source != &ash_subbuffer_source)
         return ASHLAR_OK;
@@ -222,10 +228,28 @@ ashlar_status ash_arena_bind(ash_arena *arena, const ash_span *span, ashlar_bloc
     return ash_opencl(code, "clCreateSubBuffer");
 }
 
+static bool has_sub_buffer(const ash_span *span, const ashlar_block *block)
+{
+    return block->buffer && block->buffer != ash_chunk_of(span)->memory.cl_buffer;
+}
+
 void ash_arena_unbind(const ash_span *span, const ashlar_block *block)
 {
-    if (block->buffer && block->buffer != ash_chunk_of(span)->memory.cl_buffer)
+    if (has_sub_buffer(span, block))
         clReleaseMemObject(block->buffer);
+}
+
+static bool take_shelved(ash_lease *lease)
+{
+    ash_lease *shelved = ash_shelf_take(&lease->arena->shelf, lease->block.bytes);
+    if (!shelved)
+        return false;
+    lease->block.buffer = shelved->block.buffer;
+    lease->block.zero_copy = shelved->block.zero_copy;
+    lease->span = shelved->span;
+    lease->span->holder = &lease->span;
+    free(shelved);
+    return true;
 }
 
 ashlar_status ash_arena_take(ash_lease *lease, bool may_grow)
@@ -236,6 +260,11 @@ ashlar_status ash_arena_take(ash_lease *lease, bool may_grow)
     ash_heap_limit(heap, ash_arena_budget(arena), arena->device->info.max_alloc_bytes);
     if (room_bytes(arena) < 0)
         ash_arena_trim(arena);
+    if (take_shelved(lease))
+        return ASHLAR_OK;
+    /* A heap that cannot grow must not place a block behind one that only seems to be there. */
+    if (heap->fixed)
+        ash_arena_clear_shelf(arena);
     ASH_TRY(ash_heap_take(heap, bytes, may_grow, &lease->span));
     if (!lease->span && may_grow) {
         ASH_TRY(grow(arena, bytes));
@@ -253,18 +282,13 @@ ashlar_status ash_arena_take(ash_lease *lease, bool may_grow)
 
 void ash_arena_give(ash_lease *lease)
 {
-    ash_arena *arena = lease->arena;
-    const ash_span *span = lease->span;
-    if (lease->block.buffer && lease->block.buffer != ash_chunk_of(span)->memory.cl_buffer) {
-        forget_recent(arena);
-        arena->recent.buffer = lease->block.buffer;
-        arena->recent.slab = span->slab;
-        arena->recent.region =
-            (cl_buffer_region){(size_t)span->offset_bytes, (size_t)lease->block.bytes};
+    ash_shelf *shelf = &lease->arena->shelf;
+    uint64_t limit_bytes = lease->arena->heap.slab_limit_bytes;
+    if (!has_sub_buffer(lease->span, &lease->block) || lease->block.bytes > limit_bytes) {
+        dissolve(lease);
+        return;
     }
-    if (!arena->detached)
-        free(lease->block.host); /* where compaction has stranded it */
-    ash_heap_give(&arena->heap, lease->span);
-    while (arena->heap.spare_count > MAX_SPARES)
-        release_spare(arena);
+    ash_shelf_put(shelf, lease);
+    while (shelf->count > MAX_SHELVED || shelf->bytes > limit_bytes)
+        dissolve(ash_shelf_pop(shelf));
 }

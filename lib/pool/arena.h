@@ -15,9 +15,14 @@ uint64_t ash_arena_budget(const ash_arena *arena);
 /* Gives a lease its span and memory, from a new slab if need be and `may_grow`. With no room in
  * the heap or a budget, it succeeds and gives none. */
 ashlar_status ash_arena_take(ash_lease *lease, bool may_grow);
+
+/* Takes over a freed block that no command uses, lease and all. */
 void ash_arena_give(ash_lease *lease);
 
-/* Releases an arena's spares, and tells whether it had any. */
+/* Gives the spans of the blocks on the shelf back to the heap. */
+void ash_arena_clear_shelf(ash_arena *arena);
+
+/* Clears an arena's shelf, releases its spares, and tells whether it had anything in either. */
 bool ash_arena_trim(ash_arena *arena);
 
 /* Sets a block's memory to the start of a span; ash_arena_unbind() undoes that. */

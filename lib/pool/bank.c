@@ -43,14 +43,15 @@ static void take_back(ash_bank *bank, ash_lease *lease)
     }
     if (lease->fence)
         ash_fence_drop(lease->fence);
-    if (lease->arena) {
-        lease->pool->stats.pending_bytes -= lease->block.bytes;
-        ash_arena_give(lease);
-    }
     ash_claim_drop(&lease->claim);
     if (atomic_fetch_sub(&lease->pool->references, 1) == 1)
         atomic_store(&bank->has_mail, true);
-    free(lease);
+    if (lease->arena) {
+        lease->pool->stats.pending_bytes -= lease->block.bytes;
+        ash_arena_give(lease);
+    } else {
+        free(lease);
+    }
 }
 
 static void make_pending(ash_bank *bank, ash_lease *lease)
@@ -153,6 +154,14 @@ void ash_bank_reap(ash_bank *bank)
             take_back(bank, lease);
     }
     read_mail(bank);
+}
+
+void ash_bank_tidy(ash_bank *bank)
+{
+    ash_bank_reap(bank);
+    for (ashlar_pool *pool = bank->pools; pool; pool = pool->next)
+        for (ash_arena *arena = pool->arenas; arena; arena = arena->next)
+            ash_arena_clear_shelf(arena);
 }
 
 bool ash_bank_await(ash_bank *bank, uint64_t serial, int *naps)

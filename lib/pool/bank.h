@@ -20,6 +20,9 @@ ash_barrier *ash_barrier_create(ash_device *device);
 /* Takes back every pending block whose commands are done. */
 void ash_bank_reap(ash_bank *bank);
 
+/* That, and clears the shelves, so that the heaps show what is really in use. */
+void ash_bank_tidy(ash_bank *bank);
+
 /* Lets go of the lock for a moment, then reaps. False, at once, if none of the blocks up to
  * `serial` is worth waiting for. `naps` starts at 0. */
 bool ash_bank_await(ash_bank *bank, uint64_t serial, int *naps);

@@ -11,7 +11,7 @@ ashlar_status ashlar_pool_get_stats(ashlar_pool *pool, ashlar_pool_stats *stats)
 {
     ASH_NEED(pool);
     ash_bank_lock(pool->bank);
-    ash_bank_reap(pool->bank);
+    ash_bank_tidy(pool->bank);
     ashlar_pool_stats ours = pool->stats;
     for (const ash_arena *arena = pool->arenas; arena; arena = arena->next) {
         uint64_t bytes = ash_allocator_largest(&arena->heap.allocator);
@@ -57,7 +57,7 @@ ashlar_status ashlar_pool_dump(ashlar_pool *pool, char **text)
     ASH_NEED(text);
     ashlar_text map = {0};
     ash_bank_lock(pool->bank);
-    ash_bank_reap(pool->bank);
+    ash_bank_tidy(pool->bank);
     ashlar_text_add(&map, "ashlar-pool 1\npool %s %" PRIu64 "\n", pool->name,
                     pool->stats.budget_bytes);
     for (const ash_arena *arena = pool->arenas; arena; arena = arena->next) {

@@ -141,7 +141,7 @@ uint64_t ash_device_room(ash_device *device)
     ash_bank *bank = NULL;
     if (ash_bank_get(device->context, &bank) == ASHLAR_OK) {
         ash_bank_lock(bank);
-        ash_bank_reap(bank);
+        ash_bank_tidy(bank);
         bytes = held_bytes(bank, device, false);
         for (const ash_lease *lease = TAILQ_FIRST(&bank->pending); lease;
              lease = TAILQ_NEXT(lease, link))

@@ -10,6 +10,7 @@
 #include "lib/pool/block.h"
 #include "lib/pool/heap.h"
 #include "lib/pool/history.h"
+#include "lib/pool/shelf.h"
 
 #define ASH_BUILTIN_POOLS 4
 
@@ -42,13 +43,7 @@ struct ash_arena {
     bool detached;
     bool charged; /* to the device's budget */
     ash_heap heap;
-    /* The sub-buffer that was freed last, until the next block is placed: often in the same spot.
-     */
-    struct {
-        cl_mem buffer;
-        const ash_slab *slab;
-        cl_buffer_region region;
-    } recent;
+    ash_shelf shelf;
 };
 
 /* Memory of the caller's that is wrapped. */
@@ -83,7 +78,8 @@ typedef struct ash_lease {
     ash_barrier *barrier;
     ashlar_fence *fence;
     uint64_t serial;             /* its turn among the freed; 0 until it is pending */
-    TAILQ_ENTRY(ash_lease) link; /* in the inbox, then among the pending */
+    TAILQ_ENTRY(ash_lease) link; /* in the inbox, then among the pending, then on a shelf */
+    LIST_ENTRY(ash_lease) bin_link;
     char name[ASHLAR_MAX_NAME + 1];
 } ash_lease;
 
