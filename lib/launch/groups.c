@@ -12,6 +12,7 @@
 #define TILE_ROW_CELLS ((int64_t)1 << 14)
 #define TILE_ROWS 16
 #define TILES_A_CORE 8
+#define LEAST_TILE_CELLS 256 /* of a body with no loops; fewer take less than waking a core */
 
 /* Groups, or tiles, lie on a grid that starts at cell 0, and so match the layout's own tiles. */
 typedef struct grid {
@@ -68,6 +69,9 @@ static void choose_tile(const ash_walker *walker, const ash_walk_form *walk, gri
     }
     lay_grid(g, walk->rank, walker->box);
     uint64_t enough = TILES_A_CORE * (uint64_t)walker->device->info.compute_units;
+    if (!walker->source->has_loops)
+        enough =
+            ASH_MIN(enough, ash_cell_count(walk->rank, walker->box->extent) / LEAST_TILE_CELLS);
     for (int i = 0; i < walk->rank; i++)
         while (g->total < enough && g->edge[walk->order[i]] > 1) {
             g->edge[walk->order[i]] /= 2;

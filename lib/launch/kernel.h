@@ -4,12 +4,13 @@
 
 #include "lib/base/text.h"
 #include "lib/device/device.h"
+#include "lib/launch/memo.h"
 #include "lib/launch/source.h"
 
 /* The most for any one number of an ashlar_traversal. */
 #define ASH_MAX_TRAVERSAL_EDGE 65536
 
-/* It never changes. */
+/* Only its memos change. */
 struct ashlar_kernel {
     ash_owned owned;
     atomic_int references;
@@ -18,6 +19,7 @@ struct ashlar_kernel {
     char *path;          /* what messages call the source */
     ashlar_text options; /* never NULL inside */
     uint64_t digest;     /* of the source, path and options */
+    ash_memos memos;
 };
 
 ashlar_kernel *ash_kernel_retain(ashlar_kernel *kernel);

@@ -14,6 +14,7 @@
 /* One run of a call. */
 typedef struct outing {
     const ash_call *call;
+    const ash_memo_key *key;
     ash_shard *copied; /* the driver's shard, if its items wrote its copies */
 } outing;
 
@@ -154,6 +155,20 @@ static bool has_items(const ash_range *range)
     return any;
 }
 
+/* Whether the variant's one launch, on the arrays' own storage, is all that the call needs. */
+static bool is_whole_call(const ash_variant *variant)
+{
+    const ash_task *task = &variant->call->task;
+    bool whole = ash_cell_count(task->rank, variant->box.extent) ==
+                 ash_cell_count(task->rank, task->box.extent);
+    for (int i = 0; i < task->binding_count; i++) {
+        const ash_operand *operand = &variant->operands[i];
+        whole &= operand->place.shard == task->bindings[i].part.store->shards &&
+                 !operand->form.copies && !operand->form.writes_copies;
+    }
+    return whole;
+}
+
 static ashlar_status enqueue(dispatch *d, const ashlar_box *box, bool *halve)
 {
     const ash_call *call = d->call;
@@ -177,7 +192,8 @@ static ashlar_status enqueue(dispatch *d, const ashlar_box *box, bool *halve)
     if (walks && has_cells)
         ASH_TRY(
             ash_walk_plan(&walker, &variant->walk, kernel, &variant->walk_words, &range, &fits));
-    ASH_TRY(ash_variant_pass(variant, kernel, &d->args));
+    uint64_t values = 0;
+    ASH_TRY(ash_variant_pass(variant, kernel, &d->args, &values));
     *halve = !fits;
     if (call->inquiry || !fits || !has_cells || !has_items(&range))
         return ASHLAR_OK;
@@ -188,7 +204,10 @@ static ashlar_status enqueue(dispatch *d, const ashlar_box *box, bool *halve)
         if (variant->operands[i].form.writes_copies)
             d->outing->copied = place->shard;
     }
-    return ash_enqueue_kernel(d->run, kernel, &d->args, &range);
+    ASH_TRY(ash_enqueue_kernel(d->run, kernel, &d->args, &range));
+    if (is_whole_call(variant))
+        ash_memo_write(call, d->outing->key, kernel, &d->args, values, &range);
+    return ASHLAR_OK;
 }
 
 static ashlar_status dispatch_box(dispatch *d, const ashlar_box *box)
@@ -225,9 +244,9 @@ static ashlar_status visit(ash_run *run, const ash_piece *piece, void *user)
     return status;
 }
 
-static ashlar_status run_call(const ash_job *job, ash_run *run)
+static ashlar_status plan_and_launch(ash_run *run, const ash_call *call, const ash_memo_key *key)
 {
-    outing once = {(const ash_call *)job};
+    outing once = {call, key};
     ash_task task = once.call->task;
     task.visit = visit;
     task.user = &once;
@@ -235,6 +254,19 @@ static ashlar_status run_call(const ash_job *job, ash_run *run)
     if (once.copied)
         once.copied->copies_fresh = true;
     return ASHLAR_OK;
+}
+
+static ashlar_status run_call(const ash_job *job, ash_run *run)
+{
+    const ash_call *call = (const ash_call *)job;
+    ash_memo_key key;
+    ash_memo_key_of(call, &key);
+    bool found = false;
+    ashlar_status status = ash_memo_launch(run, call, &key, &found);
+    if (!found)
+        return plan_and_launch(run, call, &key);
+    ash_task_done(&call->task, status);
+    return status;
 }
 
 static void destroy_call(ash_job *job)

@@ -111,6 +111,14 @@ static ashlar_status spread(ash_run *run, spreading *s)
     return ash_streams_run(run, s->streams);
 }
 
+void ash_task_done(const ash_task *task, ashlar_status status)
+{
+    /* After a failure, halos that were counted as fresh may never have arrived. */
+    for (int i = 0; i < task->binding_count; i++)
+        if (task->bindings[i].access != ASHLAR_READ || status != ASHLAR_OK)
+            ash_store_written(task->bindings[i].part.store);
+}
+
 ashlar_status ash_spread(ash_run *run, const ash_task *task)
 {
     for (int i = 0; i < task->binding_count && !task->remote; i++)
@@ -129,9 +137,6 @@ ashlar_status ash_spread(ash_run *run, const ash_task *task)
     free(s.shares);
     if (task->remote)
         status = task->remote->finish(task->remote, run, status);
-    /* After a failure, halos that were counted as fresh may never have arrived. */
-    for (int i = 0; i < task->binding_count; i++)
-        if (task->bindings[i].access != ASHLAR_READ || status != ASHLAR_OK)
-            ash_store_written(task->bindings[i].part.store);
+    ash_task_done(task, status);
     return status;
 }

@@ -174,7 +174,8 @@ static bool has_parameter(const ash_kernel *kernel, const char *name)
     return false;
 }
 
-ashlar_status ash_variant_pass(const ash_variant *variant, const ash_kernel *kernel, ash_args *args)
+ashlar_status ash_variant_pass(const ash_variant *variant, const ash_kernel *kernel, ash_args *args,
+                               uint64_t *values)
 {
     const ash_call *call = variant->call;
     for (size_t i = 0; i < call->value_count; i++)
@@ -182,9 +183,12 @@ ashlar_status ash_variant_pass(const ash_variant *variant, const ash_kernel *ker
             return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "kernel '%s' has no parameter '%s'",
                             call->kernel->source.name, call->values[i].name);
     ash_args_init(args);
+    *values = 0;
     while (args->count < kernel->parameter_count && !args->overflowed) {
         const ash_parameter *parameter = &kernel->parameters[args->count];
         int slot = array_at(&call->kernel->source, parameter->name);
+        if (slot < 0 && args->count < 64)
+            *values |= (uint64_t)1 << args->count;
         if (slot >= 0)
             ash_variant_pass_array(variant, slot, args);
         else

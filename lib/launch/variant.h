@@ -25,8 +25,9 @@ ashlar_status ash_variant_build(const ash_variant *variant, ash_device *device,
 /* Appends the arguments of one binding's a_PARAM. */
 void ash_variant_pass_array(const ash_variant *variant, int slot, ash_args *args);
 
-/* Sets all arguments, in the order of the kernel's parameters. */
-ashlar_status ash_variant_pass(const ash_variant *variant, const ash_kernel *kernel,
-                               ash_args *args);
+/* Sets all arguments, in the order of the kernel's parameters. `values` gets a bit for each of the
+ * first 64 that is one of the call's values. */
+ashlar_status ash_variant_pass(const ash_variant *variant, const ash_kernel *kernel, ash_args *args,
+                               uint64_t *values);
 
 #endif

@@ -49,6 +49,7 @@ static ashlar_status create(const ash_block_request *request, ashlar_pool *pool,
                                                             : allocate(lease, request);
     if (status == ASHLAR_OK) {
         ash_pool_retain(pool);
+        lease->block.serial = ++pool->bank->blocks_made;
         *block = &lease->block;
     } else {
         free(lease);

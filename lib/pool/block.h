@@ -11,6 +11,7 @@ struct ashlar_block {
     cl_mem buffer; /* NULL for detached memory; compaction may change this or `host` */
     char *host;    /* detached memory: the host's alone, which kernels never see; else NULL */
     uint64_t bytes;
+    uint64_t serial; /* no other block of the context has ever had it */
     ash_device *device;
     bool zero_copy;      /* mapping `buffer` copies nothing */
     bool pinned;         /* the device can read and write `host` by itself, at the link's speed */

@@ -99,6 +99,7 @@ typedef struct ash_bank {
     ashlar_pool *builtin[ASH_BUILTIN_POOLS];
     struct ash_leases pending; /* oldest first */
     uint64_t serial;
+    uint64_t blocks_made;
     LIST_HEAD(, ash_claim) claims;
     ash_hold *holds;
     pthread_mutex_t inbox_lock; /* only ever held for a few instructions */
