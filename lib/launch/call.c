@@ -21,12 +21,6 @@ typedef struct reading {
     char *room;
 } reading;
 
-static ashlar_status read_arg(const ashlar_launch_params *params, size_t number, ashlar_arg *arg)
-{
-    ASH_TRY(ASH_READ_ITEM(arg, params->args, number));
-    return ash_check_identifier(arg->name, "an argument");
-}
-
 static size_t room_for(const ashlar_arg *arg)
 {
     size_t bytes = !arg->array ? ash_value_room(arg)
@@ -61,17 +55,18 @@ static ashlar_status add_array(reading *r, const ashlar_arg *arg, int slot)
     binding->strays = r->source->arrays[slot].strays;
     r->reaches[slot] = arg->reach;
     r->call->uses[slot].resource = &store->resource;
-    if (arg->boundary == ASHLAR_CONSTANT) {
+    r->call->constants[slot] = r->room;
+    if (arg->boundary == ASHLAR_CONSTANT)
         ash_argument_write(store->type, arg->value, r->room);
-        r->call->constants[slot] = r->room;
-    }
     return ASHLAR_OK;
 }
 
 static ashlar_status add_arg(reading *r, const ashlar_arg *arg)
 {
     ash_call *call = r->call;
-    int slot = find_array(r->source, arg->name);
+    int slot = arg->name ? find_array(r->source, arg->name) : -1;
+    if (slot < 0)
+        ASH_TRY(ash_check_identifier(arg->name, "an argument"));
     bool repeated = slot >= 0 && call->uses[slot].resource;
     for (size_t i = 0; i < call->value_count; i++)
         repeated |= strcmp(call->values[i].name, arg->name) == 0;
@@ -199,7 +194,7 @@ static ashlar_status read_all(reading *r)
 {
     for (size_t i = 0; i < r->params->arg_count; i++) {
         ashlar_arg arg;
-        ASH_TRY(read_arg(r->params, i, &arg));
+        ASH_TRY(ASH_READ_ITEM(&arg, r->params->args, i));
         ASH_TRY(add_arg(r, &arg));
         r->room += room_for(&arg);
     }
@@ -221,7 +216,7 @@ static ashlar_status measure_data(const ashlar_launch_params *params, size_t *by
                         params->arg_count, (const void *)params->args, ASH_MAX_ARGS);
     for (size_t i = 0; i < params->arg_count; i++) {
         ashlar_arg arg;
-        ASH_TRY(read_arg(params, i, &arg));
+        ASH_TRY(ASH_READ_ITEM(&arg, params->args, i));
         *bytes += room_for(&arg);
     }
     return ASHLAR_OK;
@@ -231,7 +226,8 @@ ashlar_status ash_call_create(ashlar_kernel *kernel, const ashlar_launch_params 
                               ash_remote *remote, ash_call **made)
 {
     const ash_source *source = &kernel->source;
-    size_t binding_bytes = (size_t)source->array_count * sizeof(ash_binding);
+    size_t arrays = (size_t)source->array_count;
+    size_t binding_bytes = arrays * (sizeof(ash_binding) + sizeof(ash_use) + sizeof(void *));
     size_t data_bytes = 0;
     ASH_TRY(measure_data(params, &data_bytes));
     ash_call *call =
@@ -239,10 +235,10 @@ ashlar_status ash_call_create(ashlar_kernel *kernel, const ashlar_launch_params 
     if (!call)
         return ASH_FAIL_MEMORY();
     reading r = {call, params, source, (ash_binding *)(call + 1)};
+    ash_use *uses = memset(r.bindings + arrays, 0, arrays * sizeof *uses);
+    const void **constants = (const void **)(uses + arrays);
     *call = (ash_call){
-        .job = {.context = kernel->context,
-                .uses = call->uses,
-                .use_count = (size_t)source->array_count},
+        .job = {.context = kernel->context, .uses = uses, .use_count = arrays},
         .kernel = ash_kernel_retain(kernel),
         .task = {.context = kernel->context,
                  .bindings = r.bindings,
@@ -252,7 +248,9 @@ ashlar_status ash_call_create(ashlar_kernel *kernel, const ashlar_launch_params 
                  .remote = remote},
         .traversal = params->traversal,
         .checked = params->checked || kernel->context->checked,
-        .values = (ash_value *)(r.bindings + source->array_count),
+        .uses = uses,
+        .constants = constants,
+        .values = (ash_value *)(constants + arrays),
     };
     r.room = (char *)(call->values + params->arg_count);
     ashlar_status status = read_all(&r);

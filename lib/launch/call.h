@@ -30,8 +30,8 @@ typedef struct ash_call {
     ash_range range; /* for a kernel with no a_FOREACH */
     bool checked;
     ash_inquiry *inquiry; /* if set, the call is only planned */
-    ash_use uses[ASHLAR_MAX_BINDINGS];
-    const void *constants[ASHLAR_MAX_BINDINGS]; /* of `constant` boundaries, as kernels take them */
+    ash_use *uses;
+    const void **constants; /* of `constant` boundaries, as kernels take them */
     ash_value *values;
     size_t value_count;
 } ash_call;

@@ -1,54 +1,61 @@
 /* Memos: keying, writing and repeating a kernel's latest launches. */
-#include "lib/base/number.h"
 #include "lib/launch/call.h"
 #include "lib/launch/value.h"
 
 #include <string.h>
 
-static void add(ash_memo_key *key, int64_t word)
-{
-    if (key->count < ASH_MEMO_KEY_WORDS)
-        key->words[key->count] = word;
-    key->count++;
-}
+/* The most words for a call without its values and bindings, and for a binding without its
+ * constant. */
+#define CALL_WORDS (2 + 3 * ASHLAR_MAX_RANK + 3 * 3)
+#define BINDING_WORDS(view) (3 + 7 * (size_t)(view)->base_rank)
 
 static int64_t pair(int high, int low)
 {
     return (int64_t)high * ((int64_t)1 << 32) + low;
 }
 
-static void add_bytes(ash_memo_key *key, const char *data, size_t bytes)
-{
-    for (size_t done = 0; done < bytes; done += sizeof(int64_t)) {
-        int64_t word = 0;
-        memcpy(&word, data + done, ASH_MIN(bytes - done, sizeof word));
-        add(key, word);
-    }
-}
-
 /* A block serves one shard for life, so its serial stands for the type, layout and device too. */
-static void add_binding(ash_memo_key *key, const ash_binding *binding, const void *constant)
+static int64_t *add_binding(int64_t *at, const ash_binding *binding)
 {
     const ash_store *store = binding->part.store;
     const ash_view *view = &binding->part.view;
-    add(key, (int64_t)store->shards->segments[0]->serial);
-    add(key, pair((int)binding->access, (int)binding->boundary));
-    add(key, pair(view->shape.rank, 2 * store->foreign + binding->declared));
+    *at++ = (int64_t)store->shards->segments[0]->serial;
+    *at++ = pair((int)binding->access, (int)binding->boundary);
+    *at++ = pair(view->shape.rank, 2 * store->foreign + binding->declared);
     for (int axis = 0; axis < view->base_rank; axis++)
-        add(key, view->start[axis]);
+        *at++ = view->start[axis];
     for (int axis = 0; axis < view->shape.rank; axis++) {
         const ashlar_reach_axis *rule = &binding->axes[axis];
-        add(key, view->shape.extent[axis]);
-        add(key, view->step[axis]);
-        add(key, pair(view->axis[axis], rule->follows));
+        *at++ = view->shape.extent[axis];
+        *at++ = view->step[axis];
+        *at++ = pair(view->axis[axis], rule->follows);
         if (!binding->declared)
             continue;
-        add(key, rule->below);
-        add(key, rule->above);
-        add(key, pair(rule->scale, rule->divisor));
+        *at++ = rule->below;
+        *at++ = rule->above;
+        *at++ = pair(rule->scale, rule->divisor);
     }
-    if (binding->boundary == ASHLAR_CONSTANT)
-        add_bytes(key, constant, ash_argument_bytes(store->type));
+    return at;
+}
+
+static int64_t *add_launch(int64_t *at, const ash_call *call)
+{
+    const ash_task *task = &call->task;
+    *at++ = pair(task->rank, task->shard);
+    *at++ = pair((int)call->range.dimensions, (int)call->value_count);
+    for (int axis = 0; axis < task->rank; axis++) {
+        *at++ = task->box.origin[axis];
+        *at++ = task->box.extent[axis];
+        *at++ = pair(call->traversal.group[axis], call->traversal.cells[axis]);
+    }
+    for (cl_uint i = 0; i < call->range.dimensions; i++) {
+        *at++ = (int64_t)call->range.global[i];
+        *at++ = (int64_t)call->range.local[i];
+        *at++ = (int64_t)call->range.offset[i];
+    }
+    for (size_t i = 0; i < call->value_count; i++)
+        *at++ = call->values[i].type ? (int64_t)call->values[i].type->digest : 0;
+    return at;
 }
 
 /* Whether every array is one shard on the device, with no halo to keep and no other process. */
@@ -63,28 +70,26 @@ static bool is_plain(const ash_call *call)
 
 void ash_memo_key_of(const ash_call *call, ash_memo_key *key)
 {
-    const ash_task *task = &call->task;
     key->count = 0;
-    if (!is_plain(call))
+    if (!is_plain(call) || CALL_WORDS + call->value_count > ASH_MEMO_KEY_WORDS)
         return;
-    add(key, pair(task->rank, task->shard));
-    add(key, pair((int)call->range.dimensions, (int)call->value_count));
-    for (int axis = 0; axis < task->rank; axis++) {
-        add(key, task->box.origin[axis]);
-        add(key, task->box.extent[axis]);
-        add(key, pair(call->traversal.group[axis], call->traversal.cells[axis]));
+    const int64_t *end = key->words + ASH_MEMO_KEY_WORDS;
+    int64_t *at = add_launch(key->words, call);
+    for (int i = 0; i < call->task.binding_count; i++) {
+        const ash_binding *binding = &call->task.bindings[i];
+        bool has_constant = binding->boundary == ASHLAR_CONSTANT;
+        size_t constant_bytes = has_constant ? ash_argument_bytes(binding->part.store->type) : 0;
+        size_t constant_words = (constant_bytes + sizeof *at - 1) / sizeof *at;
+        if (BINDING_WORDS(&binding->part.view) + constant_words > (size_t)(end - at))
+            return;
+        at = add_binding(at, binding);
+        if (has_constant) {
+            at[constant_words - 1] = 0;
+            memcpy(at, call->constants[i], constant_bytes);
+            at += constant_words;
+        }
     }
-    for (cl_uint i = 0; i < call->range.dimensions; i++) {
-        add(key, (int64_t)call->range.global[i]);
-        add(key, (int64_t)call->range.local[i]);
-        add(key, (int64_t)call->range.offset[i]);
-    }
-    for (size_t i = 0; i < call->value_count; i++)
-        add(key, call->values[i].type ? (int64_t)call->values[i].type->digest : 0);
-    for (int i = 0; i < task->binding_count; i++)
-        add_binding(key, &task->bindings[i], call->constants[i]);
-    if (key->count > ASH_MEMO_KEY_WORDS)
-        key->count = 0;
+    key->count = (size_t)(at - key->words);
 }
 
 static const ash_memo *find(const ash_memos *memos, const ash_memo_key *key)

@@ -18,6 +18,8 @@ ashlar_status ash_traversal_check(const ashlar_traversal *traversal, int rank)
     for (int axis = 0; axis < ASHLAR_MAX_RANK; axis++) {
         int group = traversal->group[axis];
         int cells = traversal->cells[axis];
+        if (!group && !cells)
+            continue;
         int most = axis < rank ? ASH_MAX_TRAVERSAL_EDGE : 1;
         if (group < 0 || (group & (group - 1)) || cells < 0 || group > most || cells > most)
             return ASH_FAIL(ASHLAR_ERROR_ARGUMENT,

@@ -86,6 +86,80 @@ START_TEST(a_view_that_starts_at_one_leaves_the_first_cell)
 }
 END_TEST
 
+enum { SHORT = 12 };
+
+/* What a launch of `shift` may differ in. */
+typedef struct shifting {
+    int from;      /* which of two arrays is read */
+    int64_t start; /* of the view that is read */
+    ashlar_box box;
+    uint32_t outside;
+    uint32_t amount;
+} shifting;
+
+static void shift(ashlar_kernel *kernel, ashlar_array **arrays, uint32_t (*cells)[SHORT],
+                  shifting s)
+{
+    const ashlar_arg args[] = {READS("src", view_of(arrays[s.from], s.start, SHORT - 2, 1),
+                                     .boundary = ASHLAR_CONSTANT, .value = &s.outside),
+                               ASHLAR_ARRAY_ARG("dst", arrays[!s.from]),
+                               ASHLAR_VALUE_ARG("amount", "u32", &s.amount)};
+    OK(rig_launch(kernel, args, COUNT(args), &(ashlar_launch_params){.box = &s.box}));
+    for (int64_t x = s.box.origin[0]; x < s.box.origin[0] + s.box.extent[0]; x++)
+        cells[!s.from][x] += (x < SHORT - 2 ? cells[s.from][s.start + x] : s.outside) + s.amount;
+    rig_expect(arrays[!s.from], cells[!s.from]);
+}
+
+START_TEST(a_launch_like_the_last_still_heeds_what_differs)
+{
+    static const shifting launches[] = {{0, 1, {{0}, {SHORT}}, 5, 1}, {0, 1, {{0}, {SHORT}}, 5, 2},
+                                        {0, 1, {{0}, {SHORT}}, 6, 2}, {0, 2, {{0}, {SHORT}}, 6, 2},
+                                        {1, 2, {{0}, {SHORT}}, 6, 2}, {1, 2, {{0}, {7}}, 6, 2},
+                                        {1, 2, {{3}, {7}}, 6, 2},     {0, 1, {{0}, {SHORT}}, 5, 3}};
+    ashlar_context *context = test_context(NULL);
+    ashlar_kernel *kernel =
+        rig_source(context, "kernel void shift(src_PARAM, uint amount, dst_PARAM)"
+                            "{ dst_FOREACH(x) dst_SET(x, dst_GET(x) + src_READ(x) + amount); }");
+    uint32_t cells[2][SHORT] = {{1, 2, 3, 5, 8, 13, 21, 34, 55, 89, 144, 233}};
+    ashlar_array *arrays[2];
+    for (int i = 0; i < 2; i++)
+        arrays[i] = rig_array(context, (ashlar_array_params){.shape = {1, {SHORT}}}, cells[i]);
+    for (size_t i = 0; i < 2 * COUNT(launches); i++)
+        shift(kernel, arrays, cells, launches[i / 2]);
+    ashlar_context_release(context);
+}
+END_TEST
+
+START_TEST(a_new_array_in_an_old_ones_place_is_launched_as_itself)
+{
+    ashlar_context *context = test_context(NULL);
+    ashlar_kernel *number =
+        rig_source(context, "kernel void k(a_PARAM) { a_FOREACH(y, x) a_SET(y, x, 3 * y + x); }");
+    for (int i = 0; i < 4; i++) {
+        ashlar_array *array = test_array(context, "u32", (ashlar_shape){2, {2, 3}},
+                                         i % 2 ? "linear:order=F" : "linear");
+        OK(LAUNCH(number, WRITES("a", array)));
+        rig_expect(array, (uint32_t[]){0, 1, 2, 3, 4, 5});
+        ashlar_array_release(array);
+    }
+    ashlar_context_release(context);
+}
+END_TEST
+
+START_TEST(a_launch_like_the_last_still_has_its_values_checked)
+{
+    ashlar_context *context = test_context(NULL);
+    ashlar_kernel *add = rig_kernel(context, "add");
+    const ashlar_arg a = ASHLAR_ARRAY_ARG("a", rig_array(context, line, NULL));
+    const ashlar_status wrong = ASHLAR_ERROR_ARGUMENT;
+    OK(LAUNCH(add, a, ASHLAR_VALUE_ARG("amount", "u32", zeros)));
+    REFUSED(LAUNCH(add, a, ASHLAR_VALUE_ARG("k", "u32", &one)), wrong, "'amount'");
+    REFUSED(LAUNCH(add, a, ASHLAR_VALUE_ARG("amount", "f32", &one)), wrong, "was given f32");
+    rig_expect(a.array, zeros);
+    ashlar_context_release(context);
+}
+END_TEST
+
 START_TEST(a_launch_with_no_cells_only_checks_its_arguments)
 {
     ashlar_context *context = test_context(NULL);
@@ -196,6 +270,9 @@ Suite *test_suite(void)
     tcase_add_test(cases, wrong_arguments_are_named_and_change_nothing);
     tcase_add_test(cases, bindings_may_share_cells_only_to_read);
     tcase_add_test(cases, a_view_that_starts_at_one_leaves_the_first_cell);
+    tcase_add_test(cases, a_launch_like_the_last_still_heeds_what_differs);
+    tcase_add_test(cases, a_new_array_in_an_old_ones_place_is_launched_as_itself);
+    tcase_add_test(cases, a_launch_like_the_last_still_has_its_values_checked);
     tcase_add_test(cases, a_launch_with_no_cells_only_checks_its_arguments);
     tcase_add_test(cases, a_kernel_with_barriers_takes_its_own_range);
     tcase_add_test(cases, threads_that_share_a_kernel_keep_their_own_arguments);

@@ -38,6 +38,42 @@ START_TEST(counters_follow_blocks_and_trim)
 }
 END_TEST
 
+START_TEST(freed_blocks_serve_their_size_again_until_a_trim)
+{
+    ashlar_context *context = test_context(NULL);
+    ashlar_pool *pool = new_pool(context, NULL);
+    ashlar_block *blocks[] = {new_block(pool, KIB), new_block(pool, 2 * KIB)};
+    cl_mem buffers[2];
+    for (int i = 0; i < 2; i++) {
+        buffers[i] = ashlar_block_get_cl(blocks[i]);
+        CL_OK(clRetainMemObject(buffers[i])); /* so that no new one can have its address */
+        OK(ashlar_pool_free_after(pool, blocks[i], NULL));
+    }
+    for (int i = 1; i >= 0; i--) {
+        blocks[i] = new_block(pool, (uint64_t)(i + 1) * KIB);
+        ck_assert_ptr_eq(ashlar_block_get_cl(blocks[i]), buffers[i]);
+        CL_OK(clReleaseMemObject(buffers[i]));
+        OK(ashlar_pool_free_after(pool, blocks[i], NULL));
+    }
+    OK(ashlar_pool_trim(pool));
+    ck_assert_uint_eq(stats_of(pool).reserved_bytes, 0);
+    ashlar_context_release(context);
+}
+END_TEST
+
+START_TEST(a_freed_block_does_not_divide_a_parent)
+{
+    ashlar_context *context = test_context(NULL);
+    ashlar_pool *pool = new_pool(context, POOL(.kind = "subbuffer", .parent_bytes = 64 * KIB));
+    OK(ashlar_pool_free_after(pool, new_block(pool, 4 * KIB), NULL));
+    for (int i = 0; i < 2; i++)
+        new_block(pool, 32 * KIB);
+    ck_assert_uint_eq(stats_of(pool).live_bytes, 64 * KIB);
+    OK(ashlar_pool_reset(pool));
+    ashlar_context_release(context);
+}
+END_TEST
+
 START_TEST(a_reset_frees_blocks_and_leaves_arrays)
 {
     ashlar_context *context = test_context(NULL);
@@ -273,6 +309,8 @@ Suite *test_suite(void)
     Suite *suite = suite_create("control");
     TCase *tests = test_case(suite, "blocks");
     tcase_add_test(tests, counters_follow_blocks_and_trim);
+    tcase_add_test(tests, freed_blocks_serve_their_size_again_until_a_trim);
+    tcase_add_test(tests, a_freed_block_does_not_divide_a_parent);
     tcase_add_test(tests, the_map_lists_blocks_by_state_and_escapes_names);
     tcase_add_test(tests, blocks_never_freed_are_reported_by_name);
     tcase_add_test(tests, bad_pools_are_refused);
