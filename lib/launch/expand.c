@@ -416,17 +416,17 @@ static void write_defines(const char *at, ashlar_text *text)
 
 static ashlar_status expand_all(expander *e, const ash_tokens *defines)
 {
-    const ash_tokens *parts[] = {defines, &e->expansion->written};
+    const ash_tokens parts[] = {*defines, e->expansion->written};
     size_t most = 1;
     for (size_t i = 0; i < ASH_COUNT(parts); i++)
-        for (const ash_token *at = parts[i]->items; at->length; at++)
+        for (const ash_token *at = parts[i].items; at->length; at++)
             most += at->directive && ash_token_is(at, "define undef");
     if (!(e->macros = calloc(most, sizeof *e->macros)))
         return ASH_FAIL_MEMORY();
     stream s = {e};
     ashlar_status status = ash_tokens_read("", &e->expansion->tokens);
     for (size_t i = 0; status == ASHLAR_OK && i < ASH_COUNT(parts); i++) {
-        s.source = parts[i]->items;
+        s.source = parts[i].items;
         status = drain(&s, &e->expansion->tokens);
     }
     ash_tokens_free(&s.pending);

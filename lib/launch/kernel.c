@@ -5,6 +5,7 @@
 #include "lib/base/params.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -91,12 +92,15 @@ static ashlar_status load(ashlar_kernel *kernel, const ashlar_kernel_params *par
     struct timespec now = {0};
     if (source->has_includes)
         clock_gettime(CLOCK_MONOTONIC, &now);
-    kernel->digest = ash_digest(kernel->digest, &now, sizeof now);
+    kernel->digest += (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
     return ASHLAR_OK;
 }
 
 void ash_kernel_emit(ashlar_text *text, const ashlar_kernel *kernel)
 {
+    /* Programs are shared by their text, also in drivers' caches. */
+    if (kernel->source.has_includes)
+        ashlar_text_add(text, "/* %" PRIx64 " */\n", kernel->digest);
     ashlar_text_add(text, "#line 1 \"");
     for (const char *at = kernel->path; *at; at++)
         ashlar_text_add(text, "%c", (unsigned char)*at < ' ' || strchr("\"\\?", *at) ? '_' : *at);
