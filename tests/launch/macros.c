@@ -155,8 +155,7 @@ START_TEST(a_wrong_use_does_not_compile_and_names_the_users_line)
                    ASHLAR_ARRAY_ARG("a", a, .access = wrong_uses[_i].access)),
             ASHLAR_ERROR_BUILD, wrong_uses[_i].words);
     const char *log = ashlar_error_message();
-    /* That compiler's messages ignore #line. */
-    ck_assert_msg(strstr(log, "user.cl:4:") || strstr(log, "on Oclgrind"), "%s", log);
+    ck_assert_msg(strstr(log, "user.cl:4:") || !test_compiler_tells_lines(context), "%s", log);
     ashlar_context_release(context);
 }
 END_TEST

@@ -144,10 +144,11 @@ START_TEST(what_is_wrong_is_named)
                                ASHLAR_ARRAY_ARG("b", other)};
     const ashlar_query_run_params one = {.args = args, .arg_count = 1};
     const ashlar_step same = SELECT("it", ashlar_type_named("u32")), sum = ASHLAR_STEP(ASHLAR_SUM);
+    bool named = test_compiler_tells_lines(context);
     REFUSED(try_steps(context, same, (ashlar_step)SELECT("it + misspelt"), one), ASHLAR_ERROR_BUILD,
-            "step 2, select it + misspelt");
+            named ? "step 2, select it + misspelt" : "misspelt");
     REFUSED(try_steps(context, (ashlar_step)WHERE("it >"), sum, one), ASHLAR_ERROR_BUILD,
-            "step 1, where it >");
+            named ? "step 1, where it >" : "it >");
     REFUSED(try_steps(context, same, same, (ashlar_query_run_params){.args = args, .arg_count = 2}),
             wrong, "'b' has the shape 5x1, but 'a' has 5");
     REFUSED(try_steps(context, same, same,

@@ -25,6 +25,13 @@ ashlar_context *test_devices(int count, const ashlar_context_params *params)
     return test_context(&several);
 }
 
+bool test_compiler_tells_lines(ashlar_context *context)
+{
+    ashlar_device_info info = {sizeof info};
+    OK(ashlar_device_describe(context, 0, &info));
+    return !strstr(info.platform, "Oclgrind");
+}
+
 ashlar_array *test_array(ashlar_context *context, const char *type, ashlar_shape shape,
                          const char *layout)
 {
