@@ -81,6 +81,12 @@ static ashlar_status read_foreach(reader *r, const ash_unit *unit, const ash_tok
     if (!ash_token_equal(unit->name, r->kernel->name))
         return ASH_FAIL(ASHLAR_ERROR_BUILD, "%.*s must be in the kernel function, not in '%.*s'",
                         (int)at->length, at->text, (int)unit->name->length, unit->name->text);
+    for (const ash_token *word = unit->begin; word < unit->body; word++)
+        if (ash_token_is(word, "reqd_work_group_size"))
+            return ASH_FAIL(ASHLAR_ERROR_BUILD,
+                            "%.*s chooses the work-groups, so kernel '%s' cannot have a "
+                            "reqd_work_group_size",
+                            (int)at->length, at->text, source->name);
     bool alternative = !r->walk || r->walk < unit->begin || r->walk > at;
     for (const ash_token *between = r->walk; !alternative && between < at; between++)
         alternative = between->directive != 0;

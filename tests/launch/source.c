@@ -55,6 +55,8 @@ static const struct {
     {several, NULL, "name one: one, two"},
     {several, "old", "no kernel 'old'"},
     {"", NULL, "no kernel"},
+    {"kernel __attribute__((reqd_work_group_size(8, 1, 1))) void k(a_PARAM) { a_FOREACH(x) {} }",
+     NULL, "chooses the work-groups"},
     {"#define A(x) x x x x x x x x\nA(A(A(A(A(A(A(A(A(A(A(A(1))))))))))))", NULL, "macros expand"},
     {"kernel void k(a_PARAM) { b_FOREACH(x) {} }", NULL, "has no b_PARAM"},
     {"kernel void k(a_PARAM) { a_FOREACH(x) {} a_FOREACH(x) {} }", NULL, "more than one"},
