@@ -13,6 +13,9 @@ export top OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 \
 # Open MPI leaks from plugins that are unloaded by then, and hwloc would ask devices what they lack.
 export ASAN_OPTIONS="${ASAN_OPTIONS:-}:detect_leaks=0" HWLOC_COMPONENTS=-opencl
 
+# Otherwise mpirun loads OpenCL itself, which can cut OCL_ICD_FILENAMES to its first driver.
+export HWLOC_COMPONENTS=-opencl
+
 # ranks COUNT PROGRAM [ARGUMENT...], for a program of the build.
 ranks() {
     count=$1 program=$2
