@@ -38,7 +38,11 @@ static ashlar_status issue(ash_run *run, const ash_command *command, ash_mark *m
     for (size_t i = 0; i < command->use_count; i++)
         ash_history_add(&ash_lease_of(command->uses[i].block)->history, mark,
                         command->uses[i].writes);
-    return batched ? ASHLAR_OK : ash_opencl(clFlush(mark->queue), "clFlush");
+    code = batched ? CL_SUCCESS : clFlush(mark->queue);
+    /* A caller that fails gets no mark to wait for, and frees the host memory that this uses. */
+    if (code != CL_SUCCESS)
+        (void)ash_mark_wait(mark);
+    return ash_opencl(code, "clFlush");
 }
 
 static ashlar_status enqueue(ash_run *run, const ash_command *command, bool may_make_room,
