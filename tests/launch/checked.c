@@ -85,15 +85,15 @@ START_TEST(a_write_to_another_shard_is_reported)
     ashlar_context *context =
         test_devices(2, ASHLAR_PARAMS(ashlar_context_params, .checked = true));
     ashlar_kernel *kernel =
-        rig_source(context, "void put(a_PARAM, int y, int x) { a_SET(y, x, 7); }\n"
-                            "kernel void k(a_PARAM) { a_FOREACH(y, x) if (y == 3 && x == 0)\n"
-                            "    put(a_PASS, y + 1, x); }");
+        rig_source(context, "void put(a_PARAM, int y, int x) { a_SET(x, x, 7); }\n"
+                            "kernel void k(a_PARAM) { a_FOREACH(y, x) if (y == 4 && x == 3)\n"
+                            "    put(a_PASS, y, x); }");
     ashlar_array_params params = plane;
     params.split = ASHLAR_PARAMS(ashlar_split, .halo = 0);
     ashlar_array *array = rig_array(context, params, NULL);
     REFUSED(LAUNCH(kernel, ASHLAR_ARRAY_ARG("a", array, .reach = ASHLAR_AROUND(1))),
             ASHLAR_ERROR_ACCESS,
-            "(4, 0) is a write to a cell that this shard or tile does not own");
+            "(3, 3) is a write to a cell that this shard or tile does not own");
     rig_expect(array, zeros);
     ashlar_context_release(context);
 }
