@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* The most cells that an item has in flight, and the most bytes. */
-#define BATCH_CELLS 8
+#define BATCH_CELLS 2
 #define BATCH_BYTES 64
 
 static const char refresh_source[] = {

@@ -47,6 +47,14 @@ ashlar_status ash_terms_tabulate(ash_terms *terms, int column_axis, int64_t elem
 
 void ash_terms_free(ash_terms *terms);
 
+/* From a coordinate in a halo, the way to the cell that it stands for if folded; else 0. */
+static inline int64_t ash_axis_fold(const ash_axis *axis, int64_t at)
+{
+    at %= axis->period;
+    return at < axis->halo ? axis->halo : at >= axis->period - axis->halo ? -axis->halo : 0;
+}
+
+/* Whether the copy writes at a coordinate. */
 static inline bool ash_axis_copies(const ash_axis *axis, int64_t at)
 {
     return at >= axis->phase && at < axis->phase + axis->extent &&

@@ -130,8 +130,9 @@ static void emit(ashlar_text *source, const void *user)
                         type_name(form->piece_bytes[side]), name, form->shifts[side]);
     }
     int batch = form->vector_bytes[ASH_FROM] < WIDE_VECTOR_BYTES ? NARROW_BATCH : WIDE_BATCH;
-    ashlar_text_add(source, "#define BATCH %d\n#define FOLDS %d\n#define RUN %s\n",
-                    form->loops ? 1 : batch, form->folds,
+    ashlar_text_add(source,
+                    "#define BATCH %d\n#define FOLDS %d\n#define OVERRUNS %d\n#define RUN %s\n",
+                    form->loops ? 1 : batch, form->folds, form->overruns,
                     type_name(ASH_MAX(form->word_bytes, RUN_BYTES)));
     ashlar_text_add(source,
                     "#define WORD %s\n#define AXES %d\n#define GROUP %d\n#define LOOPS %d\n"

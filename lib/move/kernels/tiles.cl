@@ -59,7 +59,7 @@ typedef struct {
     uint rows, columns, pitch, column_axis, skew, streams, first_term, starts_whole;
     side from, to;
     struct {
-        uint edge, tiles, first_term;
+        uint edge, tiles, first_term, first_full, full_tiles;
     } axis[MAX_AXES];
 } geometry;
 
@@ -81,6 +81,11 @@ FUNCTION bool is_copied(tile to, uint slot)
     return (to.rows[ROW(slot)] != ABSENT) & (to.columns[COLUMN(slot)] != ABSENT);
 }
 
+FUNCTION bool has_ends(tile to, uint slot, uint last_step)
+{
+    return is_copied(to, slot) & is_copied(to, slot + last_step);
+}
+
 FUNCTION local word_t *near_word(tile t, uint slot)
 {
     return t.words + (ROW(slot) * t.pitch + COLUMN(slot));
@@ -93,12 +98,15 @@ FUNCTION void fetch_ahead(global const word_t *far, tile t, uint number, uint la
         FETCH(far + far_index(t, t.slots[min(number + AHEAD_BYTES / bytes, last)]));
 }
 
-/* Finds the terms of the rows, and of the columns that follow them. */
-FUNCTION void find_terms(const geometry g, global const index_t *terms, tile from, tile to)
+/* Finds the terms of the rows, and of the columns that follow them. Gives whether the copy has all
+ * of the tile. */
+FUNCTION bool find_terms(const geometry g, global const index_t *terms, tile from, tile to)
 {
     uint first[AXES], number = get_group_id(0);
+    bool full = true;
     FOR(a, AXES) {
         first[a] = g.axis[a].first_term + number % g.axis[a].tiles * g.axis[a].edge;
+        full &= number % g.axis[a].tiles - g.axis[a].first_full < g.axis[a].full_tiles;
         number /= g.axis[a].tiles;
     }
     for (uint line = get_local_id(0); line < g.rows + g.columns; line += GROUP) {
@@ -116,12 +124,13 @@ FUNCTION void find_terms(const geometry g, global const index_t *terms, tile fro
         from.rows[line] = from_sum;
         to.rows[line] = to_sum;
     }
+    return full;
 }
 
 /* Words beyond the box are read like any others, so long as they lie within the buffer. */
 FUNCTION void load_vector(from_value *value, global const word_t *from, index_t at, index_t end)
 {
-    if (FROM_WORDS > 1 && at + (FROM_SHIFTS ? 2 : 1) * FROM_WORDS > end) {
+    if (OVERRUNS && at + (FROM_SHIFTS ? 2 : 1) * FROM_WORDS > end) {
         FOR(i, FROM_WORDS)
             value->word[i] = from[min(at + i, end - 1)];
         return;
@@ -169,9 +178,9 @@ FUNCTION uint find_fold(const geometry g, tile t, uint number)
     return FOLDS ? t.slots[g.to.slots + TO_WORDS + number] : 0;
 }
 
-FUNCTION void write_word(global word_t *to, tile t, uint slot, uint fold)
+FUNCTION void write_word(global word_t *to, tile t, uint slot, uint fold, bool full)
 {
-    if (is_copied(t, slot))
+    if (full || is_copied(t, slot))
         to[far_index(t, slot)] = *near_word(t, slot + fold);
 }
 
@@ -187,7 +196,7 @@ FUNCTION void write_part(const geometry g, global word_t *to, tile t, uint slot,
             *(global run_t *)(to + far_index(t, word)) = *(local run_t *)near_word(t, word + fold);
             i += run - 1;
         } else {
-            write_word(to, t, word, fold);
+            write_word(to, t, word, fold, false);
         }
     }
 }
@@ -206,23 +215,24 @@ FUNCTION void gather(to_value *value, const geometry g, local word_t *near)
 #endif
 }
 
-FUNCTION void write_vector(const geometry g, global word_t *to, tile t, uint number)
+FUNCTION void write_vector(const geometry g, global word_t *to, tile t, uint number, uint slot,
+                           bool full)
 {
-    uint slot = t.slots[number], fold = find_fold(g, t, number);
+    uint fold = find_fold(g, t, number);
 #if TO_SHIFTS
     /* A row's vectors move back to where they are aligned, and its first wraps round to its end. */
     int column = COLUMN(slot) - (uint)(t.rows[ROW(slot)] + g.skew) % TO_WORDS;
     slot -= COLUMN(slot);
-    if (column < 0 || !(is_copied(t, slot + column) & is_copied(t, slot + column + TO_WORDS - 1))) {
+    if (column < 0 || !(full || has_ends(t, slot + column, TO_WORDS - 1))) {
         if (g.starts_whole && column >= 0 && !is_copied(t, slot + column))
             return;
         FOR(i, TO_WORDS)
-            write_word(to, t, slot + column + i + (column + i < 0 ? g.columns : 0), fold);
+            write_word(to, t, slot + column + i + (column + i < 0 ? g.columns : 0), fold, full);
         return;
     }
     slot += column;
 #else
-    if (!(is_copied(t, slot) & is_copied(t, slot + (TO_WORDS > 1 ? g.to.last_step : 0)))) {
+    if (!full && !has_ends(t, slot, TO_WORDS > 1 ? g.to.last_step : 0)) {
         if (TO_WORDS > 1 && (!g.starts_whole || is_copied(t, slot)))
             write_part(g, to, t, slot, fold);
         return;
@@ -239,6 +249,22 @@ FUNCTION void write_vector(const geometry g, global word_t *to, tile t, uint num
     }
 }
 
+/* Each vector takes along its share of the lone words, which lie beside it. */
+FUNCTION void write_tile(const geometry g, global word_t *to, tile t, bool full)
+{
+    const uint last = g.to.vectors - 1, share = (g.to.slots - 1) / g.to.vectors;
+    uint next = t.slots[min((uint)get_local_id(0), last)];
+    for (uint number = get_local_id(0); number <= last; number += GROUP) {
+        /* A slot is loaded a turn early, so that no turn waits for it. */
+        uint slot = next, first = g.to.vectors + number * share;
+        next = t.slots[min(number + GROUP, last)];
+        write_vector(g, to, t, number, slot, full);
+#pragma unroll 1
+        for (uint word = first; FOLDS && word < min(first + share, g.to.slots); word++)
+            write_word(to, t, t.slots[word], find_fold(g, t, word), full);
+    }
+}
+
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
 move_tiles(global word_t *restrict to, global const word_t *restrict from,
            global const uint *restrict table, const geometry g, local uint16 *memory)
@@ -249,17 +275,9 @@ move_tiles(global word_t *restrict to, global const word_t *restrict from,
     tile in = {table + g.from.first_slot, terms, terms + g.rows, words, g.pitch};
     tile out = {table + g.to.first_slot, terms + lines, terms + lines + g.rows, words, g.pitch};
 
-    find_terms(g, (global const index_t *)(table + g.first_term), in, out);
+    bool full = find_terms(g, (global const index_t *)(table + g.first_term), in, out);
     barrier(CLK_LOCAL_MEM_FENCE);
     read_vectors(g, from, in);
     barrier(CLK_LOCAL_MEM_FENCE);
-    /* Each vector takes along its share of the lone words, which lie beside it. */
-    const uint share = (g.to.slots - 1) / g.to.vectors;
-    for (uint number = get_local_id(0); number < g.to.vectors; number += GROUP) {
-        write_vector(g, to, out, number);
-        uint first = g.to.vectors + number * share;
-#pragma unroll 1
-        for (uint word = first; FOLDS && word < min(first + share, g.to.slots); word++)
-            write_word(to, out, out.slots[word], find_fold(g, out, word));
-    }
+    write_tile(g, to, out, full);
 }

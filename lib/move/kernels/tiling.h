@@ -25,9 +25,9 @@ typedef struct ash_tile_form {
     uint8_t piece_bytes[ASH_SIDES];
     bool shifts[ASH_SIDES]; /* vectors are not aligned, on a device that needs them to be */
     bool wide_index;
-    bool loops; /* one item takes a whole tile */
-    bool folds; /* whether any axis is folded */
-    uint8_t unused;
+    bool loops;    /* one item takes a whole tile */
+    bool folds;    /* whether any axis is folded */
+    bool overruns; /* whether a vector can pass the end of the source */
     uint16_t group_items;
 } ash_tile_form;
 
@@ -46,6 +46,7 @@ typedef struct ash_tile_geometry {
     } side[ASH_SIDES];
     struct {
         cl_uint edge, tiles, first_term;
+        cl_uint first_full, full_tiles; /* those that the border of the copy does not cut */
     } axis[ASHLAR_MAX_RANK];
 } ash_tile_geometry;
 
