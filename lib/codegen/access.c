@@ -1,7 +1,6 @@
 /* An array's macros as OpenCL C: the terms of storage.cl and cells.cl. */
 #include "lib/codegen/access.h"
 
-#include "lib/base/box.h"
 #include "lib/codegen/fields.h"
 #include "lib/codegen/template.h"
 #include "lib/codegen/typedef.h"
@@ -22,8 +21,8 @@ static const char cells_source[] = {
 #include "lib/codegen/cells.inc"
 };
 
-static const char copies_source[] = {
-#include "lib/codegen/copies.inc"
+static const char lines_source[] = {
+#include "lib/codegen/lines.inc"
 };
 
 typedef struct emitter {
@@ -194,10 +193,6 @@ static void add_layout(emitter *e)
     ash_template_set(&e->terms, "layout_code", e->layout->code);
     ash_template_set(&e->terms, "near_code", e->layout->near_code);
     ash_template_flag(&e->terms, "copies", e->form->copies);
-    ash_template_flag(&e->terms, "has_near", e->form->copies || e->form->writes_copies);
-    int fastest = (int)e->form->source[e->plan->order[rank - 1]];
-    if (e->form->aligned && e->form->spanned && !(e->plan->traits & ASHLAR_LAYOUT_STRIDED))
-        ash_template_number(&e->terms, "vector_axis", fastest);
     ash_template_flag(&e->terms, "sparse", is_sparse(e->layout));
     ashlar_text *count = ash_template_term(&e->terms, "value_count");
     if (count_values(e->form, e->layout))
@@ -237,6 +232,24 @@ static void add_storage(emitter *e)
     }
 }
 
+/* What depends on the walk, and the lists of coordinates. */
+static void add_item(emitter *e)
+{
+    static const char *const lists[][2] = {
+        {"b", "b#"}, {"c", "c#"},           {"d", "d#"},    {"e", "e#"},
+        {"n", "n#"}, {"offset", "long d#"}, {"zeros", "0"}, {"low", "item.low[#]"}};
+    for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)
+        ash_template_list(&e->terms, lists[i][0], lists[i][1]);
+    ashlar_text *inside = ash_template_term(&e->terms, "inside");
+    if (e->form->inside)
+        ashlar_text_add(inside, "0x%x", e->form->inside);
+    int fastest = e->plan->order[e->plan->shape.rank - 1];
+    ash_template_flag(&e->terms, "additive", e->form->additive);
+    ash_template_number(&e->terms, "fastest", fastest);
+    ash_template_number(&e->terms, "row_cells", e->plan->tile[fastest]);
+    ash_template_number(&e->terms, "row_halo", e->plan->halo[fastest]);
+}
+
 static void add_boundary(emitter *e)
 {
     const ash_form *form = e->form;
@@ -246,13 +259,7 @@ static void add_boundary(emitter *e)
     ash_template_flag(&e->terms, "constant", form->boundary == ASHLAR_CONSTANT);
     ash_template_flag(&e->terms, "nearby", form->nearby);
     ash_template_set(&e->terms, "far", form->wide_coordinates ? "(1L << 61)" : "(1 << 30)");
-    ashlar_text *inside = ash_template_term(&e->terms, "inside");
-    if (form->inside)
-        ashlar_text_add(inside, "0x%x", form->inside);
 
-    ash_template_flag(&e->terms, "spanned", form->spanned);
-    ash_template_set(&e->terms, "tile", ash_format(form->rank, e->plan->tile, ", ").text);
-    ash_template_set(&e->terms, "halo", ash_format(form->rank, e->plan->halo, ", ").text);
     ashlar_text *within = ash_template_term(&e->terms, "within_halo");
     for (int axis = 0; axis < form->rank && form->copies; axis++)
         ashlar_text_add(within, "%sd%d >= -%" PRId64 " && d%d <= %" PRId64, axis ? " && " : "",
@@ -296,8 +303,8 @@ static void add_elements(emitter *e)
     ashlar_text_add(ash_template_term(&e->terms, "load_half"), "vload%s_half%s", aligned, width);
     ashlar_text_add(ash_template_term(&e->terms, "store_half"), "vstore%s_half%s_rte", aligned,
                     width);
-    ashlar_text_add(ash_template_term(&e->terms, "zero"), type->field_count ? "(%s){0}" : "(%s)0",
-                    type->value_name);
+    ash_emit_zero(ash_template_term(&e->terms, "zero"), type, type->value_name);
+    ash_emit_zero(ash_template_term(&e->terms, "stored_zero"), type, type->stored_name);
     ashlar_text members = {0};
     ash_emit_members(&members, type, e->layout->field_group);
     add_nested(e, "members", &members);
@@ -329,20 +336,17 @@ void ash_emit_array(ashlar_text *text, const char *name, const ash_form *form,
     add_view(&e);
     add_layout(&e);
     add_storage(&e);
+    add_item(&e);
     if (!form->raw)
         ash_emit_typedef(text, type);
     ash_template_emit(&e.terms, storage_source, text);
     if (!form->raw) {
-        static const char *const lists[][2] = {{"b", "b#"}, {"c", "c#"}, {"d", "d#"},
-                                               {"e", "e#"}, {"n", "n#"}, {"offset", "long d#"}};
-        for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)
-            ash_template_list(&e.terms, lists[i][0], lists[i][1]);
         ash_template_number(&e.terms, "slot", form->slot);
         add_boundary(&e);
         add_run(&e);
         add_elements(&e);
         ash_template_emit(&e.terms, cells_source, text);
-        ash_template_emit(&e.terms, form->writes_copies ? copies_source : "", text);
+        ash_template_emit(&e.terms, form->fills_lines ? lines_source : "", text);
     }
     ash_template_clear(&e.terms);
 }

@@ -33,9 +33,9 @@ typedef struct ash_form {
     /* These let a compiler join an item's accesses into vectors. The buffers start on 16 bytes, and
      * the first index and the origin along the storage's fastest axis are multiples of 4... */
     bool aligned;
-    bool round_values;  /* ...and so are the layout's values */
-    bool spanned;       /* the walk's span is an item's own cells */
-    bool writes_copies; /* each item ends by writing the layout's copies of its cells */
+    bool round_values; /* ...and so are the layout's values */
+    bool additive;     /* ash_layout_additive_cells() covers an item, along the axes of `inside` */
+    bool fills_lines;  /* as lines.cl describes */
     uint8_t padding[6];
 } ash_form;
 

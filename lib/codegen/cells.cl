@@ -101,7 +101,11 @@ $function $value $p_read($a_PARAM, $cell, int line)
         return $zero;
 #endif
     const $coord b$i = $p_bound($a_PASS, $i, c$i);
+#if $additive
+    const $value value = $p_fetch($a_PASS, $p_locate_own($a_PASS, $b, $p_own($a_PASS, $c)));
+#else
     const $value value = $p_fetch($a_PASS, $p_locate($a_PASS, $b));
+#endif
 #if $constant
     if ($p_outside($a_PASS, $c))
         return $p_constant;
@@ -127,12 +131,6 @@ $function $value $p_near($a_PARAM, $cell, $offset, int line)
 #if $copies
     const $coord e$i = $p_bound($a_PASS, $i, n$i) - c$i;
     bool held = $within_halo;
-#if $spanned
-    // The item's own cells are loaded anyway, from their own places.
-    bool own = true;
-    own &= d$i == 0 || (($inside >> $i & 1) && ashlar_within($p_inside, $i, n$i));
-    held &= !own;
-#endif
 #if $wrap
     held &= e$i == d$i;
 #endif

@@ -1,7 +1,11 @@
 // From an array's coordinates to its storage. $a is its name, $p the prefix of all else.
 
 /* $a: $spec, rank $rank */
+#if $additive
+typedef ulong $p_index_t;
+#else
 typedef $index $p_index_t;
+#endif
 typedef $coord $p_coord_t;
 typedef $stored $p_stored_t;
 typedef struct {
@@ -34,7 +38,7 @@ $function $p_index_t $p_place($a_PARAM, $storage_cell)
 $layout_inputs
 $layout_code
 }
-#if $has_near
+#if $copies
 
 $function $p_index_t $p_place_near($a_PARAM, $storage_cell, $storage_offset)
 {
@@ -51,18 +55,42 @@ $function $coord $p_cycle($coord c, $coord extent)
     return c < 0 ? c + extent : c >= extent ? c - extent : c;
 }
 #endif
+#if $additive
+
+/* From the corner of an item's cells to one of them. */
+$function $p_index_t $p_offset($a_PARAM, $cell)
+{
+    return $p_place($a_PASS, $c) - $p_place($a_PASS, $zeros);
+}
+
+/* A bit for each coordinate that is one of the item's own. For its neighbours this folds. */
+$function uint $p_own($a_PARAM, $cell)
+{
+    uint own = 0;
+    own |= ashlar_within($p_inside, $i, c$i) << $i;
+    return own & $inside;
+}
+
+// An item's cells share one computed index, and the compiler sees which loads repeat.
+$function $p_index_t $p_locate_own($a_PARAM, $cell, uint own)
+{
+    const $coord d$i = own >> $i & 1 ? c$i - $p_inside.low[$i] : 0;
+    c$i = own >> $i & 1 ? $p_inside.low[$i] : c$i;
+    $p_index_t corner = $p_place($a_PASS, $in_storage);
+#if $aligned
+    corner = own >> $fastest & 1 ? corner / 4 * 4 : corner;
+#endif
+    return corner + $p_offset($a_PASS, $d);
+}
+#endif
 
 $function $p_index_t $p_locate($a_PARAM, $cell)
 {
-#if $vector_axis
-    // The compiler cannot see by itself that an item's cells along a run are contiguous.
-    if (ashlar_within($p_inside, $vector_axis, c$vector_axis)) {
-        const $p_index_t lane = c$vector_axis - $p_inside.low[$vector_axis];
-        c$vector_axis = $p_inside.low[$vector_axis];
-        return $p_place($a_PASS, $in_storage) + lane;
-    }
-#endif
+#if $additive
+    return $p_locate_own($a_PASS, $c, $p_own($a_PASS, $c));
+#else
     return $p_place($a_PASS, $in_storage);
+#endif
 }
 
 /* The segment that holds an index, and the index within it. */

@@ -58,3 +58,9 @@ void ash_emit_typedef(ashlar_text *text, const ashlar_type *type)
         ashlar_text_add(text, "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n");
     emit_struct(text, type);
 }
+
+/* A struct's `{0}` would be refused where its first field is a vector. */
+void ash_emit_zero(ashlar_text *text, const ashlar_type *type, const char *name)
+{
+    ashlar_text_add(text, type->field_count ? "(%s){}" : "(%s)0", name);
+}

@@ -12,4 +12,7 @@
  */
 void ash_emit_typedef(ashlar_text *text, const ashlar_type *type);
 
+/* Writes a zero of a type, under one of its names. */
+void ash_emit_zero(ashlar_text *text, const ashlar_type *type, const char *name);
+
 #endif

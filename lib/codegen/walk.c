@@ -107,7 +107,7 @@ void ash_emit_foreach(ashlar_text *text, const ash_walk_form *walk, const ash_na
         const ash_form *form = arrays[i].form;
         if (form->drives) {
             add_names(&terms, &arrays[i]);
-            ash_template_flag(&terms, "writes_copies", form->writes_copies);
+            ash_template_flag(&terms, "fills_lines", form->fills_lines);
         }
         if (form->inside)
             ashlar_text_add(spans, ", %s_inside = ashlar_span",

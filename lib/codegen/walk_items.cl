@@ -79,8 +79,8 @@ $function ashlar_span_t ashlar_vouch(ashlar_span_t item, int on)
 // The body is compiled twice: for an item that lies whole in the box, and for one that does not.
 #define $a_FOREACH($c) \
     for (ashlar_span_t ashlar_at = ashlar_item($p_walk); ashlar_at.on; \
-#if $writes_copies
-         $p_copy_item($a_PASS, ashlar_at), \
+#if $fills_lines
+         $p_fill_lines($a_PASS, ashlar_at), \
 #endif
          ashlar_at.on = 0) \
     _Pragma("unroll") for (int ashlar_pass = $first_pass; ashlar_pass < 2; ashlar_pass++) \

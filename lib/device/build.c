@@ -1,6 +1,8 @@
 /* Compiles programs, and saves and loads their images. */
 #include "lib/device/build.h"
 
+#include "lib/device/log.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -23,7 +25,8 @@ static bool may_include(const char *source, const char *options)
     return strstr(options, "-include") != NULL;
 }
 
-static ashlar_status refuse_source(const ash_device *device, cl_program program, cl_int code)
+static ashlar_status refuse_source(const ash_device *device, cl_program program, const char *source,
+                                   cl_int code)
 {
     cl_device_id id = device->info.cl_device;
     size_t bytes = 0;
@@ -32,11 +35,14 @@ static ashlar_status refuse_source(const ash_device *device, cl_program program,
     if (!log)
         return ASH_FAIL_MEMORY();
     clGetProgramBuildInfo(program, id, CL_PROGRAM_BUILD_LOG, bytes, log, NULL);
+    ashlar_text renumbered = {0};
+    ash_log_renumber(&renumbered, log, source);
     ashlar_fail(ASHLAR_ERROR_BUILD, "%s on %s:\n%s",
                 code == CL_INVALID_BUILD_OPTIONS ? "the build options are not valid"
                                                  : "the kernel does not compile",
-                device->info.name, log);
+                device->info.name, renumbered.failed ? log : renumbered.data);
     ash_error_set_opencl_code(code);
+    free(renumbered.data);
     free(log);
     return ASHLAR_ERROR_BUILD;
 }
@@ -49,7 +55,7 @@ static ashlar_status compile(ash_device *device, const char *source, const char 
     ASH_TRY(ash_opencl(code, "clCreateProgramWithSource"));
     code = clBuildProgram(build->handle, 1, &device->info.cl_device, options, NULL, NULL);
     if (code == CL_BUILD_PROGRAM_FAILURE || code == CL_INVALID_BUILD_OPTIONS)
-        return refuse_source(device, build->handle, code);
+        return refuse_source(device, build->handle, source, code);
     ASH_TRY(ash_opencl(code, "clBuildProgram"));
     device->programs_built++;
     ashlar_text image = {0};

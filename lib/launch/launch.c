@@ -15,14 +15,13 @@
 typedef struct outing {
     const ash_call *call;
     const ash_memo_key *key;
-    ash_shard *copied; /* the driver's shard, if its items wrote its copies */
 } outing;
 
 /* A piece on its way to the driver. It is large, so the halves of a box take turns with it. */
 typedef struct dispatch {
     ash_run *run;
     const ash_call *call;
-    outing *outing;
+    const outing *outing;
     const ash_piece *piece;
     bool after_halving;
     ash_variant variant;
@@ -179,12 +178,8 @@ static ashlar_status enqueue(dispatch *d, const ashlar_box *box, bool *halve)
     bool has_cells = ash_cell_count(call->task.rank, box->extent) > 0;
     if (call->inquiry && !atomic_exchange(&call->inquiry->answered, true))
         walker.taken = call->inquiry->traversal;
-    if (walks) {
-        const ashlar_shape *shape = &call->task.bindings[call->task.anchor].part.view.shape;
-        walker.walks_all = ash_cell_count(shape->rank, d->piece->box.extent) ==
-                           ash_cell_count(shape->rank, shape->extent);
+    if (walks)
         ASH_TRY(ash_walk_choose(&walker, &variant->walk));
-    }
     ash_kernel *kernel = NULL;
     ASH_TRY(ash_variant_build(variant, d->piece->device, &kernel));
     ash_range range = call->range;
@@ -201,8 +196,6 @@ static ashlar_status enqueue(dispatch *d, const ashlar_box *box, bool *halve)
         const ash_place *place = &variant->operands[i].place;
         if (variant->operands[i].form.copies)
             ASH_TRY(ash_refresh_copies(d->run, place->store, place->shard));
-        if (variant->operands[i].form.writes_copies)
-            d->outing->copied = place->shard;
     }
     ASH_TRY(ash_enqueue_kernel(d->run, kernel, &d->args, &range));
     if (is_whole_call(variant))
@@ -250,10 +243,7 @@ static ashlar_status plan_and_launch(ash_run *run, const ash_call *call, const a
     ash_task task = once.call->task;
     task.visit = visit;
     task.user = &once;
-    ASH_TRY(ash_spread(run, &task));
-    if (once.copied)
-        once.copied->copies_fresh = true;
-    return ASHLAR_OK;
+    return ash_spread(run, &task);
 }
 
 static ashlar_status run_call(const ash_job *job, ash_run *run)

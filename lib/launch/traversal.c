@@ -11,7 +11,6 @@
 #define LARGE_CELLS ((uint64_t)1 << 20)
 #define VECTOR_BYTES 16
 #define VECTOR_CELLS 4
-#define MAX_COPYING_RANK 3 /* a cell has up to 2^rank - 1 copies */
 
 ashlar_status ash_traversal_check(const ashlar_traversal *traversal, int rank)
 {
@@ -55,21 +54,11 @@ static bool has_round_values(const ashlar_layout_plan *plan)
 /* Whether an item's cells along `axis` make one aligned vector. */
 static bool has_vectors(const ash_operand *operand, int axis)
 {
-    const ashlar_layout_plan *plan = plan_of(operand);
-    int64_t cell[ASHLAR_MAX_RANK] = {0};
-    bool round = contiguous_axis(operand) == axis && operand->form.segments == 1 &&
-                 !operand->place.store->foreign &&
-                 !ash_layout_has_halo(operand->place.shard->layout) &&
-                 operand->place.shard->segment_shift >= 2 &&
-                 operand->place.view.start[operand->place.view.axis[axis]] % VECTOR_CELLS == 0;
-    if (!round || !(plan->traits & ASHLAR_LAYOUT_STRIDED))
-        return round && plan->run % VECTOR_CELLS == 0 &&
-               ashlar_layout_index(operand->place.shard->layout, cell) % VECTOR_CELLS == 0;
-    for (int i = 0; i < plan->shape.rank - 1; i++) {
-        cell[plan->order[i]] = plan->shape.extent[plan->order[i]] > 1;
-        round &= ashlar_layout_index(operand->place.shard->layout, cell) % VECTOR_CELLS == 0;
-    }
-    return round;
+    const ash_place *place = &operand->place;
+    return contiguous_axis(operand) == axis && operand->form.segments == 1 &&
+           !place->store->foreign && place->shard->segment_shift >= 2 &&
+           place->view.start[place->view.axis[axis]] % VECTOR_CELLS == 0 &&
+           ash_layout_has_quads(place->shard->layout);
 }
 
 /* Unrolling pays for a short body. One with loops is short only if it stays near its cell. */
@@ -124,39 +113,74 @@ static ashlar_status take_cells(const ash_walker *walker, ash_walk_form *walk)
     return ASHLAR_OK;
 }
 
-/* An item's own cells are in bounds in every array that is as large as the box. */
-static void flag_for_items(const ash_walker *walker, const ash_walk_form *walk,
-                           ash_operand *operand)
+/* Whether an array's cells are likely to be named by the item's own, and lie at fixed offsets from
+ * the item's first. For a strided layout the compiler works that out by itself. */
+static bool is_additive(const ash_walker *walker, const ash_walk_form *walk, int slot)
 {
+    const ash_operand *operand = &walker->operands[slot];
+    const ash_binding *binding = &walker->bindings[slot];
+    bool additive = operand->form.inside && ash_view_is_box(&operand->place.view) &&
+                    !operand->form.cyclic && !(plan_of(operand)->traits & ASHLAR_LAYOUT_STRIDED);
+    for (int axis = 0; additive && axis < walk->rank; axis++) {
+        const ashlar_reach_axis *rule = &binding->axes[axis];
+        int cells = walk->cells[axis];
+        additive = binding->declared
+                       ? rule->follows == axis && rule->scale == rule->divisor
+                       : slot == walker->source->driver || walker->source->arrays[slot].uses_near;
+        additive = additive && operand->place.view.start[axis] % cells == 0 &&
+                   (cells == 1 || (operand->form.inside >> axis & 1)) &&
+                   ash_layout_additive_cells(operand->place.shard->layout, axis) % cells == 0;
+    }
+    return additive;
+}
+
+/* An item's own cells are in bounds in every array that is as large as the box. */
+static void flag_for_items(const ash_walker *walker, const ash_walk_form *walk, int slot)
+{
+    ash_operand *operand = &walker->operands[slot];
     ash_form *form = &operand->form;
     int fastest = walk->order[walk->rank - 1];
-    if (form->rank != walk->rank || form->checked)
+    bool several = false;
+    for (int axis = 0; axis < walk->rank; axis++)
+        several |= walk->cells[axis] > 1;
+    if (form->rank != walk->rank || form->checked || !several)
         return;
     for (int axis = 0; axis < walk->rank; axis++)
-        if (walk->cells[axis] > 1 &&
-            ash_box_end(walker->box, axis) <= operand->place.view.shape.extent[axis])
+        if (ash_box_end(walker->box, axis) <= operand->place.view.shape.extent[axis])
             form->inside |= (uint16_t)(1U << axis);
-    form->spanned = form->inside != 0;
-    form->aligned = (form->inside >> fastest & 1) && VECTOR_CELLS % walk->cells[fastest] == 0 &&
-                    has_vectors(operand, fastest);
+    form->additive = is_additive(walker, walk, slot);
+    /* Such an item finds its neighbours so cheaply that copies would not repay their refresh. */
+    form->copies &= !form->additive;
+    form->aligned = walk->cells[fastest] > 1 && (form->inside >> fastest & 1) &&
+                    has_vectors(operand, fastest) &&
+                    (!form->additive || walk->cells[fastest] % VECTOR_CELLS == 0);
     form->round_values = form->aligned && has_round_values(plan_of(operand));
 }
 
-/* Items can keep the driver's copies if each cell is one item's alone, and is copied to at most
- * one other tile along an axis. */
-static bool can_write_copies(const ash_walker *walker, const ash_operand *driver)
+/* Whether the driver's copies lie right beside its rows, and no other binding can be using them. */
+static bool can_fill_lines(const ash_walk_form *walk, const ash_operand *driver)
 {
-    const ash_place *place = &driver->place;
-    const ashlar_layout_plan *plan = plan_of(driver);
-    bool can = ash_layout_has_halo(place->shard->layout) && walker->walks_all &&
-               walker->source->keeps_to_own && driver->form.access != ASHLAR_READ &&
-               !driver->form.checked && !driver->form.based && driver->form.segments == 1 &&
-               plan->shape.rank <= MAX_COPYING_RANK && !driver->form.shifted &&
-               place->store == walker->bindings[walker->source->driver].part.store &&
-               ash_view_is_box(&place->view) && ash_shape_equal(&place->view.shape, &plan->shape);
-    for (int axis = 0; can && axis < plan->shape.rank; axis++)
-        can = 2 * plan->halo[axis] <= plan->tile[axis];
-    return can;
+    const ashlar_layout *layout = driver->place.shard->layout;
+    const ashlar_layout_plan *plan = &layout->plan;
+    int axis = walk->order[walk->rank - 1];
+    if (!driver->form.additive || driver->form.access == ASHLAR_READ || driver->form.shifted ||
+        driver->form.segments > 1 || driver->form.based || layout->field_group ||
+        !ash_shape_equal(&driver->place.view.shape, &driver->place.store->shape) ||
+        walk->cells[axis] > 1 || plan->halo[axis] < 1 || plan->halo[axis] > VECTOR_CELLS ||
+        plan->tile[axis] < 2)
+        return false;
+    int64_t cell[ASHLAR_MAX_RANK] = {0};
+    int64_t offset[ASHLAR_MAX_RANK] = {0};
+    bool beside = true;
+    for (int64_t start = 0; start < plan->shape.extent[axis]; start += plan->tile[axis])
+        for (int64_t d = -plan->halo[axis]; d <= plan->halo[axis]; d++) {
+            cell[axis] = start + (d < 0 ? 0 : plan->tile[axis] - 1);
+            offset[axis] = d;
+            beside &= cell[axis] >= plan->shape.extent[axis] ||
+                      layout->table.near_index(layout->state, cell, offset) ==
+                          ashlar_layout_index(layout, cell) + (uint64_t)d;
+        }
+    return beside && !getenv("NOFILL");
 }
 
 /* Most of a row has its neighbours along the row in bounds, if it is known how far they lie. */
@@ -181,11 +205,11 @@ ashlar_status ash_walk_choose(const ash_walker *walker, ash_walk_form *walk)
     driver->form.drives = true;
     if (!walk->loops)
         ASH_TRY(take_cells(walker, walk));
-    driver->form.writes_copies = !walk->loops && can_write_copies(walker, driver);
     for (int i = 0; i < walker->source->array_count; i++)
         if (walk->loops)
             flag_for_rows(&walker->bindings[i], walk, &walker->operands[i].form);
         else
-            flag_for_items(walker, walk, &walker->operands[i]);
+            flag_for_items(walker, walk, i);
+    driver->form.fills_lines = can_fill_lines(walk, driver);
     return ASHLAR_OK;
 }

@@ -15,7 +15,6 @@ typedef struct ash_walker {
     ash_operand *operands;
     const ashlar_traversal *wanted;
     const ashlar_box *box;
-    bool walks_all; /* whether the piece, in one launch or several, has all the driver's cells */
     ashlar_traversal *taken; /* if set, ash_walk_plan() tells there what it did */
 } ash_walker;
 

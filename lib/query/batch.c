@@ -124,6 +124,7 @@ static bool set_up(ash_batch *batch, const ash_piece *piece, int count, const as
     choose_numbering(batch, ending);
     for (int i = 0; i < count; i++) {
         batch->operands[i].form.restricted = !in_place;
+        batch->operands[i].form.wide_index |= batch->form.aligned;
         batch->operands[i].form.aligned = batch->form.aligned && !batch->operands[i].form.shifted;
     }
     batch->form.lanes = (uint8_t)(!loops             ? GPU_LANES
@@ -212,7 +213,7 @@ static void emit(ashlar_text *text, const void *user)
     ash_template_set(&terms, "function", ASH_DEVICE_FUNCTION);
     ash_template_set(&terms, "coord", batch->request->wide ? "long" : "int");
     ash_template_set(&terms, "number", form->wide_numbers ? "long" : "uint");
-    ash_template_set(&terms, "round", form->aligned ? " / 4 * 4" : "");
+    ash_template_flag(&terms, "aligned", form->aligned);
     ash_template_number(&terms, "rank", terms.rank);
     ash_template_number(&terms, "lanes", form->lanes);
     ash_template_number(&terms, "group_items", form->group_items);

@@ -1,4 +1,4 @@
-// A batch's cells, numbered from 0. A group takes a unit of them, in rounds of LANES an item.
+// A batch's cells, numbered from 0. A group takes a unit of them, and an item a run of LANES at a time.
 #define LANES $lanes
 typedef $number number_t;
 typedef struct {
@@ -51,14 +51,19 @@ $function long row_major_index(const plan_t plan, cursor_t cursor)
     return index;
 }
 
-#if $flat
-#define PLACE(array, slot) ((ashlar_##array##_index_t)plan.first[slot]$round + number)
-#else
+#if !$flat
 #define PLACE(array, slot) ashlar_##array##_locate(array##_PASS, $cursor)
+#else
+#if $aligned
+// In this form alone the compiler sees that a run is one aligned vector.
+#define PLACE(array, slot) (((ulong)plan.first[slot] / LANES + run) * LANES + lane)
+#else
+#define PLACE(array, slot) (plan.first[slot] + run * LANES + lane)
+#endif
 #endif
 
-/* Runs the steps on a cell, and returns whether it is kept. */
-$function bool take(PARAMS, number_t number, cursor_t cursor, ashlar_result_t *value)
+/* Runs the steps on the cell number `run * LANES + lane`, and returns whether it is kept. */
+$function bool take(PARAMS, number_t run, int lane, cursor_t cursor, ashlar_result_t *value)
 {
     return ashlar_evaluate($inputs$cursor, row_major_index(plan, cursor), value);
 }
@@ -81,15 +86,14 @@ $function number_t unit_end(const plan_t plan)
 #define ITEM ((number_t)get_local_id(0))
 #endif
 
-/* Runs `body` for each of the item's cells that is kept, with `number`, `lane`, `cursor` and
- * `value`. Whole rounds have no test for the end, so that their loads can be joined. */
+/* Runs `body` for each of the item's cells that is kept, with `run`, `lane`, `cursor` and
+ * `value`. Whole runs have no test for the end, so that their loads can be joined. */
 #define FOR_LANES(test, body) \
     { \
-        cursor_t cursor = seek(plan, start); \
+        cursor_t cursor = seek(plan, run * LANES); \
         UNROLL for (int lane = 0; lane < LANES; lane++) { \
-            const number_t number = start + lane; \
             ashlar_result_t value; \
-            if ((test) && take(PASS, number, cursor, &value)) { \
+            if ((test) && take(PASS, run, lane, cursor, &value)) { \
                 body; \
             } \
             cursor = advance(plan, cursor); \
@@ -98,9 +102,9 @@ $function number_t unit_end(const plan_t plan)
 #define FOR_UNIT(body) \
     { \
         const number_t end = unit_end(plan); \
-        number_t start = unit_begin(plan) + ITEM * LANES; \
-        for (; start + LANES <= end; start += ITEMS * LANES) \
+        number_t run = unit_begin(plan) / LANES + ITEM; \
+        for (; run < end / LANES; run += ITEMS) \
             FOR_LANES(true, body) \
-        if (start < end) \
-            FOR_LANES(number < end, body) \
+        if (run * LANES < end) \
+            FOR_LANES(run * LANES + lane < end, body) \
     }

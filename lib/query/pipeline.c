@@ -162,9 +162,10 @@ static void emit_probe(ashlar_text *text, const void *user)
             is_new = !types[earlier] || types[earlier]->digest != types[i]->digest;
         if (is_new)
             ashlar_text_add(codes, "ASHLAR_CODE(%s, %d)\n", types[i]->value_name, -1 - i);
-        if (types[i] && i <= request->input_count + request->value_count)
-            ashlar_text_add(zeros, types[i]->field_count ? "(%s){0}, " : "(%s)0, ",
-                            types[i]->value_name);
+        if (types[i] && i <= request->input_count + request->value_count) {
+            ash_emit_zero(zeros, types[i], types[i]->value_name);
+            ashlar_text_add(zeros, ", ");
+        }
     }
     ash_text_repeat(zeros, "0, ", "", request->shape.rank + 1);
     ash_template_emit(&terms, probe_source, text);

@@ -5,6 +5,7 @@
 
 #include "lib/base/box.h"
 #include "lib/base/number.h"
+#include "lib/codegen/typedef.h"
 #include "lib/move/copy.h"
 
 #include <stdlib.h>
@@ -32,6 +33,7 @@ static void add_terms(ash_template *terms, const ash_batch *batch)
 {
     const ashlar_type *type = batch->request->ending;
     ash_template_flag(terms, "stores", batch->form.operand_count > batch->request->input_count);
+    ash_emit_zero(ash_template_term(terms, "zero"), type, type->value_name);
     ash_template_flag(terms, "staged", ash_argument_bytes(type) <= MAX_STAGED_BYTES);
 }
 

@@ -45,12 +45,9 @@ kernel void store_kept(PARAMS, global const ulong *offsets)
     cursor_t cursor = seek(plan, unit_begin(plan));
     number_t number = unit_begin(plan);
     for (ulong at = offsets[get_group_id(0)]; at < last && number < unit_end(plan); number++) {
-        union { /* no one initialiser zeroes both vectors and structs */
-            uchar bytes[sizeof(ashlar_result_t)];
-            ashlar_result_t value;
-        } cell = {{0}};
-        const bool kept = take(PASS, number, cursor, &cell.value);
-        put(PASS, at, cell.value);
+        ashlar_result_t value = $zero;
+        const bool kept = take(PASS, number / LANES, number % LANES, cursor, &value);
+        put(PASS, at, value);
         at += kept;
         cursor = advance(plan, cursor);
     }
@@ -60,13 +57,13 @@ kernel void store_kept(PARAMS, global const ulong *offsets)
 /* Four rounds share a scan, with 16 bits of it each. */
 #define ROUNDS 4
 
-$function uint take_round(PARAMS, number_t start, number_t end, ashlar_result_t *values)
+$function uint take_round(PARAMS, number_t run, number_t end, ashlar_result_t *values)
 {
     uint kept = 0;
-    if (start + LANES <= end)
+    if (run < end / LANES)
         FOR_LANES(true, values[lane] = value; kept |= 1 << lane)
     else
-        FOR_LANES(number < end, values[lane] = value; kept |= 1 << lane)
+        FOR_LANES(run * LANES + lane < end, values[lane] = value; kept |= 1 << lane)
     return kept;
 }
 
@@ -83,8 +80,8 @@ kernel void store_kept(PARAMS, global const ulong *offsets)
         uint kept[ROUNDS];
         ulong own = 0;
         _Pragma("unroll") for (int round = 0; round < ROUNDS; round++) {
-            const number_t start = begin + (round * ITEMS + ITEM) * LANES;
-            kept[round] = take_round(PASS, start, end, values[round]);
+            const number_t run = begin / LANES + round * ITEMS + ITEM;
+            kept[round] = take_round(PASS, run, end, values[round]);
             own |= (ulong)popcount(kept[round]) << 16 * round;
         }
         const ulong before = sum_so_far(own, shared) - own, all = shared[ITEMS - 1];

@@ -1,9 +1,11 @@
 /* What is learned from a kernel's source, with no device. */
 #include "lib/launch/source.h"
 
+#include "lib/device/log.h"
 #include "tests/support/support.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 static ashlar_status read_source(const char *text, const char *name, ash_source *source)
 {
@@ -220,6 +222,16 @@ START_TEST(survives_a_source_cut_off_anywhere)
 }
 END_TEST
 
+START_TEST(a_log_that_ignores_line_directives_is_renumbered)
+{
+    ashlar_text text = {0};
+    ash_log_renumber(&text, "<kernel>:5:2: error\n<kernel>:1:9: note\n<kernel>:7:1",
+                     "macros\n\n#line 1 \"my file.cl\"\none\ntwo\n#line 40\nforty\n");
+    ck_assert_str_eq(text.data, "my file.cl:2:2: error\n<kernel>:1:9: note\nmy file.cl:40:1");
+    free(text.data);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("source");
@@ -233,5 +245,6 @@ Suite *test_suite(void)
     tcase_add_loop_test(cases, reads_a_source_as_the_compiler_will, 0, COUNT(unusual));
     tcase_add_loop_test(cases, survives_unusual_sources_cut_off_anywhere, 0, COUNT(unusual));
     tcase_add_test(cases, survives_a_source_cut_off_anywhere);
+    tcase_add_test(cases, a_log_that_ignores_line_directives_is_renumbered);
     return suite;
 }

@@ -58,13 +58,13 @@ START_TEST(an_item_of_several_cells_reads_the_right_neighbours)
 }
 END_TEST
 
-START_TEST(items_keep_the_copies_of_overlapped_bricks)
+START_TEST(items_that_fill_the_lines_of_overlapped_bricks_spoil_no_cell)
 {
-    static const char *const layouts[] = {"overlap:4,halo=1", "overlap:2x3x8,halo=1x0x3"};
+    static const char *const layouts[] = {"overlap:4,halo=1", "overlap:2x3x4,halo=1x0x3"};
     ashlar_context *context = context_that(false);
     volume_check_steps(
         context, (ashlar_array_params){.shape = {3, {9, 8, 13}}, .layout = layouts[_i]},
-        ASHLAR_MIRROR, 3, &(ashlar_launch_params){.traversal = {{2, 4, 4}, {2, 1, 1 + _i}}});
+        ASHLAR_MIRROR, 3, &(ashlar_launch_params){.traversal = {{2, 4, 4}, {2, 2 - _i, 1}}});
     ashlar_context_release(context);
 }
 END_TEST
@@ -155,7 +155,7 @@ Suite *test_suite(void)
     TCase *cases = test_case(suite, "walk");
     tcase_add_loop_test(cases, every_cell_of_the_box_is_visited_once, 0, 2 * COUNT(walks));
     tcase_add_loop_test(cases, an_item_of_several_cells_reads_the_right_neighbours, 0, 2);
-    tcase_add_loop_test(cases, items_keep_the_copies_of_overlapped_bricks, 0, 2);
+    tcase_add_loop_test(cases, items_that_fill_the_lines_of_overlapped_bricks_spoil_no_cell, 0, 2);
     tcase_add_test(cases, a_traversal_that_cannot_be_is_refused);
     TCase *large = test_case(suite, "large");
     tcase_add_loop_test(large, a_large_launch_gives_the_result_of_a_small_one, 0, 2);

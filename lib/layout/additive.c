@@ -1,0 +1,64 @@
+/* Finding out how regular a separable layout is, which lets a work-item share one index among its
+ * cells. */
+#include "lib/layout/layout.h"
+
+#include "lib/base/number.h"
+
+#define MOST_CELLS 16
+#define MOST_PROBES 65536
+
+static int probe(const ashlar_layout *layout, int axis)
+{
+    int64_t extent = layout->plan.shape.extent[axis];
+    if (!(layout->plan.traits & ASHLAR_LAYOUT_SEPARABLE) || extent > MOST_PROBES)
+        return 1;
+    uint64_t recent[MOST_CELLS] = {0};
+    uint64_t first[MOST_CELLS] = {0};
+    int64_t cell[ASHLAR_MAX_RANK] = {0};
+    int cells = MOST_CELLS;
+    while (cells > extent)
+        cells /= 2;
+    for (int64_t c = 0; c < extent; c++) {
+        cell[axis] = c;
+        uint64_t index = recent[c % MOST_CELLS] = ashlar_layout_index(layout, cell);
+        if (c < MOST_CELLS)
+            first[c] = index;
+        /* What holds for a size must hold for the smaller ones too. */
+        for (int size = 2; size <= cells; size *= 2) {
+            uint64_t corner = recent[(c - c % size) % MOST_CELLS];
+            if (index < corner || index - corner != first[c % size] - first[0])
+                cells = size / 2;
+        }
+    }
+    return cells > 0 ? cells : 1;
+}
+
+static bool probe_quads(const ashlar_layout *layout)
+{
+    const ashlar_layout_plan *plan = &layout->plan;
+    bool quads = plan->traits & ASHLAR_LAYOUT_SEPARABLE;
+    for (int axis = 0; quads && axis < plan->shape.rank; axis++) {
+        int64_t cell[ASHLAR_MAX_RANK] = {0};
+        bool fastest = axis == plan->order[plan->shape.rank - 1];
+        int64_t end = plan->traits & ASHLAR_LAYOUT_STRIDED ? ASH_MIN(plan->shape.extent[axis], 2)
+                                                           : plan->shape.extent[axis];
+        for (quads = end <= MOST_PROBES; quads && cell[axis] < end; cell[axis]++)
+            quads =
+                ashlar_layout_index(layout, cell) % 4 == (uint64_t)(fastest ? cell[axis] % 4 : 0);
+    }
+    return quads;
+}
+
+bool ash_layout_has_quads(ashlar_layout *layout)
+{
+    if (!layout->quads)
+        layout->quads = probe_quads(layout) ? 1 : -1;
+    return layout->quads > 0;
+}
+
+int ash_layout_additive_cells(ashlar_layout *layout, int axis)
+{
+    if (!layout->additive_cells[axis])
+        layout->additive_cells[axis] = probe(layout, axis);
+    return layout->additive_cells[axis];
+}
