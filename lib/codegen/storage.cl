@@ -76,11 +76,7 @@ $function $p_index_t $p_locate_own($a_PARAM, $cell, uint own)
 {
     const $coord d$i = own >> $i & 1 ? c$i - $p_inside.low[$i] : 0;
     c$i = own >> $i & 1 ? $p_inside.low[$i] : c$i;
-    $p_index_t corner = $p_place($a_PASS, $in_storage);
-#if $aligned
-    corner = own >> $fastest & 1 ? corner / 4 * 4 : corner;
-#endif
-    return corner + $p_offset($a_PASS, $d);
+    return $p_place($a_PASS, $in_storage) + $p_offset($a_PASS, $d);
 }
 #endif
 

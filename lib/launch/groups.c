@@ -7,7 +7,7 @@
 #define GROUP_ITEMS 256
 #define MAX_GROUPS_ACROSS 65535 /* in the second and third dimension */
 #define MAX_ITEMS ((uint64_t)1 << 31)
-#define PANEL_ROWS 256
+#define PANEL_ROWS 128
 #define TILE_CELLS ((int64_t)1 << 18)
 #define TILE_ROW_CELLS ((int64_t)1 << 14)
 #define TILE_ROWS 16
@@ -164,8 +164,9 @@ static void choose_lanes(const ash_walker *walker, const ash_walk_form *walk,
             give(l, axis, row_bits - 1);
         }
     }
+    /* A tile's row goes to one group, since two would each write half of the line between them. */
     for (int i = last; i >= 0; i--)
-        give(l, walk->order[i], ASH_MIN(tile_bits(walker, walk, walk->order[i]), row_bits));
+        give(l, walk->order[i], tile_bits(walker, walk, walk->order[i]));
     give(l, walk->order[last], reads_around(walker) ? row_bits - walker->source->has_loops : 31);
     for (int i = last; i >= 0; i--)
         give(l, walk->order[i > 0 ? i - 1 : last], 31);

@@ -162,8 +162,8 @@ static bool is_whole_call(const ash_variant *variant)
                  ash_cell_count(task->rank, task->box.extent);
     for (int i = 0; i < task->binding_count; i++) {
         const ash_operand *operand = &variant->operands[i];
-        whole &= operand->place.shard == task->bindings[i].part.store->shards &&
-                 !operand->form.copies && !operand->form.writes_copies;
+        whole &=
+            operand->place.shard == task->bindings[i].part.store->shards && !operand->form.copies;
     }
     return whole;
 }

@@ -51,14 +51,28 @@ static bool has_round_values(const ashlar_layout_plan *plan)
     return round;
 }
 
-/* Whether an item's cells along `axis` make one aligned vector. */
+static bool has_round_rows(const ashlar_layout *layout)
+{
+    const ashlar_layout_plan *plan = &layout->plan;
+    int64_t cell[ASHLAR_MAX_RANK] = {0};
+    bool round = true;
+    for (int i = 0; i < plan->shape.rank - 1; i++) {
+        cell[plan->order[i]] = plan->shape.extent[plan->order[i]] > 1;
+        round &= ashlar_layout_index(layout, cell) % VECTOR_CELLS == 0;
+    }
+    return round;
+}
+
+/* Whether an item's cells along `axis` make one aligned vector. In other layouts than strided ones,
+ * compilers do not see that, and the separate accesses are slower than one cell's. */
 static bool has_vectors(const ash_operand *operand, int axis)
 {
     const ash_place *place = &operand->place;
-    return contiguous_axis(operand) == axis && operand->form.segments == 1 &&
-           !place->store->foreign && place->shard->segment_shift >= 2 &&
+    return contiguous_axis(operand) == axis && (plan_of(operand)->traits & ASHLAR_LAYOUT_STRIDED) &&
+           operand->form.segments == 1 && !place->store->foreign &&
+           place->shard->segment_shift >= 2 &&
            place->view.start[place->view.axis[axis]] % VECTOR_CELLS == 0 &&
-           ash_layout_has_quads(place->shard->layout);
+           has_round_rows(place->shard->layout);
 }
 
 /* Unrolling pays for a short body. One with loops is short only if it stays near its cell. */
@@ -151,9 +165,8 @@ static void flag_for_items(const ash_walker *walker, const ash_walk_form *walk, 
     form->additive = is_additive(walker, walk, slot);
     /* Such an item finds its neighbours so cheaply that copies would not repay their refresh. */
     form->copies &= !form->additive;
-    form->aligned = walk->cells[fastest] > 1 && (form->inside >> fastest & 1) &&
-                    has_vectors(operand, fastest) &&
-                    (!form->additive || walk->cells[fastest] % VECTOR_CELLS == 0);
+    form->aligned =
+        walk->cells[fastest] > 1 && (form->inside >> fastest & 1) && has_vectors(operand, fastest);
     form->round_values = form->aligned && has_round_values(plan_of(operand));
 }
 
@@ -180,7 +193,7 @@ static bool can_fill_lines(const ash_walk_form *walk, const ash_operand *driver)
                       layout->table.near_index(layout->state, cell, offset) ==
                           ashlar_layout_index(layout, cell) + (uint64_t)d;
         }
-    return beside && !getenv("NOFILL");
+    return beside;
 }
 
 /* Most of a row has its neighbours along the row in bounds, if it is known how far they lie. */

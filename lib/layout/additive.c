@@ -2,8 +2,6 @@
  * cells. */
 #include "lib/layout/layout.h"
 
-#include "lib/base/number.h"
-
 #define MOST_CELLS 16
 #define MOST_PROBES 65536
 
@@ -31,29 +29,6 @@ static int probe(const ashlar_layout *layout, int axis)
         }
     }
     return cells > 0 ? cells : 1;
-}
-
-static bool probe_quads(const ashlar_layout *layout)
-{
-    const ashlar_layout_plan *plan = &layout->plan;
-    bool quads = plan->traits & ASHLAR_LAYOUT_SEPARABLE;
-    for (int axis = 0; quads && axis < plan->shape.rank; axis++) {
-        int64_t cell[ASHLAR_MAX_RANK] = {0};
-        bool fastest = axis == plan->order[plan->shape.rank - 1];
-        int64_t end = plan->traits & ASHLAR_LAYOUT_STRIDED ? ASH_MIN(plan->shape.extent[axis], 2)
-                                                           : plan->shape.extent[axis];
-        for (quads = end <= MOST_PROBES; quads && cell[axis] < end; cell[axis]++)
-            quads =
-                ashlar_layout_index(layout, cell) % 4 == (uint64_t)(fastest ? cell[axis] % 4 : 0);
-    }
-    return quads;
-}
-
-bool ash_layout_has_quads(ashlar_layout *layout)
-{
-    if (!layout->quads)
-        layout->quads = probe_quads(layout) ? 1 : -1;
-    return layout->quads > 0;
 }
 
 int ash_layout_additive_cells(ashlar_layout *layout, int axis)

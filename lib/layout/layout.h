@@ -25,7 +25,6 @@ struct ashlar_layout {
      * value_count, traits, halo (and with one, tile), run and whether it has a table. */
     uint64_t digest;
     atomic_int additive_cells[ASHLAR_MAX_RANK]; /* 0 until asked for */
-    atomic_int quads;                           /* likewise; then 1 or -1 */
 };
 
 static inline bool ash_layout_has_halo(const ashlar_layout *layout)
@@ -39,9 +38,6 @@ static inline bool ash_layout_has_halo(const ashlar_layout *layout)
 /* The largest power of two n, up to 16, such that along an axis the index of the cell k * n + j is
  * that of k * n, plus that of j, less that of 0. The first call walks the axis. */
 int ash_layout_additive_cells(ashlar_layout *layout, int axis);
-
-/* Whether every index is its cell's coordinate on the fastest axis, modulo 4. */
-bool ash_layout_has_quads(ashlar_layout *layout);
 
 ashlar_layout *ash_layout_retain(ashlar_layout *layout);
 

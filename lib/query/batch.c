@@ -12,6 +12,7 @@
 #define GROUP_ITEMS 256
 #define LARGE_VALUE_BYTES 32
 #define GPU_LANES 4
+#define GPU_DEPTH 4         /* or the last groups of a launch would leave the memory idle */
 #define CPU_CURSOR_LANES 64 /* cells that follow one search for coordinates */
 #define CPU_UNIT_CELLS 65536
 
@@ -127,6 +128,7 @@ static bool set_up(ash_batch *batch, const ash_piece *piece, int count, const as
         batch->operands[i].form.wide_index |= batch->form.aligned;
         batch->operands[i].form.aligned = batch->form.aligned && !batch->operands[i].form.shifted;
     }
+    batch->form.depth = batch->form.flat && !loops && !ending->one_run ? GPU_DEPTH : 1;
     batch->form.lanes = (uint8_t)(!loops             ? GPU_LANES
                                   : batch->form.flat ? ending->cpu_lanes
                                                      : CPU_CURSOR_LANES);
@@ -215,6 +217,7 @@ static void emit(ashlar_text *text, const void *user)
     ash_template_set(&terms, "number", form->wide_numbers ? "long" : "uint");
     ash_template_flag(&terms, "aligned", form->aligned);
     ash_template_number(&terms, "rank", terms.rank);
+    ash_template_number(&terms, "depth", (int64_t)form->depth);
     ash_template_number(&terms, "lanes", form->lanes);
     ash_template_number(&terms, "group_items", form->group_items);
     ash_template_number(&terms, "operand_count", ASH_MAX(form->operand_count, 1));
@@ -257,8 +260,8 @@ size_t ash_batch_pass(ash_batch *batch, uint64_t most_units)
 {
     const ash_request *request = batch->request;
     int rank = request->shape.rank;
-    uint64_t least =
-        batch->form.loops ? CPU_UNIT_CELLS : (uint64_t)batch->form.group_items * GPU_LANES;
+    uint64_t least = batch->form.loops ? CPU_UNIT_CELLS
+                                       : batch->form.depth * batch->form.group_items * GPU_LANES;
     uint64_t unit_cells = ash_round_up((ASH_MAX(batch->cells, 1) - 1) / most_units + 1, least);
     ash_args_init(&batch->args);
     for (int i = 0; i < batch->form.operand_count; i++)

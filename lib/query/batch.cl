@@ -103,8 +103,9 @@ $function number_t unit_end(const plan_t plan)
     { \
         const number_t end = unit_end(plan); \
         number_t run = unit_begin(plan) / LANES + ITEM; \
-        for (; run < end / LANES; run += ITEMS) \
-            FOR_LANES(true, body) \
-        if (run * LANES < end) \
+        while (run + ($depth - 1) * ITEMS < end / LANES) \
+            _Pragma("unroll") for (int turn = 0; turn < $depth; turn++, run += ITEMS) \
+                FOR_LANES(true, body) \
+        for (; run * LANES < end; run += ITEMS) \
             FOR_LANES(run * LANES + lane < end, body) \
     }

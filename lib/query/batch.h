@@ -15,6 +15,7 @@ typedef struct ash_batch_form {
     bool wide_numbers;
     bool loops;
     uint16_t group_items; /* the most */
+    uint64_t depth;       /* runs that an item loads at once */
 } ash_batch_form;
 
 typedef struct ash_batch {
@@ -36,6 +37,7 @@ typedef struct ash_ending {
     bool row_major; /* whether cells must be numbered in that order */
     int cpu_lanes;  /* of a flat batch */
     ashlar_status (*run)(ash_batch *batch, void *user);
+    bool one_run; /* whether a GPU's item is to take just one */
 } ash_ending;
 
 /* Runs an ending on each batch of a piece, in row-major order. The piece's bindings are the

@@ -4,7 +4,7 @@
 #include "lib/base/box.h"
 #include "lib/base/number.h"
 
-#define MOST_UNITS 4096 /* a few for each multiprocessor of a large GPU */
+#define MOST_UNITS 8192 /* a few for each multiprocessor of a large GPU */
 #define MOST_BYTES ((uint64_t)256 << 10)
 #define CELLS_A_UNIT 1024
 

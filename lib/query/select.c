@@ -12,7 +12,8 @@ static const char select_source[] = {
 
 static ashlar_status store_batch(ash_batch *batch, void *user);
 
-static const ash_ending ending = {select_source, .cpu_lanes = 1, .run = store_batch};
+static const ash_ending ending = {select_source, .cpu_lanes = 1, .run = store_batch,
+                                  .one_run = true};
 
 static ashlar_status store_batch(ash_batch *batch, void *user)
 {

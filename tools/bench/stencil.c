@@ -3,13 +3,9 @@
 
 static ashlar_status run(bench *rig)
 {
-    static const char *const layouts[] = {"linear",
-                                          "brick:8",
-                                          "morton",
-                                          "overlap:16,halo=1",
-                                          "overlap:32,halo=1",
-                                          "overlap:64,halo=1",
-                                          "overlap:64,halo=1x1x4"};
+    static const char *const layouts[] = {
+        "linear",           "brick:8", "morton", "overlap:16,halo=1", "overlap:32,halo=1",
+        "overlap:64,halo=1"};
     smoothing work = {rig, {.shape = {3, {rig->edge, rig->edge, rig->edge}}}, .steps = 10};
     for (size_t i = 0; i < (rig->small ? 1 : COMMAND_COUNT(layouts)); i++) {
         if (!bench_wanted(rig, layouts[i]))
