@@ -80,8 +80,12 @@ START_TEST(halves_read_as_floats_and_round_to_even)
     ashlar_context *context = test_context(NULL);
     ashlar_array *array = rig_array(
         context, (ashlar_array_params){.type = ashlar_type_named("f16"), .shape = {1, {3}}}, cells);
-    OK(LAUNCH(rig_kernel(context, "halves"), ASHLAR_VALUE_ARG("factor", "f16", &one),
-              ASHLAR_ARRAY_ARG("a", array, .boundary = ASHLAR_CONSTANT, .value = &tie)));
+    const ashlar_arg args[] = {
+        ASHLAR_VALUE_ARG("factor", "f16", &one),
+        ASHLAR_ARRAY_ARG("a", array, .boundary = ASHLAR_CONSTANT, .value = &tie)};
+    /* One item: a read outside loads a cell and drops it, which race detectors would report. */
+    OK(rig_launch(rig_kernel(context, "halves"), args, 2,
+                  &(ashlar_launch_params){.traversal = {{1}, {4}}}));
     rig_expect(array, (uint16_t[]){0x3c00, 0x3c02, 0x3c02});
     ashlar_context_release(context);
 }

@@ -148,7 +148,7 @@ START_TEST(what_is_wrong_is_named)
     REFUSED(try_steps(context, same, (ashlar_step)SELECT("it + misspelt"), one), ASHLAR_ERROR_BUILD,
             named ? "step 2, select it + misspelt" : "misspelt");
     REFUSED(try_steps(context, (ashlar_step)WHERE("it >"), sum, one), ASHLAR_ERROR_BUILD,
-            named ? "step 1, where it >" : "it >");
+            named ? "step 1, where it >" : "expected expression");
     REFUSED(try_steps(context, same, same, (ashlar_query_run_params){.args = args, .arg_count = 2}),
             wrong, "'b' has the shape 5x1, but 'a' has 5");
     REFUSED(try_steps(context, same, same,
