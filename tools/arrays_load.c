@@ -74,13 +74,13 @@ static ashlar_status create_array(array_set *set, file_array *one)
     static const ashlar_split over_all = {.struct_size = sizeof over_all};
     const char *pool = per_array_get(&set->pool, one->file.name);
     bool streamed = set->streamed && (!pool || !strcasecmp(pool, "host"));
+    one->params.split = set->device_count > 1 ? &over_all : NULL;
     if (streamed)
         COMMAND_TRY(create_on_disk(set, one));
     if (one->array)
         return ASHLAR_OK;
     if (streamed || pool)
         COMMAND_TRY(ashlar_pool_named(set->context, streamed ? "host" : pool, &one->params.pool));
-    one->params.split = set->device_count > 1 && !streamed ? &over_all : NULL;
     return ashlar_array_create(set->context, &one->params, &one->array);
 }
 

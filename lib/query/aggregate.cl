@@ -73,7 +73,7 @@ $function tally_t merge(tally_t a, tally_t b)
 typedef struct {
 #if $moments
     /* Distances from the first value lose nothing to a large mean. */
-    ashlar_real_t count[TALLIES], shift[TALLIES], sum[TALLIES], squares[TALLIES];
+    ashlar_real_t shift, count[TALLIES], sum[TALLIES], squares[TALLIES];
 #else
     tally_t tally[TALLIES];
 #endif
@@ -82,8 +82,10 @@ typedef struct {
 $function void absorb(lanes_t *lanes, int lane, ashlar_result_t value, long index)
 {
 #if $moments
-    lanes->shift[lane] = lanes->count[lane] == 0 ? value : lanes->shift[lane];
-    const ashlar_real_t distance = value - lanes->shift[lane];
+#if !$loops
+    lanes->shift = lanes->count[lane] == 0 ? value : lanes->shift;
+#endif
+    const ashlar_real_t distance = value - lanes->shift;
     lanes->count[lane] += 1;
     lanes->sum[lane] += distance;
     lanes->squares[lane] += distance * distance;
@@ -104,7 +106,7 @@ $function tally_t settle(const lanes_t *lanes, int lane)
 #if $moments
     const ashlar_real_t offset = lanes->sum[lane] / max(lanes->count[lane], (ashlar_real_t)1);
     const ashlar_real_t squares = lanes->squares[lane] - lanes->sum[lane] * offset;
-    return (tally_t){lanes->count[lane], lanes->shift[lane], offset, squares < 0 ? 0 : squares};
+    return (tally_t){lanes->count[lane], lanes->shift, offset, squares < 0 ? 0 : squares};
 #else
     return lanes->tally[lane];
 #endif
@@ -129,6 +131,19 @@ kernel void tally_units(PARAMS, global uchar *tallies)
 {
     local tally_t shared[$group_items];
     lanes_t lanes = {0};
+#if $moments
+#if $loops
+    // A CPU looks for the first value beforehand, which keeps a test out of its vectors.
+    cursor_t place = seek(plan, unit_begin(plan));
+    for (number_t k = unit_begin(plan); k < unit_end(plan); k++, place = advance(plan, place)) {
+        ashlar_result_t first;
+        if (take(PASS, k / LANES, k % LANES, place, &first)) {
+            lanes.shift = first;
+            break;
+        }
+    }
+#endif
+#endif
     FOR_UNIT(absorb(&lanes, lane % TALLIES, value, row_major_index(plan, cursor)))
     tally_t own = settle(&lanes, 0);
     _Pragma("unroll") for (int lane = 1; lane < TALLIES; lane++)

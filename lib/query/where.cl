@@ -38,18 +38,28 @@ $function void put(PARAMS, ashlar_out_index_t at, ashlar_result_t value)
 }
 #if $loops
 
-/* Every value is stored, and the next overwrites one that is not kept: a branch would guess wrong. */
+#define BLOCK (1 + 1020 / (int)sizeof(ashlar_result_t))
+
+/* Every value is stored, and the next overwrites one that is not kept: a branch would guess wrong.
+ * The values of a block are made first, so that the compiler cannot bring that branch back. */
 kernel void store_kept(PARAMS, global const ulong *offsets)
 {
     const ulong last = offsets[get_group_id(0) + 1];
-    cursor_t cursor = seek(plan, unit_begin(plan));
-    number_t number = unit_begin(plan);
-    for (ulong at = offsets[get_group_id(0)]; at < last && number < unit_end(plan); number++) {
-        ashlar_result_t value = $zero;
-        const bool kept = take(PASS, number / LANES, number % LANES, cursor, &value);
-        put(PASS, at, value);
-        at += kept;
-        cursor = advance(plan, cursor);
+    const number_t end = unit_end(plan);
+    ulong at = offsets[get_group_id(0)];
+    for (number_t begin = unit_begin(plan); begin < end && at < last; begin += BLOCK) {
+        const int count = min(end - begin, (number_t)BLOCK);
+        cursor_t cursor = seek(plan, begin);
+        ashlar_result_t values[BLOCK];
+        int kept[BLOCK];
+        for (int k = 0; k < count; k++) {
+            ashlar_result_t value = $zero;
+            kept[k] = take(PASS, (begin + k) / LANES, (begin + k) % LANES, cursor, &value);
+            values[k] = value;
+            cursor = advance(plan, cursor);
+        }
+        for (int k = 0; k < count && at < last; at += kept[k++])
+            put(PASS, at, values[k]);
     }
 }
 #else
