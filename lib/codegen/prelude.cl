@@ -2,3 +2,6 @@
 #pragma OPENCL FP_CONTRACT OFF
 // C only warns when a pointer into a `read` binding is passed where it could be written.
 #pragma clang diagnostic error "-Wincompatible-pointer-types-discards-qualifiers"
+// PoCL would print a warning for each call with a vector wider than the processor's.
+#pragma clang diagnostic ignored "-Wunknown-warning-option"
+#pragma clang diagnostic ignored "-Wpsabi"

@@ -9,7 +9,7 @@
 #include <string.h>
 
 #define MAX_REDUCED_BYTES 128
-#define CPU_LANES 16
+#define CPU_LANES 16 /* as the vectors of aggregate.cl have */
 
 static const char aggregate_source[] = {
 #include "lib/query/aggregate.inc"
@@ -116,7 +116,10 @@ static void add_terms(ash_template *terms, const ash_batch *batch)
     ash_template_flag(terms, "positions", positions);
     ash_template_flag(terms, "sums", sums);
     ash_template_flag(terms, "counts", op == ASHLAR_COUNT);
-    ash_template_flag(terms, "moments", op == ASHLAR_VAR || op == ASHLAR_STD);
+    bool moments = op == ASHLAR_VAR || op == ASHLAR_STD;
+    ash_template_flag(terms, "moments", moments);
+    ash_template_flag(terms, "vector_moments", moments && batch->form.loops && batch->form.flat);
+    ash_template_set(terms, "real", real_type(request)->value_name);
     ash_template_set(terms, "extreme",
                      op == ASHLAR_MIN || op == ASHLAR_ARGMIN   ? "<"
                      : op == ASHLAR_MAX || op == ASHLAR_ARGMAX ? ">"

@@ -82,9 +82,7 @@ typedef struct {
 $function void absorb(lanes_t *lanes, int lane, ashlar_result_t value, long index)
 {
 #if $moments
-#if !$loops
     lanes->shift = lanes->count[lane] == 0 ? value : lanes->shift;
-#endif
     const ashlar_real_t distance = value - lanes->shift;
     lanes->count[lane] += 1;
     lanes->sum[lane] += distance;
@@ -100,6 +98,39 @@ $function void absorb(lanes_t *lanes, int lane, ashlar_result_t value, long inde
     lanes->tally[lane] = merge(lanes->tally[lane], one);
 #endif
 }
+#if $vector_moments
+
+// A CPU's compiler does not vectorise the moments by itself. A cell that is not kept counts as the
+// first that is, which adds nothing to either sum.
+$function void absorb_unit(PARAMS, lanes_t *lanes)
+{
+    const number_t end = unit_end(plan);
+    ashlar_result_t first = 0;
+    number_t at = unit_begin(plan);
+    while (at < end && !take(PASS, at / LANES, at % LANES, seek(plan, at), &first))
+        at++;
+    lanes->shift = first;
+    ${real}16 sum = 0, squares = 0;
+    int16 count = 0;
+    for (number_t run = at / LANES; run * LANES < end; run++) {
+        ashlar_result_t values[LANES];
+        int kept[LANES] = {0};
+        UNROLL for (int lane = 0; lane < LANES; lane++)
+            values[lane] = first;
+        if (run < end / LANES)
+            FOR_LANES(true, values[lane] = value; kept[lane] = 1)
+        else
+            FOR_LANES(run * LANES + lane < end, values[lane] = value; kept[lane] = 1)
+        const ${real}16 distance = convert_${real}16(vload16(0, values)) - lanes->shift;
+        count += vload16(0, kept);
+        sum += distance;
+        squares += distance * distance;
+    }
+    vstore16(convert_${real}16(count), 0, lanes->count);
+    vstore16(sum, 0, lanes->sum);
+    vstore16(squares, 0, lanes->squares);
+}
+#endif
 
 $function tally_t settle(const lanes_t *lanes, int lane)
 {
@@ -131,20 +162,11 @@ kernel void tally_units(PARAMS, global uchar *tallies)
 {
     local tally_t shared[$group_items];
     lanes_t lanes = {0};
-#if $moments
-#if $loops
-    // A CPU looks for the first value beforehand, which keeps a test out of its vectors.
-    cursor_t place = seek(plan, unit_begin(plan));
-    for (number_t k = unit_begin(plan); k < unit_end(plan); k++, place = advance(plan, place)) {
-        ashlar_result_t first;
-        if (take(PASS, k / LANES, k % LANES, place, &first)) {
-            lanes.shift = first;
-            break;
-        }
-    }
-#endif
-#endif
+#if $vector_moments
+    absorb_unit(PASS, &lanes);
+#else
     FOR_UNIT(absorb(&lanes, lane % TALLIES, value, row_major_index(plan, cursor)))
+#endif
     tally_t own = settle(&lanes, 0);
     _Pragma("unroll") for (int lane = 1; lane < TALLIES; lane++)
         own = merge(own, settle(&lanes, lane));
