@@ -14,12 +14,13 @@ static const char source[] =
     "kernel void first(global float *to, constant int *table, local uint *room, long count) {}\n"
     "kernel void second(global int *only) { *only = 1; }\n";
 
-static char folder[] = "/tmp/ashlar-cache-XXXXXX";
+static char folder[32];
 static char logged[1024];
 static atomic_int emitted;
 
 static void set_up(void)
 {
+    snprintf(folder, sizeof folder, "/tmp/ashlar-cache-XXXXXX");
     ck_assert_ptr_nonnull(mkdtemp(folder));
     /* Once the driver has started, it keeps its own cache where it is. */
     ashlar_context_release(test_context(NULL));
