@@ -79,7 +79,7 @@ ashlar_status ash_store_create(ashlar_context *context, const ashlar_array_param
 /* The same with only the cells of `owned`, and room for those of `room`, which may wrap. */
 ashlar_status ash_store_create_piece(ashlar_context *context, const ashlar_array_params *params,
                                      const ashlar_box *owned, const ashlar_box *room,
-                                     ash_store **store);
+                                     ash_store **made);
 
 /* Steps from NULL through a store's shards and then through some of its ghosts, to NULL. */
 static inline ash_shard *ash_next_holder(const ash_store *store, ash_shard *shard,
@@ -105,7 +105,7 @@ ashlar_status ash_store_export(ash_store *store);
 void ash_store_written(ash_store *store);
 
 /* Makes a new handle. */
-ashlar_status ash_array_from_part(const ash_part *part, ashlar_array **array);
+ashlar_status ash_array_from_part(const ash_part *part, ashlar_array **made);
 
 static inline ash_part ash_part_whole(ash_store *store)
 {

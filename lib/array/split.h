@@ -5,7 +5,7 @@
 #include "lib/array/array.h"
 
 /* Sets the device and boxes of each shard that has cells. `shards` has ASHLAR_MAX_DEVICES. */
-ashlar_status ash_split_plan(const ash_store *store, const ashlar_split *split, ash_shard *shards,
+ashlar_status ash_split_plan(const ash_store *store, const ashlar_split *given, ash_shard *shards,
                              int *count);
 
 /* Checks all but a split's devices, and completes its parts. `holders` names them in messages. */

@@ -82,15 +82,16 @@ typedef struct transfer {
     size_t bytes;
     const void *from; /* for a write */
     void *to;         /* for a read */
+    cl_bool blocks;
 } transfer;
 
 static cl_int enqueue_transfer(const ash_slot *slot, void *user)
 {
     const transfer *t = user;
     if (t->to)
-        return clEnqueueReadBuffer(slot->queue, t->block->buffer, CL_FALSE, t->offset_bytes,
+        return clEnqueueReadBuffer(slot->queue, t->block->buffer, t->blocks, t->offset_bytes,
                                    t->bytes, t->to, slot->wait_count, slot->waits, slot->event);
-    return clEnqueueWriteBuffer(slot->queue, t->block->buffer, CL_FALSE, t->offset_bytes, t->bytes,
+    return clEnqueueWriteBuffer(slot->queue, t->block->buffer, t->blocks, t->offset_bytes, t->bytes,
                                 t->from, slot->wait_count, slot->waits, slot->event);
 }
 
@@ -115,6 +116,18 @@ static ashlar_status move(ash_run *run, ash_lane lane, ashlar_block *block, tran
     ASH_TRY(ash_enqueue(run, &command, mark));
     ash_block_count_moved(block, !t->to, t->bytes);
     return ASHLAR_OK;
+}
+
+ashlar_status ash_block_move_now(ash_run *run, ashlar_block *block, bool writes,
+                                 uint64_t offset_bytes, size_t bytes, void *host)
+{
+    transfer t = {block,  (size_t)offset_bytes, bytes, writes ? host : NULL, writes ? NULL : host,
+                  CL_TRUE};
+    ash_mark *mark = NULL;
+    ASH_TRY(move(run, ASH_LANE_MAIN, block, &t, &mark));
+    ashlar_status status = ash_mark_wait(mark);
+    ash_mark_release(mark);
+    return status;
 }
 
 ashlar_status ash_block_write(ash_run *run, ash_lane lane, ashlar_block *block,

@@ -43,6 +43,10 @@ ashlar_status ash_block_read(ash_run *run, ash_lane lane, ashlar_block *block,
 /* Counts bytes that reached or left a block in some other way, as through a mapping. */
 void ash_block_count_moved(ashlar_block *block, bool upward, uint64_t bytes);
 
+/* Either of those as a blocking call on the main lane, which a driver ends sooner than a wait. */
+ashlar_status ash_block_move_now(ash_run *run, ashlar_block *block, bool writes,
+                                 uint64_t offset_bytes, size_t bytes, void *host);
+
 #define ASH_MAX_ARGS 512
 #define ASH_MAX_ARG_BYTES 8192
 

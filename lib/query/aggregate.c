@@ -187,6 +187,10 @@ static ashlar_status tally_batch(ash_batch *batch, void *user)
         work->merge = here.merge;
         work->merge_items = here.merge_items;
     }
+    /* With no other device to start and no other tile to load, nothing is gained by going on. */
+    if (batch->cells == ash_cell_count(work->request->shape.rank, work->request->shape.extent))
+        return ash_query_scratch_move(batch->run, *block, false, made->bytes,
+                                      2 * work->tally_bytes);
     return ash_block_read(batch->run, ASH_LANE_MAIN, *block, 0, 2 * work->tally_bytes, made->bytes,
                           &made->read);
 }

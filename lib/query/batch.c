@@ -56,14 +56,13 @@ static bool is_whole_like(const ash_batch *batch, const ash_place *place, const 
                   (size_t)layout->plan.value_count * sizeof *layout->plan.values) == 0;
 }
 
-static void choose_numbering(ash_batch *batch, const ash_ending *ending)
+static void choose_numbering(ash_batch *batch, int count, const ash_ending *ending)
 {
     const ash_request *request = batch->request;
     ash_batch_form *form = &batch->form;
     const ash_operand *lead = &batch->operands[0];
     int rank = 0;
-    for (int i = 0; form->operand_count && !ending->row_major && i < lead->place.view.base_rank;
-         i++)
+    for (int i = 0; count > 0 && !ending->row_major && i < lead->place.view.base_rank; i++)
         if (lead->form.source[lead->place.shard->layout->plan.order[i]] >= 0)
             form->order[rank++] =
                 (uint8_t)lead->form.source[lead->place.shard->layout->plan.order[i]];
@@ -73,13 +72,13 @@ static void choose_numbering(ash_batch *batch, const ash_ending *ending)
     bool dense =
         batch->cells && !request->query->uses_coordinates && request->source != ASHLAR_FROM_RANGE;
     bool whole = dense && !ending->row_major;
-    for (int i = 0; i < form->operand_count; i++) {
+    for (int i = 0; i < count; i++) {
         dense = dense && is_dense(batch, &batch->operands[i].place);
         whole = whole && is_whole_like(batch, &batch->operands[i].place, &lead->place);
     }
     form->flat = dense || whole;
     form->aligned = form->flat && !form->loops;
-    for (int i = 0; i < form->operand_count; i++) {
+    for (int i = 0; i < count; i++) {
         const ash_place *place = &batch->operands[i].place;
         batch->first[i] = dense ? (int64_t)index_at(place, batch->box.origin) : 0;
         form->aligned &= batch->first[i] % GPU_LANES == 0 && !place->store->foreign &&
@@ -122,7 +121,7 @@ static bool set_up(ash_batch *batch, const ash_piece *piece, int count, const as
             segments += batch->operands[i].form.based ? batch->operands[i].form.segments - 1 : 0;
         }
     }
-    choose_numbering(batch, ending);
+    choose_numbering(batch, count, ending);
     for (int i = 0; i < count; i++) {
         batch->operands[i].form.restricted = !in_place;
         batch->operands[i].form.wide_index |= batch->form.aligned;
@@ -294,10 +293,6 @@ ashlar_status ash_batch_launch(ash_batch *batch, ash_kernel *kernel, size_t unit
 ashlar_status ash_query_scratch_move(ash_run *run, ashlar_block *block, bool writes, void *host,
                                      size_t bytes)
 {
-    ash_mark *mark = NULL;
-    ASH_TRY(writes ? ash_block_write(run, ASH_LANE_MAIN, block, 0, bytes, host, &mark)
-                   : ash_block_read(run, ASH_LANE_MAIN, block, 0, bytes, host, &mark));
-    ashlar_status status = ash_mark_wait(mark);
-    ash_mark_release(mark);
-    return status == ASHLAR_OK ? ash_run_status(run) : status;
+    ASH_TRY(ash_block_move_now(run, block, writes, 0, bytes, host));
+    return ash_run_status(run);
 }

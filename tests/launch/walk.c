@@ -121,6 +121,12 @@ START_TEST(cells_past_two_to_the_32_are_reached)
     const int64_t cells = ((int64_t)1 << 32) + 4099, edge = 4096;
     ashlar_context *context = test_context(NULL);
     ashlar_array *array = test_array(context, "u8", (ashlar_shape){1, {cells}}, "linear");
+    uint8_t last = 0;
+    OK(ashlar_fill(array, &(uint8_t){7}, NULL));
+    OK(ashlar_download(array, &last,
+                       ASHLAR_PARAMS(ashlar_transfer_params, &(ashlar_box){{cells - 1}, {1}}),
+                       NULL));
+    ck_assert_int_eq(last, 7);
     OK(LAUNCH(rig_kernel(context, "mark"), WRITES("a", array)));
     const int64_t origins[] = {0, ((int64_t)1 << 31) - 9, ((int64_t)1 << 32) - 9, cells - edge};
     for (size_t i = 0; i < COUNT(origins); i++) {

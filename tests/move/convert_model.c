@@ -248,7 +248,9 @@ uint64_t model_check(const model_move *move, model_path path, bool loops)
 {
     ashlar_context *context = test_context(
         ASHLAR_PARAMS(ashlar_context_params, .max_alloc_bytes = move->max_alloc_bytes));
-    context->devices->quirks.loops_cells = loops;
+    /* A CPU's tiles can pass a GPU's local memory. */
+    context->devices->quirks.loops_cells =
+        loops && context->devices->info.kind != ASHLAR_DEVICE_GPU;
     model_check_in(context, move, path);
     uint64_t programs = model_programs(context);
     ashlar_context_release(context);

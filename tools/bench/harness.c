@@ -64,7 +64,7 @@ void bench_harness_clear(bench_harness *harness)
     for (size_t i = 0; i < harness->kernel_count; i++)
         clReleaseKernel(harness->kernels[i]);
     free(harness->kernels);
-    for (size_t i = 0; i < COMMAND_COUNT(harness->buffers); i++)
+    for (size_t i = 0; i < 2; i++)
         if (harness->buffers[i])
             clReleaseMemObject(harness->buffers[i]);
 }
@@ -177,7 +177,7 @@ static ashlar_status prepare_copy(bench *rig)
     if (bytes > rig->device.max_alloc_bytes)
         bytes = rig->device.max_alloc_bytes;
     harness->buffer_items = whole_items((double)bytes);
-    for (size_t i = 0; i < COMMAND_COUNT(harness->buffers); i++) {
+    for (size_t i = 0; i < 2; i++) {
         cl_int code;
         harness->buffers[i] = clCreateBuffer(rig->device.cl_context, CL_MEM_READ_WRITE,
                                              harness->buffer_items * ITEM_BYTES, NULL, &code);

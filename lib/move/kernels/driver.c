@@ -6,6 +6,8 @@
 #include <string.h>
 
 #define MAX_PATTERN_BYTES 128
+/* NVIDIA's clEnqueueFillBuffer never returns from some fills of this size or more. */
+#define MAX_FILLED_BYTES ((uint64_t)1 << 31)
 
 /* A range of bytes to copy or fill. Rectangles are a kernel's work: drivers take them row by row,
  * and PoCL 3.1 crashes on those of pooled blocks. */
@@ -135,7 +137,8 @@ ashlar_status ash_driver_fill(ash_run *run, const ash_place *to, const void *val
     span range = {.bytes = (size_t)(ash_place_cells(to) * to->shard->element_bytes),
                   .pattern = value,
                   .pattern_bytes = pattern_bytes};
-    if (pattern_bytes == 0 || (pattern_bytes > 1 && to->shard->layout->field_group))
+    if (pattern_bytes == 0 || (pattern_bytes > 1 && to->shard->layout->field_group) ||
+        to->shard->segments[0]->bytes >= MAX_FILLED_BYTES)
         return ASHLAR_OK;
     *done = owns_storage(to);
     if (*done)
