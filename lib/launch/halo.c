@@ -109,6 +109,9 @@ static ashlar_status find_home(ash_run *run, const ash_task *task, const ash_sha
     if (!shard)
         return ASHLAR_OK;
     ashlar_box need = need_of(binding, &share->box, shard);
+    /* A later map for reading can overtake this task, and then no halo may move or change. */
+    if (store->map_open && !ash_box_contains(store->shape.rank, &shard->fresh, &need))
+        return ASHLAR_OK;
     if (!ash_box_contains(store->shape.rank, &shard->stored, &need))
         ASH_TRY(widen(run, store, shard, &need));
     need = need_of(binding, &share->box, shard);

@@ -30,7 +30,8 @@ static bool can_use_copies(const ash_operand *operand)
     const ash_place *place = &operand->place;
     return operand->form.access == ASHLAR_READ && ash_layout_has_halo(place->shard->layout) &&
            ash_view_is_box(&place->view) && !operand->form.cyclic && !operand->form.checked &&
-           place->shard->segment_count == 1 && !place->store->resource.read_only;
+           place->shard->segment_count == 1 && !place->store->resource.read_only &&
+           !place->store->map_open;
 }
 
 void ash_variant_init(ash_variant *variant, const ash_call *call, const ash_piece *piece,

@@ -80,6 +80,28 @@ START_TEST(grids_weights_and_thin_shards_change_no_result)
 }
 END_TEST
 
+START_TEST(a_mapping_that_overtakes_a_held_launch_stays_valid)
+{
+    ashlar_context *context = test_devices(2, NULL);
+    ashlar_array_params params = {.shape = {3, {4, 2, 2}},
+                                  .split = ASHLAR_PARAMS(ashlar_split, NULL)};
+    ashlar_array *src = rig_array(context, params, (uint32_t[16]){[15] = 9});
+    const ashlar_arg args[] = {READS("src", src, .reach = ASHLAR_AROUND(1)),
+                               WRITES("dst", rig_array(context, params, NULL))};
+    ashlar_fence *gate;
+    OK(ashlar_fence_create(context, &gate));
+    OK(ashlar_launch(rig_kernel(context, "stencil"), ASHLAR_PARAMS(ashlar_launch_params, args, 2),
+                     ASHLAR_PARAMS(ashlar_async, .wait = &gate, .wait_count = 1)));
+    OK(ashlar_map(src, ASHLAR_READ, NULL));
+    OK(ashlar_fence_signal(gate, ASHLAR_OK));
+    OK(ashlar_finish(context, NULL));
+    uint32_t last = 0;
+    OK(ashlar_mapped_get(src, (int64_t[]){3, 1, 1}, &last));
+    ck_assert_uint_eq(last, 9);
+    ashlar_context_release(context);
+}
+END_TEST
+
 START_TEST(all_the_machines_devices_together_change_no_result)
 {
     ashlar_context *context = test_context(ASHLAR_PARAMS(ashlar_context_params, .devices = "all"));
@@ -143,6 +165,7 @@ Suite *test_suite(void)
     add_layouts(cases, 0, 1);
     add_layouts(large, 1, COUNT(layouts));
     tcase_add_loop_test(cases, grids_weights_and_thin_shards_change_no_result, 0, COUNT(splits));
+    tcase_add_test(cases, a_mapping_that_overtakes_a_held_launch_stays_valid);
     tcase_add_test(large, all_the_machines_devices_together_change_no_result);
     tcase_add_test(large, only_stale_halos_travel);
     tcase_add_test(large, more_segments_than_arguments_need_a_declared_reach);
