@@ -150,21 +150,17 @@ START_TEST(more_segments_than_arguments_need_a_declared_reach)
 }
 END_TEST
 
-static void add_layouts(TCase *cases, int first, int end)
-{
-    tcase_add_loop_test(cases, segments_change_no_result, first, end);
-    tcase_add_loop_test(cases, devices_change_no_result, first, end);
-    tcase_add_loop_test(cases, streaming_changes_no_result_and_keeps_the_budget, first, end);
-}
-
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("split");
     TCase *cases = test_case(suite, "split");
     TCase *large = test_case(suite, "large");
-    add_layouts(cases, 0, 1);
-    add_layouts(large, 1, COUNT(layouts));
-    tcase_add_loop_test(cases, grids_weights_and_thin_shards_change_no_result, 0, COUNT(splits));
+    tcase_add_loop_test(large, segments_change_no_result, 0, COUNT(layouts));
+    tcase_add_loop_test(large, devices_change_no_result, 0, COUNT(layouts));
+    tcase_add_loop_test(large, streaming_changes_no_result_and_keeps_the_budget, 0, COUNT(layouts));
+    const int last = COUNT(splits) - 1;
+    tcase_add_loop_test(cases, grids_weights_and_thin_shards_change_no_result, 0, last);
+    tcase_add_loop_test(large, grids_weights_and_thin_shards_change_no_result, last, last + 1);
     tcase_add_test(cases, a_mapping_that_overtakes_a_held_launch_stays_valid);
     tcase_add_test(large, all_the_machines_devices_together_change_no_result);
     tcase_add_test(large, only_stale_halos_travel);
