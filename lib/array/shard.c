@@ -179,7 +179,8 @@ ashlar_status ash_shard_allocate(ash_store *store, ash_shard *shard, const ash_w
     uint64_t bytes = bytes_for(shard, plan->cells);
     bool detached = wrap->detached || (wrap->host && !segments_align(shard, bytes)) ||
                     ash_pool_detaches(store->pool, shard->device, bytes, wrap->host);
-    store->detached |= detached;
+    if (detached)
+        store->detached = true;
     ASH_TRY(allocate_segments(store, shard, wrap, detached));
     if (plan->table && !detached) {
         ash_block_request request = {.device = shard->device,
@@ -206,6 +207,14 @@ ashlar_box ash_shard_widen(const ash_store *store, const ash_shard *shard, const
             ash_box_set(&stored, axis, 0, extent);
     }
     return stored;
+}
+
+void ash_shard_swap_storage(ash_shard *a, ash_shard *b)
+{
+    const size_t start = offsetof(ash_shard, stored);
+    const ash_shard former = *a;
+    memcpy((char *)a + start, (char *)b + start, sizeof former - start);
+    memcpy((char *)b + start, (const char *)&former + start, sizeof former - start);
 }
 
 void ash_shard_free(ash_shard *shard)

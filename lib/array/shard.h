@@ -15,7 +15,7 @@
  */
 typedef struct ash_shard {
     ash_device *device;
-    ashlar_box owned;
+    ashlar_box owned;  /* these two never change, so they may be read without the store's lock */
     ashlar_box stored; /* the layout's coordinates start at its origin */
     ashlar_box fresh;  /* the cells that are up to date: `owned` and some of the halo */
     bool copies_fresh; /* whether the layout's copies of cells are up to date */
@@ -37,6 +37,9 @@ typedef struct ash_wrap {
     cl_mem buffer;
     bool detached; /* whatever the pool would choose */
 } ash_wrap;
+
+/* Exchanges all that follows `owned`. */
+void ash_shard_swap_storage(ash_shard *a, ash_shard *b);
 
 /* Frees what a shard has, at any stage of its making. */
 void ash_shard_free(ash_shard *shard);

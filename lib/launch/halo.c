@@ -72,9 +72,7 @@ static ashlar_status move_to(ash_run *run, ash_store *store, ash_shard *shard, a
     ash_place to = ash_part_place(&owned, wider);
     ash_place from = ash_part_place(&owned, shard);
     ASH_TRY(ash_device_copy(run, &to, &from));
-    ash_shard former = *shard;
-    *shard = *wider;
-    *wider = former;
+    ash_shard_swap_storage(shard, wider);
     return ASHLAR_OK;
 }
 
