@@ -55,6 +55,9 @@ typedef struct ashlar_context_params {
     /** Gets warnings, such as blocks never freed, from any thread. */
     void (*log)(void *user, const char *message);
     void *user; /**< Passed to `log`. */
+    /** With `cl_context`, the devices of it to use. PoCL does not list a context's sub-devices. */
+    struct _cl_device_id *const *cl_devices;
+    int cl_device_count; /**< How many there are. */
 } ashlar_context_params;
 
 /** What a context has done on one device. */

@@ -62,11 +62,26 @@ static ashlar_status list_context(cl_context context, device_list *list)
                       "clGetContextInfo");
 }
 
+static ashlar_status list_given(const ashlar_context_params *params, device_list *list)
+{
+    int count = params->cl_device_count;
+    if (!params->cl_context || !params->cl_devices || count < 1 || count > ASHLAR_MAX_DEVICES)
+        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT,
+                        "cl_devices needs a cl_context and 1 to %d devices, not %d",
+                        ASHLAR_MAX_DEVICES, count);
+    list->context = params->cl_context;
+    for (list->count = 0; list->count < count; list->count++)
+        list->ids[list->count] = params->cl_devices[list->count];
+    return ASHLAR_OK;
+}
+
 static ashlar_status list_devices(const ashlar_context_params *params, device_list *list)
 {
     if (params->devices && (params->cl_context || params->cl_queue))
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT,
                         "give either `devices` or your own cl_context and cl_queue, not both");
+    if (params->cl_devices || params->cl_device_count)
+        return list_given(params, list);
     if (params->cl_context)
         return list_context(params->cl_context, list);
     if (!params->cl_queue)

@@ -2,7 +2,7 @@
 #include "tools/bench/smoothing.h"
 
 #define STEPS 4
-#define ROUNDS 40
+#define ROUNDS 10
 
 /* Each step sends one plane each way, down from one device and up to the other. */
 static ashlar_status check(void *user)
@@ -22,10 +22,10 @@ static ashlar_status check(void *user)
 
 static ashlar_status compare(bench *rig)
 {
-    int64_t edge = rig->small ? rig->edge : rig->edge / 2;
+    int64_t edge = rig->small ? rig->edge : rig->edge * 3 / 8;
     smoothing one = {rig, {.shape = {3, {edge, edge, edge}}}, STEPS, ROUNDS};
     smoothing two = one;
-    two.params.split = ASHLAR_PARAMS(ashlar_split, .halo = 1);
+    two.params.split = ASHLAR_PARAMS(ashlar_split, .device_count = 2, .halo = 1);
     BENCH_TRY(smoothing_start(&one));
     BENCH_TRY(smoothing_start(&two));
     const bench_side ours = {"ashlar", smoothing_run, &two, 1};
@@ -39,8 +39,10 @@ static ashlar_status run_on(const bench *rig, const cl_device_id *cores)
     cl_context context = clCreateContext(NULL, 2, cores, NULL, NULL, &code);
     BENCH_TRY(bench_opencl(code, "clCreateContext"));
     bench pair = *rig;
-    ashlar_status status = ashlar_context_create(
-        ASHLAR_PARAMS(ashlar_context_params, .cl_context = context), &pair.context);
+    ashlar_status status =
+        ashlar_context_create(ASHLAR_PARAMS(ashlar_context_params, .cl_context = context,
+                                            .cl_devices = cores, .cl_device_count = 2),
+                              &pair.context);
     if (status == ASHLAR_OK)
         status = bench_release_context(pair.context, compare(&pair));
     clReleaseContext(context);
