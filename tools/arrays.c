@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <libgen.h>
 #include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -25,6 +26,28 @@ file_array *array_set_first(array_set *set, array_role role)
     return NULL;
 }
 
+/* The path with its links followed, as far as it exists. */
+static void resolve(const char *path, char resolved[PATH_MAX])
+{
+    char folder[PATH_MAX], name[PATH_MAX];
+    snprintf(folder, sizeof folder, "%s", path);
+    snprintf(name, sizeof name, "%s", path);
+    if (realpath(path, resolved))
+        return;
+    if (realpath(dirname(folder), resolved))
+        snprintf(strchr(resolved, '\0'), PATH_MAX - strlen(resolved), "/%s", basename(name));
+    else
+        snprintf(resolved, PATH_MAX, "%s", path);
+}
+
+static bool is_one_file(const char *a, const char *b)
+{
+    char first[PATH_MAX], second[PATH_MAX];
+    resolve(a, first);
+    resolve(b, second);
+    return !strcmp(first, second);
+}
+
 static ashlar_status add_array(array_set *set, const char *text, array_role role)
 {
     named_text file;
@@ -34,7 +57,7 @@ static ashlar_status add_array(array_set *set, const char *text, array_role role
     if (set->count == ASHLAR_MAX_BINDINGS)
         return COMMAND_WRONG("there can be at most %d arrays", ASHLAR_MAX_BINDINGS);
     for (int i = 0; i < set->count && role != ARRAY_IN; i++)
-        if (set->arrays[i].role != ARRAY_IN && !strcmp(set->arrays[i].file.text, file.text))
+        if (set->arrays[i].role != ARRAY_IN && is_one_file(set->arrays[i].file.text, file.text))
             return COMMAND_WRONG("'%s' is already written to that file", set->arrays[i].file.name);
     file_array *added = &set->arrays[set->count++];
     *added = (file_array){.file = file,
@@ -106,13 +129,15 @@ static ashlar_status describe_output(file_array *one, const file_array *model)
 
 ashlar_status array_check_destination(const char *path)
 {
-    char copy[PATH_MAX];
+    char resolved[PATH_MAX];
     struct stat status;
-    snprintf(copy, sizeof copy, "%s", path);
+    resolve(path, resolved);
     bool exists = stat(path, &status) == 0;
     if (exists && S_ISDIR(status.st_mode))
         return COMMAND_FAIL(ASHLAR_ERROR_FILE, "cannot write %s: %s", path, strerror(EISDIR));
-    if (access(exists ? path : dirname(copy), W_OK) != 0)
+    bool needs_draft = !exists || S_ISREG(status.st_mode);
+    if ((exists && access(path, W_OK) != 0) ||
+        (needs_draft && access(dirname(resolved), W_OK) != 0))
         return COMMAND_FAIL(ASHLAR_ERROR_FILE, "cannot write %s: %s", path, strerror(errno));
     return ASHLAR_OK;
 }
@@ -123,18 +148,18 @@ ashlar_status array_set_describe(array_set *set)
     COMMAND_TRY(array_set_check_names(set, "pool", &set->pool));
     COMMAND_TRY(array_set_check_names(set, "shape", &set->shape));
     COMMAND_TRY(array_set_check_names(set, "type", &set->type));
-    const file_array *first_input = NULL;
     for (file_array *one = set->arrays; one < set->arrays + set->count; one++) {
         COMMAND_TRY(read_options(set, one));
-        if (one->role == ARRAY_OUT)
-            continue;
-        COMMAND_TRY(describe_input(one));
-        first_input = first_input ? first_input : one;
+        if (one->role != ARRAY_OUT)
+            COMMAND_TRY(describe_input(one));
     }
+    const file_array *first_input = array_set_first(set, ARRAY_IN);
+    if (!first_input)
+        first_input = array_set_first(set, ARRAY_INOUT);
     for (file_array *one = set->arrays; one < set->arrays + set->count; one++) {
         if (one->role == ARRAY_OUT)
             COMMAND_TRY(describe_output(one, first_input));
-        if (one->role != ARRAY_IN)
+        if (one->role != ARRAY_IN && !set->saves_nothing)
             COMMAND_TRY(array_check_destination(one->file.text));
     }
     return ASHLAR_OK;

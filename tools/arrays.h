@@ -30,7 +30,8 @@ typedef struct array_set {
     ashlar_context_params context_params;
     ashlar_context *context;
     int device_count;
-    bool streamed; /* whether the arrays are too large for the devices, and stay on the host */
+    bool saves_nothing; /* so outputs need no place to go */
+    bool streamed;      /* whether the arrays are too large for the devices, and stay on the host */
 } array_set;
 
 option_reader option_in, option_out, option_inout; /* array_set */
@@ -79,6 +80,9 @@ ashlar_status array_set_create(array_set *set);
 ashlar_status array_set_read(array_set *set);
 
 ashlar_status array_set_load(array_set *set);
+
+/* Makes and reads the arrays of a loaded set again, on the host. */
+ashlar_status array_set_stream(array_set *set);
 
 /* Writes the outputs. */
 ashlar_status array_set_save(array_set *set);

@@ -30,16 +30,39 @@ static ashlar_status find_room(const array_set *set, double *room_bytes)
     return ASHLAR_OK;
 }
 
+/* Asks the layout, with one cell in a tile that is absent. */
+static bool can_drop_tiles(const array_set *set, const file_array *one)
+{
+    ashlar_layout_params params = {.struct_size = sizeof params,
+                                   .registry = set->context_params.registry,
+                                   .spec = one->params.layout,
+                                   .type = one->params.type,
+                                   .shape.rank = one->params.shape.rank,
+                                   .placement = &(const uint32_t){ASHLAR_ABSENT},
+                                   .placement_count = 1};
+    for (int axis = 0; axis < params.shape.rank; axis++)
+        params.shape.extent[axis] = 1;
+    ashlar_layout *layout;
+    if (ashlar_layout_create(&params, &layout) != ASHLAR_OK)
+        return false;
+    bool sparse = ashlar_layout_get_plan(layout)->traits & ASHLAR_LAYOUT_SPARSE;
+    ashlar_layout_release(layout);
+    return sparse;
+}
+
 static ashlar_status decide_streaming(array_set *set)
 {
     double room_bytes;
+    uint64_t dense_bytes = 0; /* a sparse input is made while its dense form is still there */
     COMMAND_TRY(find_room(set, &room_bytes));
     for (int i = 0; i < set->count; i++) {
         uint64_t bytes;
         COMMAND_TRY(command_storage(set->context_params.registry, &set->arrays[i].params, &bytes));
         room_bytes -= (double)bytes;
+        if (bytes > dense_bytes && !set->arrays[i].saved_as && can_drop_tiles(set, &set->arrays[i]))
+            dense_bytes = bytes;
     }
-    set->streamed = room_bytes < 0;
+    set->streamed |= room_bytes < (double)dense_bytes;
     return ASHLAR_OK;
 }
 
@@ -94,26 +117,6 @@ ashlar_status array_set_create(array_set *set)
     return ASHLAR_OK;
 }
 
-/* Asks the layout, with one cell in a tile that is absent. */
-static bool can_drop_tiles(const array_set *set, const file_array *one)
-{
-    ashlar_layout_params params = {.struct_size = sizeof params,
-                                   .registry = set->context_params.registry,
-                                   .spec = one->params.layout,
-                                   .type = one->params.type,
-                                   .shape.rank = one->params.shape.rank,
-                                   .placement = &(const uint32_t){ASHLAR_ABSENT},
-                                   .placement_count = 1};
-    for (int axis = 0; axis < params.shape.rank; axis++)
-        params.shape.extent[axis] = 1;
-    ashlar_layout *layout;
-    if (ashlar_layout_create(&params, &layout) != ASHLAR_OK)
-        return false;
-    bool sparse = ashlar_layout_get_plan(layout)->traits & ASHLAR_LAYOUT_SPARSE;
-    ashlar_layout_release(layout);
-    return sparse;
-}
-
 static ashlar_status read_array(const array_set *set, file_array *one)
 {
     if (one->filled)
@@ -141,6 +144,17 @@ ashlar_status array_set_load(array_set *set)
 {
     COMMAND_TRY(array_set_describe(set));
     COMMAND_TRY(array_set_connect(set));
+    COMMAND_TRY(array_set_create(set));
+    return array_set_read(set);
+}
+
+ashlar_status array_set_stream(array_set *set)
+{
+    for (file_array *one = set->arrays; one < set->arrays + set->count; one++) {
+        ashlar_array_release(one->array);
+        one->array = NULL;
+    }
+    set->streamed = true;
     COMMAND_TRY(array_set_create(set));
     return array_set_read(set);
 }

@@ -19,14 +19,31 @@ void command_log(void *user, const char *message)
     fprintf(stderr, "ashlar: warning: %s\n", message);
 }
 
+size_t command_character_bytes(const char *text)
+{
+    const unsigned char *at = (const unsigned char *)text;
+    static const uint32_t least[] = {0, ' ', 0xa0, 0x800, 0x10000};
+    size_t bytes = *at < 0x80 ? 1 : *at < 0xc0 ? 0 : *at < 0xe0 ? 2 : *at < 0xf0 ? 3 : 4;
+    uint32_t code = bytes == 1 ? *at : *at & (0xffu >> bytes);
+    for (size_t i = 1; i < bytes; i++) {
+        if (at[i] >> 6 != 2)
+            return 0;
+        code = code << 6 | (at[i] & 0x3fu);
+    }
+    bool banned = code > 0x10ffff || code >> 11 == 0xd800 >> 11 || (code | 1) == 0xffff;
+    return code < least[bytes] || banned ? 0 : bytes;
+}
+
 void command_print_json(FILE *stream, const char *text)
 {
     fputc('"', stream);
-    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
-        if (*at < ' ')
-            fprintf(stream, "\\u%04x", *at);
+    for (const char *at = text; *at;) {
+        size_t bytes = command_character_bytes(at);
+        if (bytes)
+            fprintf(stream, "%s%.*s", *at == '"' || *at == '\\' ? "\\" : "", (int)bytes, at);
         else
-            fprintf(stream, *at == '"' || *at == '\\' ? "\\%c" : "%c", *at);
+            fprintf(stream, "\\u%04x", (unsigned char)*at < ' ' ? (unsigned)*at : 0xfffdU);
+        at += bytes ? bytes : 1;
     }
     fputc('"', stream);
 }

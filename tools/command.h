@@ -37,6 +37,9 @@ int command_report(ashlar_status status);
 /* A context's `log`, which prints warnings. */
 void command_log(void *user, const char *message);
 
+/* The bytes of the character at `text`, or 0 if it is a control character or not UTF-8. */
+size_t command_character_bytes(const char *text);
+
 /* Prints a string in quotes, escaped for JSON. */
 void command_print_json(FILE *stream, const char *text);
 

@@ -67,6 +67,15 @@ static ashlar_status refuse_option(const parser *table, char **argv)
                          optopt ? letter : argv[optind - 1], argv[0]);
 }
 
+/* getopt_long() takes any start of a name, which a later release's options could make ambiguous. */
+static ashlar_status check_spelling(const option_row *row, char **argv)
+{
+    const char *typed = argv[optind - (optarg == argv[optind - 1] ? 2 : 1)];
+    if (strcspn(typed + 2, "=") == strlen(row->name))
+        return ASHLAR_OK;
+    return COMMAND_WRONG("unknown option '%s'; did you mean --%s?", typed, row->name);
+}
+
 ashlar_status options_parse(int argc, char **argv, const option_usage *usage, char ***operands)
 {
     parser table = {.letters = ":"}; /* the colon keeps getopt quiet */
@@ -75,10 +84,13 @@ ashlar_status options_parse(int argc, char **argv, const option_usage *usage, ch
             add_row(&table, row);
     add_row(&table, &help_row);
 
-    for (int code; (code = getopt_long(argc, argv, table.letters, table.longs, NULL)) != -1;) {
+    for (int code, named = -1;
+         (code = getopt_long(argc, argv, table.letters, table.longs, &named)) != -1; named = -1) {
         const option_row *row = find_row(&table, code);
         if (!row)
             return refuse_option(&table, argv);
+        if (named >= 0)
+            COMMAND_TRY(check_spelling(row, argv));
         if (row == &help_row) {
             print_help(argv[0], usage, &table);
             exit(EXIT_SUCCESS);

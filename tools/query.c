@@ -17,7 +17,7 @@ typedef struct request {
     const char *output;
     ashlar_file_params format;
     ashlar_arg args[ASHLAR_MAX_BINDINGS + VALUE_LIST_MAX];
-    size_t arg_count;
+    size_t value_count; /* they come first among the arguments */
 } request;
 
 static ashlar_status add_step(request *asked, ashlar_operation operation, const char *expression)
@@ -109,26 +109,38 @@ static ashlar_status print_result(ashlar_array *result)
     return status;
 }
 
+static ashlar_status run_on_arrays(request *asked, ashlar_query *query, ashlar_array **result)
+{
+    const array_set *set = &asked->set;
+    size_t count = asked->value_count;
+    for (const file_array *one = set->arrays; one < set->arrays + set->count; one++)
+        asked->args[count++] =
+            (ashlar_arg)ASHLAR_ARRAY_ARG(one->file.name, one->array, .access = ASHLAR_READ);
+    return ashlar_query_run(
+        query, ASHLAR_PARAMS(ashlar_query_run_params, .args = asked->args, .arg_count = count),
+        NULL, result);
+}
+
 /* The context's release frees the query and its result. */
 static ashlar_status run_query(request *asked, int argc, char **argv)
 {
     array_set *set = &asked->set;
     COMMAND_TRY(parse(asked, argc, argv));
-    COMMAND_TRY(value_list_read(&asked->values, asked->args, &asked->arg_count));
+    COMMAND_TRY(value_list_read(&asked->values, asked->args, &asked->value_count));
     COMMAND_TRY(array_set_load(set));
-    for (const file_array *one = set->arrays; one < set->arrays + set->count; one++)
-        asked->args[asked->arg_count++] =
-            (ashlar_arg)ASHLAR_ARRAY_ARG(one->file.name, one->array, .access = ASHLAR_READ);
     ashlar_query *query;
     ashlar_array *result;
     COMMAND_TRY(ashlar_query_create(
         set->context,
         ASHLAR_PARAMS(ashlar_query_params, .steps = asked->steps, .step_count = asked->step_count),
         &query));
-    COMMAND_TRY(ashlar_query_run(
-        query,
-        ASHLAR_PARAMS(ashlar_query_run_params, .args = asked->args, .arg_count = asked->arg_count),
-        NULL, &result));
+    ashlar_status status = run_on_arrays(asked, query, &result);
+    /* The result's size is known only now. That of streamed arrays stays on the host too. */
+    if (status == ASHLAR_ERROR_MEMORY && !set->streamed) {
+        COMMAND_TRY(array_set_stream(set));
+        status = run_on_arrays(asked, query, &result);
+    }
+    COMMAND_TRY(status);
     if (asked->output)
         return ashlar_file_save(result, asked->output, &asked->format);
     return print_result(result);
@@ -138,7 +150,7 @@ int command_query(int argc, char **argv)
 {
     request asked = {.format.struct_size = sizeof asked.format};
     int exit_status = command_report(run_query(&asked, argc, argv));
-    for (size_t i = 0; i < asked.arg_count; i++)
+    for (size_t i = 0; i < asked.value_count; i++)
         free((void *)asked.args[i].value);
     array_set_release(&asked.set);
     return exit_status;

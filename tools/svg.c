@@ -27,21 +27,6 @@ void svg_rect(svg *picture, double x, double y, double width, double height, con
     cover(picture, x + width, y + height);
 }
 
-/* The bytes of the character at `at`, or 0 if it is not UTF-8 that XML allows. */
-static size_t character_bytes(const unsigned char *at)
-{
-    static const uint32_t least[] = {0, ' ', 0xa0, 0x800, 0x10000};
-    size_t bytes = *at < 0x80 ? 1 : *at < 0xc0 ? 0 : *at < 0xe0 ? 2 : *at < 0xf0 ? 3 : 4;
-    uint32_t code = bytes == 1 ? *at : *at & (0xffu >> bytes);
-    for (size_t i = 1; i < bytes; i++) {
-        if (at[i] >> 6 != 2)
-            return 0;
-        code = code << 6 | (at[i] & 0x3fu);
-    }
-    bool banned = code > 0x10ffff || code >> 11 == 0xd800 >> 11 || (code | 1) == 0xffff;
-    return code < least[bytes] || banned ? 0 : bytes;
-}
-
 double svg_text(svg *picture, double x, double y, const char *format, ...)
 {
     char text[512];
@@ -51,7 +36,7 @@ double svg_text(svg *picture, double x, double y, const char *format, ...)
     va_end(arguments);
     fprintf(picture->body, "<text x=\"%g\" y=\"%g\">", x, y);
     for (const char *at = text; *at;) {
-        size_t bytes = character_bytes((const unsigned char *)at);
+        size_t bytes = command_character_bytes(at);
         if (strchr("<>&", *at))
             fprintf(picture->body, "&#%d;", *at);
         else

@@ -119,7 +119,7 @@ static ashlar_status tune_kernel(tune_state *tune, int argc, char **argv)
         options));
     if (chart)
         COMMAND_TRY(array_check_destination(chart));
-    tune->work.untuned = true;
+    tune->work.untuned = tune->work.set.saves_nothing = true;
     COMMAND_TRY(workload_load(&tune->work));
     find_fixed(tune);
     list_launches(tune);

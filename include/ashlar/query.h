@@ -35,7 +35,7 @@ typedef struct ashlar_step {
     size_t struct_size;         /**< The size of this struct. */
     ashlar_operation operation; /**< What it does. */
     const char *expression;     /**< For a select, a where, a dot product or a reduce. */
-    const ashlar_type *type;    /**< What a select converts to; by default its expression's type. */
+    const ashlar_type *type;    /**< What a select's scalar converts to; else its value's type. */
     int bins;                   /**< A histogram's, from 1 to 65,536. */
     double low;                 /**< Where its first bin begins. */
     double high;                /**< Where its last bin ends, which counts as inside. */

@@ -8,7 +8,10 @@
 static void destroy(ash_owned *owned)
 {
     ashlar_array *array = (ashlar_array *)owned;
-    ash_resource_release(&array->part.store->resource);
+    ash_store *store = array->part.store;
+    if (--store->handles == 0 && ash_resource_is_awaited(store->context, &store->resource))
+        ash_store_leave(store);
+    ash_resource_release(&store->resource);
     free(array);
 }
 
@@ -18,6 +21,7 @@ ashlar_status ash_array_from_part(const ash_part *part, ashlar_array **made)
     if (!array)
         return ASH_FAIL_MEMORY();
     array->part = *part;
+    part->store->handles++;
     ash_resource_retain(&part->store->resource);
     ash_own(part->store->context, &array->owned, destroy);
     *made = array;

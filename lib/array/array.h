@@ -16,8 +16,10 @@ typedef struct ash_store {
     char name[ASHLAR_MAX_NAME + 1];
     int shard_count; /* 0 if the shape has no cells */
     ash_shard *shards;
-    bool detached; /* whether any shard is */
-    bool foreign;  /* the storage is the caller's, or the caller has its handle */
+    bool detached;       /* whether any shard is */
+    bool foreign;        /* the storage is the caller's, or the caller has its handle */
+    atomic_int handles;  /* the user's arrays and views of it */
+    atomic_bool leaving; /* see ash_store_leave() */
     ashlar_access map_access;
     _Atomic uint64_t map_calls; /* maps and unmaps so far, which is odd while it is mapped */
     _Atomic uint64_t map_open;  /* the call that the shards' `mapped` addresses serve, or 0 */
@@ -76,10 +78,20 @@ typedef struct ash_place {
 ashlar_status ash_store_create(ashlar_context *context, const ashlar_array_params *params,
                                ash_store **store);
 
-/* The same with only the cells of `owned`, and room for those of `room`, which may wrap. */
+/* The same for a store that is used with no lock held, which compaction therefore leaves alone. */
+ashlar_status ash_store_create_immovable(ashlar_context *context, const ashlar_array_params *params,
+                                         ash_store **store);
+
+/* A store with only the cells of `owned`, and room for those of `room`, which may wrap. */
 ashlar_status ash_store_create_piece(ashlar_context *context, const ashlar_array_params *params,
                                      const ashlar_box *owned, const ashlar_box *room,
-                                     ash_store **made);
+                                     ash_store **store);
+
+/* Whether it is in a pool whose arrays stream when they are too large for their device. */
+bool ash_store_may_stream(const ash_store *store);
+
+/* Tells the pools that only work in progress keeps a store from being freed. */
+void ash_store_leave(ash_store *store);
 
 /* Steps from NULL through a store's shards and then through some of its ghosts, to NULL. */
 static inline ash_shard *ash_next_holder(const ash_store *store, ash_shard *shard,
@@ -118,6 +130,20 @@ ashlar_box ash_part_held(const ash_part *part);
 /* Refuses a part that other processes hold some of. Every call that one process makes alone, and
  * that could give a wrong answer without them, must ask. */
 ashlar_status ash_part_check_held(const ash_part *part);
+
+/* The storage index of a cell of a view of a shard. */
+static inline uint64_t ash_view_index(const ash_view *view, const ash_shard *shard,
+                                      const int64_t *cell)
+{
+    int64_t stored[ASHLAR_MAX_RANK];
+    ash_view_map(view, cell, stored);
+    return ashlar_layout_index(shard->layout, stored);
+}
+
+static inline uint64_t ash_place_index(const ash_place *place, const int64_t *cell)
+{
+    return ash_view_index(&place->view, place->shard, cell);
+}
 
 /* The same cells, by the shard's storage coordinates. */
 ash_place ash_part_place(const ash_part *part, ash_shard *shard);

@@ -203,7 +203,12 @@ ashlar_box ash_shard_widen(const ash_store *store, const ash_shard *shard, const
         int64_t begin = ash_floor_divide(wanted->origin[axis], tile) * tile;
         ash_box_set(&stored, axis, ASH_MIN(begin, stored.origin[axis]),
                     ASH_MAX(ash_box_end(wanted, axis), ash_box_end(&stored, axis)));
-        if (stored.extent[axis] >= extent || shard->stored.extent[axis] == extent)
+        /* A wrapped halo within the last tile would make an absent tile present. */
+        bool fills_last_tile = (store->layout->plan.traits & ASHLAR_LAYOUT_SPARSE) &&
+                               extent % tile && ash_box_end(&stored, axis) > extent &&
+                               ash_box_end(&shard->owned, axis) == extent;
+        if (stored.extent[axis] >= extent || shard->stored.extent[axis] == extent ||
+            fills_last_tile)
             ash_box_set(&stored, axis, 0, extent);
     }
     return stored;

@@ -31,6 +31,8 @@ static void free_store(ash_store *store)
 {
     for (int i = 0; i < store->shard_count; i++)
         ash_shard_free(&store->shards[i]);
+    if (store->leaving)
+        ash_pool_blocks_came(store->pool);
     while (store->farewells) {
         ash_farewell *farewell = store->farewells;
         store->farewells = farewell->next;
@@ -62,6 +64,12 @@ static bool is_idle(ash_notice *idle)
     return true;
 }
 
+void ash_store_leave(ash_store *store)
+{
+    if (!atomic_exchange(&store->leaving, true))
+        ash_pool_expect_blocks(store->pool);
+}
+
 static void free_when_idle(ash_notice *idle)
 {
     free_store(store_of(idle));
@@ -74,10 +82,12 @@ static void destroy(ash_resource *resource)
         store->unmap(store);
     drop_replicas(store);
     store->idle = (ash_notice){.ready = is_idle, .call = free_when_idle};
-    if (store->farewells && !is_idle(&store->idle))
+    if (store->farewells && !is_idle(&store->idle)) {
+        ash_store_leave(store);
         ash_when_done(store->context, &store->idle);
-    else
+    } else {
         free_store(store);
+    }
 }
 
 static ashlar_status choose_pool(ash_store *store, const ashlar_array_params *params)
@@ -178,9 +188,8 @@ static ashlar_status build(ash_store *store, const ashlar_array_params *params,
     return ASHLAR_OK;
 }
 
-ashlar_status ash_store_create_piece(ashlar_context *context, const ashlar_array_params *params,
-                                     const ashlar_box *owned, const ashlar_box *room,
-                                     ash_store **made)
+static ashlar_status create(ashlar_context *context, const ashlar_array_params *params,
+                            const ashlar_box *owned, const ashlar_box *room, ash_store **made)
 {
     ASH_TRY(ash_type_check(params->type));
     ASH_TRY(ash_shape_check(&params->shape, params->type->size_bytes));
@@ -198,11 +207,8 @@ ashlar_status ash_store_create_piece(ashlar_context *context, const ashlar_array
     store->shape = ash_view_whole(&params->shape).shape;
     store->foreign = params->host || params->cl_buffer;
     store->zero_copy = params->zero_copy;
-
-    /* Keeps compaction away from the blocks until they are set up. */
-    atomic_store(&store->resource.mapped, true);
+    store->resource.immovable = true;
     ashlar_status status = build(store, params, owned, room);
-    atomic_store(&store->resource.mapped, false);
     if (status == ASHLAR_OK)
         *made = store;
     else
@@ -210,10 +216,32 @@ ashlar_status ash_store_create_piece(ashlar_context *context, const ashlar_array
     return status;
 }
 
+ashlar_status ash_store_create_immovable(ashlar_context *context, const ashlar_array_params *params,
+                                         ash_store **store)
+{
+    return create(context, params, NULL, NULL, store);
+}
+
+ashlar_status ash_store_create_piece(ashlar_context *context, const ashlar_array_params *params,
+                                     const ashlar_box *owned, const ashlar_box *room,
+                                     ash_store **store)
+{
+    ASH_TRY(create(context, params, owned, room, store));
+    (*store)->resource.immovable = false;
+    return ASHLAR_OK;
+}
+
 ashlar_status ash_store_create(ashlar_context *context, const ashlar_array_params *params,
                                ash_store **store)
 {
     return ash_store_create_piece(context, params, NULL, NULL, store);
+}
+
+bool ash_store_may_stream(const ash_store *store)
+{
+    return store->detached ||
+           (store->shard_count &&
+            ash_pool_detaches(store->pool, store->shards->device, UINT64_MAX, NULL));
 }
 
 static ashlar_status export_blocks(const ash_job *job, ash_run *run)

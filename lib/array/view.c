@@ -106,6 +106,14 @@ void ash_view_map(const ash_view *view, const int64_t *cell, int64_t *base_cell)
         base_cell[view->axis[axis]] += cell[axis] * view->step[axis];
 }
 
+void ash_view_order(const ash_view *view, const int *base_order, uint8_t *order)
+{
+    for (int i = 0; i < view->base_rank; i++)
+        for (int axis = 0; axis < view->shape.rank; axis++)
+            if (view->axis[axis] == base_order[i])
+                *order++ = (uint8_t)axis;
+}
+
 ashlar_box ash_view_bounds(const ash_view *view, const ashlar_box *box)
 {
     ashlar_box bounds = {0};

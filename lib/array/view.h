@@ -32,6 +32,9 @@ ashlar_status ash_view_derive(const ash_view *view, const ashlar_view_params *pa
 
 void ash_view_map(const ash_view *view, const int64_t *cell, int64_t *base_cell);
 
+/* Lists the view's axes in the order that `base_order` gives the base's. */
+void ash_view_order(const ash_view *view, const int *base_order, uint8_t *order);
+
 /* The least box of the base that holds a box of the view, which must have cells. */
 ashlar_box ash_view_bounds(const ash_view *view, const ashlar_box *box);
 

@@ -130,3 +130,49 @@ bool ash_next_cell(int rank, const int64_t *extent, int64_t *cell)
     }
     return false;
 }
+
+uint16_t ash_box_wraps(const ashlar_box *box, const ashlar_shape *shape)
+{
+    uint16_t wraps = 0;
+    for (int axis = 0; axis < shape->rank; axis++)
+        if (box->origin[axis] < 0 || ash_box_end(box, axis) > shape->extent[axis])
+            wraps |= (uint16_t)(1U << axis);
+    return wraps;
+}
+
+ashlar_status ash_box_unwrap(const ashlar_box *box, const ashlar_shape *shape,
+                             ashlar_status (*visit)(const ashlar_box *at, const ashlar_box *cells,
+                                                    void *user),
+                             void *user)
+{
+    if (!ash_cell_count(shape->rank, box->extent))
+        return ASHLAR_OK;
+    int64_t laps[ASHLAR_MAX_RANK];
+    int64_t lap[ASHLAR_MAX_RANK] = {0};
+    for (int axis = 0; axis < shape->rank; axis++)
+        laps[axis] = ash_ceil_divide(ash_box_end(box, axis), shape->extent[axis]) -
+                     ash_floor_divide(box->origin[axis], shape->extent[axis]);
+    do {
+        ashlar_box at = {0};
+        ashlar_box cells = {0};
+        for (int axis = 0; axis < shape->rank; axis++) {
+            int64_t extent = shape->extent[axis];
+            int64_t start = (ash_floor_divide(box->origin[axis], extent) + lap[axis]) * extent;
+            ash_box_set(&at, axis, ASH_MAX(start, box->origin[axis]),
+                        ASH_MIN(start + extent, ash_box_end(box, axis)));
+            ash_box_set(&cells, axis, at.origin[axis] - start, ash_box_end(&at, axis) - start);
+        }
+        ASH_TRY(visit(&at, &cells, user));
+    } while (ash_next_cell(shape->rank, laps, lap));
+    return ASHLAR_OK;
+}
+
+ashlar_box ash_box_spanning(const ashlar_box *box, const ashlar_shape *shape)
+{
+    ashlar_box within = *box;
+    uint16_t wraps = ash_box_wraps(box, shape);
+    for (int axis = 0; axis < shape->rank; axis++)
+        if (wraps >> axis & 1)
+            ash_box_set(&within, axis, 0, shape->extent[axis]);
+    return within;
+}

@@ -40,6 +40,18 @@ bool ash_box_contains(int rank, const ashlar_box *outer, const ashlar_box *inner
 /* Cuts what `box` has outside `hole` into at most 2 * rank boxes, and counts them. */
 int ash_box_subtract(int rank, const ashlar_box *box, const ashlar_box *hole, ashlar_box *rest);
 
+/* A bit for each axis along which a box sticks out of a shape. */
+uint16_t ash_box_wraps(const ashlar_box *box, const ashlar_shape *shape);
+
+/* Calls `visit` for each part of a box that may wrap: where it is, and the cells it stands for. */
+ashlar_status ash_box_unwrap(const ashlar_box *box, const ashlar_shape *shape,
+                             ashlar_status (*visit)(const ashlar_box *at, const ashlar_box *cells,
+                                                    void *user),
+                             void *user);
+
+/* The least box within a shape that holds the cells of a box that may wrap. */
+ashlar_box ash_box_spanning(const ashlar_box *box, const ashlar_shape *shape);
+
 /* Steps `cell`, which starts at zeros, through `extent` in row-major order; false at the end. */
 bool ash_next_cell(int rank, const int64_t *extent, int64_t *cell);
 

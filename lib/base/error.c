@@ -67,6 +67,13 @@ ashlar_status ash_error_raise(const ash_error *error)
     return error->status;
 }
 
+ashlar_status ash_error_take(ash_error *error)
+{
+    ashlar_status status = ash_error_raise(error);
+    ash_error_clear(error);
+    return status;
+}
+
 void ash_error_clear(ash_error *error)
 {
     free(error->message);

@@ -48,6 +48,9 @@ void ash_error_keep(ash_error *error, ashlar_status status);
 /* Makes a kept failure the thread's own, and returns its status. */
 ashlar_status ash_error_raise(const ash_error *error);
 
+/* Raises a failure and clears it. */
+ashlar_status ash_error_take(ash_error *error);
+
 void ash_error_clear(ash_error *error);
 
 #endif

@@ -313,7 +313,7 @@ static void add_elements(emitter *e)
 ash_prefix ash_array_prefix(const char *name, const ash_form *form)
 {
     ash_prefix prefix;
-    snprintf(prefix.text, sizeof prefix.text, "%s%s", form->raw ? "" : "ashlar_", name);
+    snprintf(prefix.text, sizeof prefix.text, "%s%s", form->raw ? "" : ASH_USER_PREFIX, name);
     return prefix;
 }
 

@@ -43,8 +43,8 @@ typedef struct ash_form {
  * Writes the contract's macros for the array `name`, all but a_FOREACH, and these for the
  * library's own kernels:
  *
- *     a_index_t, a_coord_t, a_stored_t
- *     a_index_t a_locate(a_PARAM, a_coord_t c0, ...)      the index of one of the view's cells
+ *     a_index_t, a_stored_t
+ *     a_index_t a_locate(a_PARAM, c0, ...)                the index of one of the view's cells
  *     a_index_t a_place(a_PARAM, a_index_t c0, ...)       ...of storage coordinates
  *     a_index_t a_place_near(a_PARAM, c0, ..., int d0, ...)   ...of a copy, if `copies`
  *     a_stored_t a_load(a_PARAM, a_index_t index)
@@ -60,8 +60,9 @@ void ash_emit_array(ashlar_text *text, const char *name, const ash_form *form,
                     const ashlar_type *type, const ashlar_layout *layout);
 
 /* What the names above begin with: for a user's array, not just its name, which users build on. */
+#define ASH_USER_PREFIX "ashlar_"
 typedef struct ash_prefix {
-    char text[ASHLAR_MAX_NAME + sizeof "ashlar_"];
+    char text[ASHLAR_MAX_NAME + sizeof ASH_USER_PREFIX];
 } ash_prefix;
 
 ash_prefix ash_array_prefix(const char *name, const ash_form *form);

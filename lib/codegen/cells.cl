@@ -119,7 +119,8 @@ $function $coord $p_shorten($a_PARAM, int axis, long offset)
     if (offset >= -$far && offset <= $far)
         return ($coord)offset;
 #if $periodic
-    return ($coord)(offset % max(2L * $p_extent($a_PASS, axis), 1L));
+    const long extent = max((long)$p_extent($a_PASS, axis), 1L), rest = offset % (2 * extent);
+    return ($coord)(rest > extent ? rest - 2 * extent : rest < -extent ? rest + 2 * extent : rest);
 #else
     return offset < 0 ? -$far : $far;
 #endif
@@ -127,6 +128,12 @@ $function $coord $p_shorten($a_PARAM, int axis, long offset)
 
 $function $value $p_near($a_PARAM, $cell, $offset, int line)
 {
+#if $checked
+    bool outside = false;
+    outside |= c$i < 0 || c$i >= $p_sizes.extent[$i];
+    if (outside && !$p_allowed($a_PASS, $c, false, false, line))
+        return $zero;
+#endif
     const $coord n$i = c$i + $p_shorten($a_PASS, $i, d$i);
 #if $copies
     const $coord e$i = $p_bound($a_PASS, $i, n$i) - c$i;

@@ -5,12 +5,11 @@
 #include "lib/base/text.h"
 
 typedef enum ash_fault_kind {
-    ASH_FAULT_NONE,
-    ASH_FAULT_OUTSIDE, /* the array */
-    ASH_FAULT_BEYOND,  /* the declared reach */
-    ASH_FAULT_FOREIGN, /* a write to a cell of another piece of the launch */
-    ASH_FAULT_ABSENT,  /* a write to an absent brick */
-    ASH_FAULT_ITEM     /* of an array field */
+    ASH_FAULT_OUTSIDE = 1, /* the array */
+    ASH_FAULT_BEYOND,      /* the declared reach */
+    ASH_FAULT_FOREIGN,     /* a write to a cell of another piece of the launch */
+    ASH_FAULT_ABSENT,      /* a write to an absent brick */
+    ASH_FAULT_ITEM         /* of an array field */
 } ash_fault_kind;
 
 /* The first fault of a launch. */

@@ -6,7 +6,6 @@ typedef ulong $p_index_t;
 #else
 typedef $index $p_index_t;
 #endif
-typedef $coord $p_coord_t;
 typedef $stored $p_stored_t;
 typedef struct {
     $word extent[$rank];

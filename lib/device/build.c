@@ -1,7 +1,7 @@
 /* Compiles programs, and saves and loads their images. */
 #include "lib/device/build.h"
 
-#include "lib/device/log.h"
+#include "lib/device/build_log.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -36,7 +36,7 @@ static ashlar_status refuse_source(const ash_device *device, cl_program program,
         return ASH_FAIL_MEMORY();
     clGetProgramBuildInfo(program, id, CL_PROGRAM_BUILD_LOG, bytes, log, NULL);
     ashlar_text renumbered = {0};
-    ash_log_renumber(&renumbered, log, source);
+    ash_build_log_renumber(&renumbered, log, source);
     ashlar_fail(ASHLAR_ERROR_BUILD, "%s on %s:\n%s",
                 code == CL_INVALID_BUILD_OPTIONS ? "the build options are not valid"
                                                  : "the kernel does not compile",

@@ -63,7 +63,7 @@ static void execute(const ash_ticket *ticket, ashlar_fence *fence, ash_error *er
     ash_run run = {fence->queue ? fence->queue : fence->scheduler->own_queue};
     run.unwatched = fence->unwatched && !ticket->job->blocks;
     if (!run.unwatched) /* or a wait for this job would enqueue the marker behind later ones */
-        ash_batch_break(&run.queue->batch);
+        ash_bundle_break(&run.queue->bundle);
     bool clocked = fence->timed && ticket->job->blocks;
     double start_s = clocked ? ash_now_s() : 0;
     ash_error_keep(error, ticket->job->run(ticket->job, &run));
@@ -120,26 +120,28 @@ static void *serve(void *queue)
     return NULL;
 }
 
-static bool in_open_batch(const ashlar_fence *fence)
+static bool in_open_bundle(const ashlar_fence *fence)
 {
-    return fence->state == ASH_FENCE_ISSUED && fence->marks.last && fence->marks.last->batch;
+    return fence->state == ASH_FENCE_ISSUED && fence->marks.last && fence->marks.last->bundle;
 }
 
 /* Under the lock. A fence to wait for before the queue takes more, or NULL. */
-static ashlar_fence *retire(ashlar_queue *queue)
+static ashlar_fence *retire(ashlar_queue *queue, const ashlar_fence *gate)
 {
-    while (queue->open.first && !in_open_batch(queue->open.first) &&
+    while (queue->open.first && !in_open_bundle(queue->open.first) &&
            !ash_fence_advance(queue->open.first)) {
     }
     ashlar_fence *oldest = queue->open.first;
-    return oldest && queue->open.count > MAX_OPEN && !oldest->stalled ? ash_fence_retain(oldest)
-                                                                      : NULL;
+    if (!oldest || queue->open.count <= MAX_OPEN || oldest->stalled ||
+        (gate && oldest->gate == gate))
+        return NULL;
+    return ash_fence_retain(oldest);
 }
 
 /* Under the lock, which it lets go of while it waits. */
-static void hold_back(ashlar_queue *queue)
+static void hold_back(ashlar_queue *queue, const ashlar_fence *gate)
 {
-    for (ashlar_fence *oldest = NULL; (oldest = retire(queue)); ash_fence_drop(oldest)) {
+    for (ashlar_fence *oldest = NULL; (oldest = retire(queue, gate)); ash_fence_drop(oldest)) {
         pthread_mutex_unlock(&queue->scheduler->lock);
         bool ended = ash_fence_await(oldest, ash_now_s() + PATIENCE_S, true);
         pthread_mutex_lock(&queue->scheduler->lock);
@@ -152,7 +154,7 @@ static ashlar_status enter_queue(ash_ticket *ticket, ashlar_fence *fence, bool *
 {
     ashlar_queue *queue = fence->queue;
     if (++queue->submitted % RETIRE_EVERY == 0)
-        hold_back(queue);
+        hold_back(queue, fence->gate);
     if (queue->scheduler->closing)
         return ASH_FAIL(ASHLAR_ERROR_CANCELLED, "the context is being released");
     ASH_TRY(ash_ticket_follow(ticket, fence));

@@ -16,10 +16,11 @@
 typedef struct ash_resource {
     atomic_int references;
     void (*destroy)(struct ash_resource *resource);
-    const char *name;     /* for messages */
-    pthread_mutex_t lock; /* held while any job that uses it runs, a reader too */
-    atomic_bool mapped;   /* while set, ash_submit() refuses jobs that are not `while_mapped` */
-    bool read_only;       /* ash_submit() refuses jobs that write it */
+    const char *name;      /* for messages */
+    pthread_mutex_t lock;  /* held while any job that uses it runs, a reader too */
+    atomic_bool mapped;    /* while set, ash_submit() refuses jobs that are not `while_mapped` */
+    atomic_bool immovable; /* it is in use with no lock held, so compaction leaves it */
+    bool read_only;        /* ash_submit() refuses jobs that write it */
 
     /* The scheduler's own: the last job that wrote it, and those that have read it since. */
     ashlar_fence *writer;
@@ -31,6 +32,9 @@ typedef struct ash_resource {
 /* Starts with one reference. The last release, on any thread, calls `destroy`, which frees it. */
 void ash_resource_init(ash_resource *resource, const char *name,
                        void (*destroy)(ash_resource *resource));
+/* Whether a job that uses it has yet to run. */
+bool ash_resource_is_awaited(ashlar_context *context, const ash_resource *resource);
+
 void ash_resource_retain(ash_resource *resource);
 void ash_resource_release(ash_resource *resource);
 
@@ -94,8 +98,8 @@ typedef struct ash_mark {
     atomic_int outcome;    /* an execution status, which is final unless it is positive */
     atomic_int lapses;     /* times that the driver would not tell the status */
     atomic_bool waited;
-    struct ash_batch *_Atomic batch; /* while that is open */
-    struct ash_mark *leader;         /* after that, the mark with the batch's event */
+    struct ash_bundle *_Atomic bundle; /* while that is open */
+    struct ash_mark *leader;           /* after that, the mark with the bundle's event */
 } ash_mark;
 
 /*
@@ -107,8 +111,8 @@ ashlar_status ash_run_mark(ash_run *run, ash_device *device, cl_command_queue qu
                            ash_mark **mark);
 
 /* A launch that the first call allows may skip its event and flush, and make the second instead. */
-bool ash_run_may_batch(ash_run *run, const ash_mark *mark);
-void ash_run_batch(ash_run *run, ash_mark *mark);
+bool ash_run_may_bundle(ash_run *run, const ash_mark *mark);
+void ash_run_bundle(ash_run *run, ash_mark *mark);
 
 cl_event ash_mark_event(ash_mark *mark); /* one that ends no sooner than the command */
 
@@ -121,8 +125,8 @@ void ash_mark_release(ash_mark *mark);       /* NULL is allowed */
 ashlar_status ash_mark_wait(ash_mark *mark); /* so it is here */
 bool ash_mark_done(ash_mark *mark);          /* ended, well or not; it never blocks */
 
-/* Marks after all that is now in the device's main lanes, where the user's own commands may be.
- * The caller releases them and frees the array. */
+/* Marks after all that is now in the main lanes of a device's cl_context, where the user's own
+ * commands may be. The caller releases them and frees the array. */
 ashlar_status ash_device_mark_all(ash_device *device, ash_mark ***marks, size_t *count);
 
 /* Something to call later. Its owner supplies the memory, so that asking cannot fail. */

@@ -165,6 +165,7 @@ ashlar_status ash_list_record(ash_ticket *ticket, const ashlar_async *async)
 static ashlar_status queue_step(step *own, const ashlar_async *async, ashlar_fence *gate)
 {
     ASH_TRY(ash_async_begin(own->ticket->job->context, async, &own->draft));
+    own->draft->gate = gate;
     ASH_TRY(ash_fence_depend(own->draft, gate, ASH_TIE_WAIT));
     for (size_t i = 0; i < own->wait_count; i++)
         ASH_TRY(ash_fence_depend(own->draft, own->waits[i], ASH_TIE_WAIT));
@@ -180,6 +181,7 @@ static ashlar_status queue_steps(ashlar_list *list, const ashlar_async *async, a
     for (const step *each = list->steps; each; each = each->next)
         ASH_TRY(ash_ticket_check(each->ticket));
     ASH_TRY(ash_async_begin(list->context, async, whole));
+    (*whole)->gate = gate;
     for (step *each = list->steps; each; each = each->next) {
         ASH_TRY(queue_step(each, async, gate));
         ASH_TRY(ash_fence_depend(*whole, each->draft, ASH_TIE_PART));

@@ -115,14 +115,16 @@ ashlar_status ash_device_probe(cl_device_id id, ash_device *device)
     return ash_quirks_find(device, platform);
 }
 
-static ashlar_status scan_platform(ash_machine *machine, cl_platform_id platform)
+/* A driver that cannot list its devices must not hide those of others, so that is only noted. */
+static ashlar_status scan_platform(ash_machine *machine, cl_platform_id platform, cl_int *failure)
 {
     cl_device_id ids[MAX_PLATFORM_DEVICES];
     cl_uint count = 0;
     cl_int code = clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, MAX_PLATFORM_DEVICES, ids, &count);
-    if (code == CL_DEVICE_NOT_FOUND || (code == CL_SUCCESS && count == 0))
+    if (code != CL_SUCCESS && code != CL_DEVICE_NOT_FOUND)
+        *failure = code;
+    if (code != CL_SUCCESS || count == 0)
         return ASHLAR_OK;
-    ASH_TRY(ash_opencl(code, "clGetDeviceIDs"));
     count = ASH_MIN(count, MAX_PLATFORM_DEVICES);
     ashlar_device_info *devices =
         realloc(machine->devices, ((size_t)machine->count + count) * sizeof *devices);
@@ -144,9 +146,10 @@ ashlar_status ash_machine_scan(ash_machine *machine)
         return ASH_FAIL(ASHLAR_ERROR_NO_DEVICE, "no OpenCL driver was found; " ADVICE);
     ASH_TRY(ash_opencl(code, "clGetPlatformIDs"));
     for (cl_uint i = 0; i < ASH_MIN(count, MAX_PLATFORMS); i++)
-        ASH_TRY(scan_platform(machine, platforms[i]));
+        ASH_TRY(scan_platform(machine, platforms[i], &code));
     if (machine->count > 0)
         return ASHLAR_OK;
+    ASH_TRY(ash_opencl(code, "clGetDeviceIDs"));
     char name[128];
     ASH_TRY(read_platform_name(platforms[0], name, sizeof name));
     return ASH_FAIL(ASHLAR_ERROR_NO_DEVICE,

@@ -1,6 +1,6 @@
 /* Marks: the events of enqueued commands, singly and in lists. */
 #include "lib/base/number.h"
-#include "lib/device/batch.h"
+#include "lib/device/bundle.h"
 #include "lib/device/clock.h"
 #include "lib/device/run.h"
 
@@ -37,12 +37,13 @@ void ash_mark_release(ash_mark *mark)
 
 cl_event ash_mark_event(ash_mark *mark)
 {
-    return ash_batch_leader(mark)->event;
+    return ash_bundle_leader(mark)->event;
 }
 
-bool ash_mark_poll(ash_mark *mark)
+/* Whether it has ended. Unlike ash_mark_done(), this leaves memory unsynchronised. */
+static bool poll_mark(ash_mark *mark)
 {
-    mark = ash_batch_leader(mark);
+    mark = ash_bundle_leader(mark);
     if (!mark->event || mark->outcome <= CL_COMPLETE)
         return true;
     cl_int outcome = CL_QUEUED;
@@ -58,7 +59,7 @@ bool ash_mark_poll(ash_mark *mark)
 
 static void wait_for(ash_mark *mark)
 {
-    mark = ash_batch_leader(mark);
+    mark = ash_bundle_leader(mark);
     if (!mark->event || mark->waited || mark->outcome < CL_COMPLETE)
         return;
     if (mark->queue && clWaitForEvents(1, &mark->event) == CL_SUCCESS) {
@@ -69,7 +70,7 @@ static void wait_for(ash_mark *mark)
     /* The command has failed, or only the wait has, or the event is not from a lane of ours. */
     if (mark->queue)
         clFlush(mark->queue);
-    for (double start_s = ash_now_s(); !ash_mark_poll(mark);)
+    for (double start_s = ash_now_s(); !poll_mark(mark);)
         ash_sleep_s(ash_pause_s(start_s));
     if (mark->outcome == CL_COMPLETE)
         mark->waited = clWaitForEvents(1, &mark->event) == CL_SUCCESS;
@@ -77,7 +78,7 @@ static void wait_for(ash_mark *mark)
 
 static ashlar_status status_of(ash_mark *mark)
 {
-    mark = ash_batch_leader(mark);
+    mark = ash_bundle_leader(mark);
     return mark->outcome < CL_COMPLETE ? ash_opencl(mark->outcome, "a command on the device")
                                        : ASHLAR_OK;
 }
@@ -94,7 +95,7 @@ bool ash_mark_done(ash_mark *mark)
 {
     if (!mark)
         return true;
-    if (!ash_mark_poll(mark))
+    if (!poll_mark(mark))
         return false;
     wait_for(mark); /* returns at once, and synchronises memory as a poll does not */
     return true;
@@ -122,14 +123,14 @@ static void drop_first(ash_marks *marks)
 void ash_marks_prune(ash_marks *marks)
 {
     while (marks->first && ash_mark_done(marks->first) &&
-           ash_batch_leader(marks->first)->outcome >= CL_COMPLETE)
+           ash_bundle_leader(marks->first)->outcome >= CL_COMPLETE)
         drop_first(marks);
 }
 
 bool ash_marks_poll(const ash_marks *marks)
 {
     for (ash_mark *mark = marks->first; mark; mark = mark->next)
-        if (!ash_mark_poll(mark))
+        if (!poll_mark(mark))
             return false;
     return true;
 }
@@ -150,7 +151,7 @@ ashlar_status ash_marks_status(const ash_marks *marks)
 ashlar_status ash_run_status(const ash_run *run)
 {
     for (ash_mark *mark = run->marks.first; mark; mark = mark->next)
-        ash_mark_poll(mark);
+        poll_mark(mark);
     return ash_marks_status(&run->marks);
 }
 

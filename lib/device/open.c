@@ -166,6 +166,8 @@ ashlar_status ash_devices_open(ashlar_context *context, const ashlar_context_par
             ASH_TRY(share(&context->devices[i], list.context));
         else if (!context->devices[i].info.cl_context)
             ASH_TRY(create_context(context, &list, i));
+    }
+    for (int i = 0; i < list.count; i++) {
         settle_limits(context, params, i);
         ASH_TRY(ashlar_device_set_budget(context, i, params->budget_bytes));
     }

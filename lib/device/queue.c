@@ -36,7 +36,7 @@ static ashlar_status add_queue(ash_scheduler *scheduler, bool timing, cl_command
     made->timing = timing;
     made->adopted = adopted;
     made->shared = adopted != NULL;
-    pthread_mutex_init(&made->batch.lock, NULL);
+    pthread_mutex_init(&made->bundle.lock, NULL);
     made->next = scheduler->queues;
     ash_condition_init(&made->work);
     ashlar_status status = adopted ? adopt(made) : ASHLAR_OK;
@@ -95,7 +95,7 @@ void ash_queue_destroy(ashlar_queue *queue)
     for (size_t i = 0; i < lane_count(queue->scheduler); i++)
         if (queue->lanes[i])
             clReleaseCommandQueue(queue->lanes[i]);
-    pthread_mutex_destroy(&queue->batch.lock);
+    pthread_mutex_destroy(&queue->bundle.lock);
     pthread_cond_destroy(&queue->work);
     free(queue);
 }
@@ -148,7 +148,7 @@ ashlar_status ashlar_queue_get_cl(ashlar_context *context, ashlar_queue *queue, 
     ASH_TRY(ash_context_device(context, device, &found));
     ASH_TRY(ash_queue_resolve(context, &queue));
     queue->shared = true;
-    ash_batch_break(&queue->batch);
+    ash_bundle_break(&queue->bundle);
     return ash_queue_lane(queue, found, ASH_LANE_MAIN, cl_queue);
 }
 
@@ -185,7 +185,5 @@ ashlar_status ashlar_finish(ashlar_context *context, ashlar_queue *queue)
     for (ashlar_queue *each = context->scheduler->queues; each; each = each->next)
         if (!queue || each == queue)
             finish(each, &first);
-    ashlar_status status = ash_error_raise(&first);
-    ash_error_clear(&first);
-    return status;
+    return ash_error_take(&first);
 }

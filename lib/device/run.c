@@ -22,17 +22,17 @@ ashlar_status ash_run_mark(ash_run *run, ash_device *device, cl_command_queue qu
     return ASHLAR_OK;
 }
 
-bool ash_run_may_batch(ash_run *run, const ash_mark *mark)
+bool ash_run_may_bundle(ash_run *run, const ash_mark *mark)
 {
-    return run->unwatched && mark->device->quirks.batches && !run->queue->timing &&
-           !run->queue->shared && ash_batch_admits(&run->queue->batch);
+    return run->unwatched && mark->device->quirks.bundles && !run->queue->timing &&
+           !run->queue->shared && ash_bundle_admits(&run->queue->bundle);
 }
 
-void ash_run_batch(ash_run *run, ash_mark *mark)
+void ash_run_bundle(ash_run *run, ash_mark *mark)
 {
-    ash_batch_add(&run->queue->batch, mark);
+    ash_bundle_add(&run->queue->bundle, mark);
     if (run->queue->shared) /* another thread has just handed the lane out */
-        ash_batch_break(&run->queue->batch);
+        ash_bundle_break(&run->queue->bundle);
 }
 
 ashlar_status ash_run_now(ashlar_context *context, ashlar_status (*work)(ash_run *run, void *user),
@@ -72,12 +72,24 @@ static ashlar_status start_branch(const ashlar_queue *like, branch *own)
     return status;
 }
 
+/* Branches have lanes of their own, where nothing would order them after the user's commands. */
+static ashlar_status finish_shared_lanes(const ashlar_queue *queue)
+{
+    for (int i = 0; queue->shared && i < queue->scheduler->context->device_count; i++) {
+        cl_command_queue lane = queue->lanes[i * ASH_LANE_COUNT + ASH_LANE_MAIN];
+        if (lane)
+            ASH_TRY(ash_opencl(clFinish(lane), "clFinish"));
+    }
+    return ASHLAR_OK;
+}
+
 ashlar_status ash_run_parallel(ash_run *run, int parts,
                                ashlar_status (*work)(ash_run *run, int part, void *user),
                                void *user)
 {
     if (parts <= 1)
         return parts == 1 ? work(run, 0, user) : ASHLAR_OK;
+    ASH_TRY(finish_shared_lanes(run->queue));
     branch *branches = calloc((size_t)parts, sizeof *branches);
     if (!branches)
         return ASH_FAIL_MEMORY();
@@ -116,11 +128,13 @@ static ashlar_status mark_lane(ash_device *device, cl_command_queue lane, ash_ma
 
 static ashlar_status mark_lanes(ash_device *device, ash_marks *made, ash_mark ***marks)
 {
-    for (ashlar_queue *queue = device->context->scheduler->queues; queue; queue = queue->next) {
-        cl_command_queue lane = queue->lanes[device->index * ASH_LANE_COUNT + ASH_LANE_MAIN];
-        if (lane)
-            ASH_TRY(mark_lane(device, lane, made));
-    }
+    const ashlar_context *context = device->context;
+    for (ashlar_queue *queue = context->scheduler->queues; queue; queue = queue->next)
+        for (int i = 0; i < context->device_count; i++) {
+            cl_command_queue lane = queue->lanes[i * ASH_LANE_COUNT + ASH_LANE_MAIN];
+            if (lane && context->devices[i].info.cl_context == device->info.cl_context)
+                ASH_TRY(mark_lane(&context->devices[i], lane, made));
+        }
     *marks = calloc(made->count + 1, sizeof(ash_mark *));
     if (!*marks)
         return ASH_FAIL_MEMORY();

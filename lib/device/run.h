@@ -20,9 +20,6 @@ struct ash_run {
 /* A mark with one reference and no event; NULL if memory ran out. */
 ash_mark *ash_mark_new(ash_device *device, cl_command_queue queue);
 
-/* Whether it has ended. Unlike ash_mark_done(), this leaves memory unsynchronised. */
-bool ash_mark_poll(ash_mark *mark);
-
 /* Moves all of `more` to the end. */
 void ash_marks_append(ash_marks *marks, ash_marks *more);
 

@@ -2,7 +2,7 @@
 #ifndef ASH_DEVICE_SCHEDULER_H
 #define ASH_DEVICE_SCHEDULER_H
 
-#include "lib/device/batch.h"
+#include "lib/device/bundle.h"
 #include "lib/device/clock.h"
 #include "lib/device/run.h"
 
@@ -60,11 +60,12 @@ struct ashlar_fence {
     size_t dependencies_ended;
     ash_dependency inline_dependencies[ASH_INLINE_DEPENDENCIES];
 
-    ashlar_queue *queue;     /* NULL for a blocking job */
-    ashlar_fence *next;      /* in its queue; after it has ended, among the queue's failures */
-    struct ash_ticket *held; /* what the queue's thread is to run */
-    bool stalled;            /* back-pressure has waited for it in vain */
-    bool unwatched;          /* the user has not asked for it */
+    ashlar_queue *queue;      /* NULL for a blocking job */
+    ashlar_fence *next;       /* in its queue; after it has ended, among the queue's failures */
+    struct ash_ticket *held;  /* what the queue's thread is to run */
+    const ashlar_fence *gate; /* for a list's run: what its submitter has yet to signal */
+    bool stalled;             /* back-pressure has waited for it in vain */
+    bool unwatched;           /* the user has not asked for it */
     bool timed;
     double host_s; /* how long a timed job that blocks took to run */
 
@@ -88,8 +89,8 @@ struct ashlar_queue {
     cl_command_queue adopted; /* the caller's, which is among the lanes */
     int holders;
 
-    ash_batch batch;
-    /* The user has a lane. A batch's marker could be stuck there behind the user's commands. */
+    ash_bundle bundle;
+    /* The user has a lane. A bundle's marker could be stuck there behind the user's commands. */
     atomic_bool shared;
 
     ash_fence_line open;     /* not ended; they are issued, and end, in this order */

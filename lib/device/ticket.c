@@ -16,6 +16,16 @@ void ash_resource_retain(ash_resource *resource)
     resource->references++;
 }
 
+bool ash_resource_is_awaited(ashlar_context *context, const ash_resource *resource)
+{
+    pthread_mutex_lock(&context->scheduler->lock);
+    bool awaited = resource->writer && resource->writer->state == ASH_FENCE_PENDING;
+    for (size_t i = 0; i < resource->reader_count; i++)
+        awaited |= resource->readers[i]->state == ASH_FENCE_PENDING;
+    pthread_mutex_unlock(&context->scheduler->lock);
+    return awaited;
+}
+
 static void forget_users(ash_resource *resource)
 {
     ash_fence_drop(resource->writer);
@@ -30,7 +40,7 @@ void ash_resource_release(ash_resource *resource)
         return;
     forget_users(resource);
     free(resource->readers);
-    /* The lock stays usable: compaction may try it for as long as the resource has blocks. */
+    pthread_mutex_destroy(&resource->lock);
     resource->destroy(resource);
 }
 

@@ -61,7 +61,7 @@ static void swap_bytes(const ash_npy_header *header, unsigned char *data, size_t
 }
 
 /* `items` is `cells` unless the file packs them otherwise than memory does. */
-static ashlar_status read_chunk(const ash_source *source, ashlar_array *array, ashlar_box box,
+static ashlar_status read_chunk(const ash_file_source *source, ashlar_array *array, ashlar_box box,
                                 const ash_channel *channel, unsigned char *cells,
                                 unsigned char *items)
 {
@@ -89,7 +89,7 @@ static ashlar_status read_chunk(const ash_source *source, ashlar_array *array, a
     return ashlar_upload(array, cells, &params, NULL);
 }
 
-ashlar_status ash_file_decode(const ash_source *source, ashlar_array *array,
+ashlar_status ash_file_decode(const ash_file_source *source, ashlar_array *array,
                               const ash_channel *channel)
 {
     ash_cut cut = cut_chunks(array, source->header.fortran);

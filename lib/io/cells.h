@@ -14,7 +14,7 @@ typedef struct ash_channel {
 } ash_channel;
 
 /* Of the source, only its encoding matters: the array may be any part of the file. */
-ashlar_status ash_file_decode(const ash_source *source, ashlar_array *array,
+ashlar_status ash_file_decode(const ash_file_source *source, ashlar_array *array,
                               const ash_channel *channel);
 
 ashlar_status ash_file_encode(ashlar_array *array, const ash_channel *channel);

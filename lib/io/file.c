@@ -13,7 +13,7 @@
 static ashlar_status read_run(void *user, const ashlar_box *chunk, int plane, void *data,
                               size_t bytes)
 {
-    const ash_source *source = user;
+    const ash_file_source *source = user;
     const ashlar_shape *shape = &source->shape;
     int64_t item = plane;
     for (int place = 0; place < shape->rank; place++) {
@@ -32,12 +32,12 @@ static ashlar_status write_run(void *user, const ashlar_box *chunk, int plane, v
     return ash_write_all(((const ash_draft *)user)->descriptor, data, bytes);
 }
 
-static ashlar_status describe(const ash_source *source, ashlar_file_info *info)
+static ashlar_status describe(const ash_file_source *source, ashlar_file_info *info)
 {
     ashlar_file_info ours = {.type = source->type,
                              .shape = source->shape,
-                             .layout = ash_source_layout(source),
-                             .mappable = !ash_source_obstacle(source)};
+                             .layout = ash_file_source_layout(source),
+                             .mappable = !ash_file_source_obstacle(source)};
     ASH_TRY(ASH_WRITE_INFO(info, &ours));
     ash_type_retain(source->type);
     return ASHLAR_OK;
@@ -51,18 +51,17 @@ ashlar_status ashlar_file_describe(const char *path, const ashlar_array_params *
     ashlar_file_params ours;
     ASH_TRY(ASH_READ_PARAMS(&wanted, array_params));
     ASH_TRY(ASH_READ_PARAMS(&ours, params));
-    ash_source source;
-    ashlar_status status = ash_source_open(&source, path, &wanted, ours.raw, false);
+    ash_file_source source;
+    ashlar_status status = ash_file_source_open(&source, path, &wanted, ours.raw, false);
     if (status == ASHLAR_OK)
         status = describe(&source, info);
-    ash_source_close(&source);
+    ash_file_source_close(&source);
     return ash_name_file(status, path);
 }
 
-static ashlar_status load(ashlar_context *context, ash_source *source, ashlar_array_params params,
-                          bool map, ashlar_array **array)
+static ashlar_status load(ashlar_context *context, ash_file_source *source,
+                          ashlar_array_params params, bool map, ashlar_array **array)
 {
-    params.struct_size = sizeof params;
     params.type = source->type;
     params.shape = source->shape;
     if (map)
@@ -90,12 +89,12 @@ ashlar_status ashlar_file_load(ashlar_context *context, const char *path,
     ashlar_file_params ours;
     ASH_TRY(ASH_READ_PARAMS(&wanted, array_params));
     ASH_TRY(ASH_READ_PARAMS(&ours, params));
-    ash_source source;
+    ash_file_source source;
     ashlar_status status =
-        ash_source_open(&source, path, &wanted, ours.raw, ours.map && !wanted.read_only);
+        ash_file_source_open(&source, path, &wanted, ours.raw, ours.map && !wanted.read_only);
     if (status == ASHLAR_OK)
         status = load(context, &source, wanted, ours.map, array);
-    ash_source_close(&source);
+    ash_file_source_close(&source);
     return ash_name_file(status, path);
 }
 
@@ -107,11 +106,11 @@ ashlar_status ashlar_file_read(ashlar_array *array, const char *path,
     ashlar_file_params ours;
     ASH_TRY(ASH_READ_PARAMS(&ours, params));
     ashlar_array_params wanted = {.type = array->part.store->type, .shape = array->part.view.shape};
-    ash_source source;
-    ashlar_status status = ash_source_open(&source, path, &wanted, ours.raw, false);
+    ash_file_source source;
+    ashlar_status status = ash_file_source_open(&source, path, &wanted, ours.raw, false);
     if (status == ASHLAR_OK)
         status = ash_file_decode(&source, array, &(ash_channel){read_run, &source});
-    ash_source_close(&source);
+    ash_file_source_close(&source);
     return ash_name_file(status, path);
 }
 
@@ -128,7 +127,6 @@ ashlar_status ashlar_file_create(ashlar_context *context, const char *path,
     ashlar_file_params ours;
     ASH_TRY(ASH_READ_PARAMS(&wanted, array_params));
     ASH_TRY(ASH_READ_PARAMS(&ours, params));
-    wanted.struct_size = sizeof wanted;
     return ash_name_file(ash_mapped_create(context, path, &wanted, ours.raw, array), path);
 }
 

@@ -78,19 +78,19 @@ static ashlar_status wrap(ashlar_context *context, mapping *map, int descriptor,
     return status;
 }
 
-ashlar_status ash_mapped_load(ashlar_context *context, const ash_source *source,
+ashlar_status ash_mapped_load(ashlar_context *context, const ash_file_source *source,
                               const ashlar_array_params *params, ashlar_array **array)
 {
-    const char *obstacle = ash_source_obstacle(source);
+    const char *obstacle = ash_file_source_obstacle(source);
     if (obstacle)
         return ASH_FAIL(ASHLAR_ERROR_UNSUPPORTED, "it cannot be mapped: %s", obstacle);
-    ASH_TRY(check_params(params, ash_source_layout(source)));
+    ASH_TRY(check_params(params, ash_file_source_layout(source)));
     mapping *map = calloc(1, sizeof *map);
     if (!map)
         return ASH_FAIL_MEMORY();
     map->header_bytes = source->header.bytes;
     ashlar_array_params own = *params;
-    own.layout = ash_source_layout(source);
+    own.layout = ash_file_source_layout(source);
     ashlar_status status = wrap(context, map, source->descriptor, own, array);
     if (status != ASHLAR_OK)
         close_mapping(map);
@@ -178,7 +178,5 @@ ashlar_status ash_mapped_save(ashlar_array *array, const char *path, bool raw, b
     ash_error error = {0};
     ash_error_keep(&error, flush(map, store));
     ash_error_keep(&error, ashlar_unmap(array, NULL));
-    ashlar_status status = ash_error_raise(&error);
-    ash_error_clear(&error);
-    return status;
+    return ash_error_take(&error);
 }

@@ -5,7 +5,7 @@
 #include "lib/io/source.h"
 
 /* `params` has the source's type and shape. */
-ashlar_status ash_mapped_load(ashlar_context *context, const ash_source *source,
+ashlar_status ash_mapped_load(ashlar_context *context, const ash_file_source *source,
                               const ashlar_array_params *params, ashlar_array **array);
 
 ashlar_status ash_mapped_create(ashlar_context *context, const char *path,

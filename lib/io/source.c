@@ -42,7 +42,7 @@ static ashlar_status match_type(const ashlar_type *held, const ashlar_type *want
     return status;
 }
 
-static ashlar_status match_header(ash_source *source, const ashlar_array_params *wanted)
+static ashlar_status match_header(ash_file_source *source, const ashlar_array_params *wanted)
 {
     const ash_npy_header *header = &source->header;
     source->type = wanted->type ? wanted->type : header->type;
@@ -73,7 +73,7 @@ static ashlar_status match_header(ash_source *source, const ashlar_array_params 
     return ASHLAR_OK;
 }
 
-static ashlar_status read_header(ash_source *source, uint64_t file_bytes)
+static ashlar_status read_header(ash_file_source *source, uint64_t file_bytes)
 {
     size_t bytes = (size_t)ASH_MIN(file_bytes, ASH_NPY_MAX_HEADER_BYTES);
     char *start = malloc(bytes + 1);
@@ -86,7 +86,7 @@ static ashlar_status read_header(ash_source *source, uint64_t file_bytes)
     return status;
 }
 
-static ashlar_status take_raw(ash_source *source, const ashlar_array_params *wanted)
+static ashlar_status take_raw(ash_file_source *source, const ashlar_array_params *wanted)
 {
     if (!wanted->type || !wanted->shape.rank)
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "a raw file needs both a type and a shape");
@@ -96,7 +96,7 @@ static ashlar_status take_raw(ash_source *source, const ashlar_array_params *wan
 }
 
 /* NumPy can save several arrays in a row, so a .npy file may be longer; a raw one may not. */
-static ashlar_status check_size(const ash_source *source, uint64_t file_bytes, bool raw)
+static ashlar_status check_size(const ash_file_source *source, uint64_t file_bytes, bool raw)
 {
     const ashlar_shape *shape = &source->shape;
     uint64_t needed =
@@ -110,12 +110,12 @@ static ashlar_status check_size(const ash_source *source, uint64_t file_bytes, b
     return ASHLAR_OK;
 }
 
-ashlar_status ash_source_open(ash_source *source, const char *path,
-                              const ashlar_array_params *wanted, bool raw, bool writable)
+ashlar_status ash_file_source_open(ash_file_source *source, const char *path,
+                                   const ashlar_array_params *wanted, bool raw, bool writable)
 {
     /* Without O_NONBLOCK, opening a pipe waits for a writer. */
     int flags = (writable ? O_RDWR : O_RDONLY) | O_CLOEXEC | O_NONBLOCK;
-    *source = (ash_source){.descriptor = open(path, flags), .planes = 1};
+    *source = (ash_file_source){.descriptor = open(path, flags), .planes = 1};
     struct stat facts;
     if (source->descriptor < 0 || fstat(source->descriptor, &facts) != 0)
         return ash_fail_system(errno, writable ? "open it for writing" : "open it");
@@ -129,14 +129,14 @@ ashlar_status ash_source_open(ash_source *source, const char *path,
     return check_size(source, (uint64_t)facts.st_size, raw);
 }
 
-void ash_source_close(ash_source *source)
+void ash_file_source_close(ash_file_source *source)
 {
     if (source->descriptor >= 0)
         close(source->descriptor);
     ash_npy_free(&source->header);
 }
 
-const char *ash_source_obstacle(const ash_source *source)
+const char *ash_file_source_obstacle(const ash_file_source *source)
 {
     if (source->header.swaps)
         return "its byte order is not the host's";

@@ -6,7 +6,7 @@
 
 #include <ashlar/file.h>
 
-typedef struct ash_source {
+typedef struct ash_file_source {
     int descriptor;
     ash_npy_header header;   /* zeros for a raw file */
     const ashlar_type *type; /* the caller's or the header's, not retained */
@@ -14,18 +14,18 @@ typedef struct ash_source {
     /* A column-major file of vectors has all of one component, then all of the next. */
     int planes;
     size_t item_bytes; /* what one cell takes in each plane */
-} ash_source;
+} ash_file_source;
 
 /* `wanted` has a type, a shape, both or neither. Close the source also after a failure. */
-ashlar_status ash_source_open(ash_source *source, const char *path,
-                              const ashlar_array_params *wanted, bool raw, bool writable);
+ashlar_status ash_file_source_open(ash_file_source *source, const char *path,
+                                   const ashlar_array_params *wanted, bool raw, bool writable);
 
-void ash_source_close(ash_source *source);
+void ash_file_source_close(ash_file_source *source);
 
 /* Why the file's bytes cannot serve as an array's storage, or NULL if they can. */
-const char *ash_source_obstacle(const ash_source *source);
+const char *ash_file_source_obstacle(const ash_file_source *source);
 
-static inline const char *ash_source_layout(const ash_source *source)
+static inline const char *ash_file_source_layout(const ash_file_source *source)
 {
     return source->header.fortran ? "linear:order=F" : "linear";
 }

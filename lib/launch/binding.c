@@ -19,17 +19,19 @@ ashlar_status ash_binding_check_modes(const ashlar_arg *arg, const ashlar_type *
     return ASHLAR_OK;
 }
 
+ashlar_boundary ash_boundary_for(ashlar_boundary asked, const ashlar_shape *shape)
+{
+    bool empty = !ash_cell_count(shape->rank, shape->extent);
+    return empty && asked != ASHLAR_CONSTANT ? ASHLAR_CLAMP : asked;
+}
+
 ashlar_status ash_binding_read(const ashlar_arg *arg, ash_binding *binding)
 {
     ASH_TRY(ash_binding_check_modes(arg, arg->array->part.store->type));
     binding->name = arg->name;
     binding->part = arg->array->part;
     binding->access = arg->access;
-    binding->boundary = arg->boundary;
-    /* An empty array has no period. */
-    const ashlar_shape *shape = &binding->part.view.shape;
-    if (arg->boundary != ASHLAR_CONSTANT && !ash_cell_count(shape->rank, shape->extent))
-        binding->boundary = ASHLAR_CLAMP;
+    binding->boundary = ash_boundary_for(arg->boundary, &binding->part.view.shape);
     return ASHLAR_OK;
 }
 
@@ -202,40 +204,4 @@ void ash_binding_confine(const ash_binding *binding, int axis, int64_t begin, in
     int64_t first = first_at(rule, begin + rule->below, limit);
     ash_box_set(box, rule->follows, ASH_MAX(first, box->origin[rule->follows]),
                 first_at(rule, end - rule->above, limit));
-}
-
-uint16_t ash_box_wraps(const ashlar_box *box, const ashlar_shape *shape)
-{
-    uint16_t wraps = 0;
-    for (int axis = 0; axis < shape->rank; axis++)
-        if (box->origin[axis] < 0 || ash_box_end(box, axis) > shape->extent[axis])
-            wraps |= (uint16_t)(1U << axis);
-    return wraps;
-}
-
-ashlar_status ash_box_unwrap(const ashlar_box *box, const ashlar_shape *shape,
-                             ashlar_status (*visit)(const ashlar_box *at, const ashlar_box *cells,
-                                                    void *user),
-                             void *user)
-{
-    if (!ash_cell_count(shape->rank, box->extent))
-        return ASHLAR_OK;
-    int64_t laps[ASHLAR_MAX_RANK];
-    int64_t lap[ASHLAR_MAX_RANK] = {0};
-    for (int axis = 0; axis < shape->rank; axis++)
-        laps[axis] = ash_ceil_divide(ash_box_end(box, axis), shape->extent[axis]) -
-                     ash_floor_divide(box->origin[axis], shape->extent[axis]);
-    do {
-        ashlar_box at = {0};
-        ashlar_box cells = {0};
-        for (int axis = 0; axis < shape->rank; axis++) {
-            int64_t extent = shape->extent[axis];
-            int64_t start = (ash_floor_divide(box->origin[axis], extent) + lap[axis]) * extent;
-            ash_box_set(&at, axis, ASH_MAX(start, box->origin[axis]),
-                        ASH_MIN(start + extent, ash_box_end(box, axis)));
-            ash_box_set(&cells, axis, at.origin[axis] - start, ash_box_end(&at, axis) - start);
-        }
-        ASH_TRY(visit(&at, &cells, user));
-    } while (ash_next_cell(shape->rank, laps, lap));
-    return ASHLAR_OK;
 }

@@ -22,6 +22,9 @@ ashlar_status ash_binding_read(const ashlar_arg *arg, ash_binding *binding);
 /* The part of that which needs no array. */
 ashlar_status ash_binding_check_modes(const ashlar_arg *arg, const ashlar_type *type);
 
+/* The mode that an array is compiled for. An empty one has no period. */
+ashlar_boundary ash_boundary_for(ashlar_boundary asked, const ashlar_shape *shape);
+
 /* Checks a reach, which may be NULL, against the shape that the launch walks. */
 ashlar_status ash_binding_set_reach(ash_binding *binding, const ashlar_reach *reach,
                                     const ashlar_shape *walked);
@@ -43,14 +46,5 @@ ashlar_status ash_binding_check_cut(const ash_binding *binding, int axis);
 /* Narrows a box of the launch on one axis of a binding, so that it names only [begin, end). */
 void ash_binding_confine(const ash_binding *binding, int axis, int64_t begin, int64_t end,
                          ashlar_box *box);
-
-/* A bit for each axis along which a box sticks out of a shape. */
-uint16_t ash_box_wraps(const ashlar_box *box, const ashlar_shape *shape);
-
-/* Calls `visit` for each part of a box that may wrap: where it is, and the cells it stands for. */
-ashlar_status ash_box_unwrap(const ashlar_box *box, const ashlar_shape *shape,
-                             ashlar_status (*visit)(const ashlar_box *at, const ashlar_box *cells,
-                                                    void *user),
-                             void *user);
 
 #endif

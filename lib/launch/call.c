@@ -122,7 +122,7 @@ static ashlar_status read_range(reading *r)
     return ASHLAR_OK;
 }
 
-static bool is_split(const reading *r, int slot)
+static bool needs_choice_of_shard(const reading *r, int slot)
 {
     const ash_store *store = r->bindings[slot].part.store;
     return store->shard_count > 1 || (r->call->task.remote && store->peers);
@@ -135,7 +135,7 @@ static ashlar_status choose_anchor(reading *r)
     task->anchor = r->source->driver;
     task->indivisible = task->anchor < 0;
     for (int i = 0; i < task->binding_count && task->anchor < 0; i++)
-        task->anchor = is_split(r, i) ? i : -1;
+        task->anchor = needs_choice_of_shard(r, i) ? i : -1;
     if (task->anchor < 0 && shard && task->binding_count)
         task->anchor = 0;
     task->shard = shard ? *shard : -1;
@@ -156,18 +156,6 @@ static ashlar_status choose_anchor(reading *r)
     return ash_box_check(&task->box, shape);
 }
 
-/* Whether a binding with no declared reach is certain to be touched only at the launch's cells:
- * the source shows it, or the caller has taken on one shard, of which it writes only those. */
-static bool keeps_to_own(const reading *r, int slot)
-{
-    const ash_task *task = &r->call->task;
-    const ash_binding *binding = &r->bindings[slot];
-    if (!task->indivisible)
-        return slot == task->anchor && r->source->keeps_to_own;
-    return binding->access != ASHLAR_READ && is_split(r, slot) &&
-           ash_shape_equal(&binding->part.view.shape, &r->bindings[task->anchor].part.view.shape);
-}
-
 static ashlar_status read_reaches(reading *r)
 {
     static const ashlar_reach own_cell;
@@ -178,8 +166,8 @@ static ashlar_status read_reaches(reading *r)
     for (int i = 0; i < task->binding_count; i++) {
         ash_binding *binding = &r->bindings[i];
         const ashlar_reach *reach = walked ? r->reaches[i] : NULL;
-        if (walked && (!reach || (!reach->rank && reach->around > 0 && !task->indivisible)) &&
-            keeps_to_own(r, i))
+        if (i == r->source->driver && r->source->keeps_to_own &&
+            (!reach || (!reach->rank && reach->around > 0)))
             reach = &own_cell;
         binding->strays &= !task->indivisible;
         ASH_TRY(ash_binding_set_reach(binding, reach, walked ? walked : &(ashlar_shape){0}));
@@ -239,7 +227,7 @@ ashlar_status ash_call_create(ashlar_kernel *kernel, const ashlar_launch_params 
     const void **constants = (const void **)(uses + arrays);
     *call = (ash_call){
         .job = {.context = kernel->context, .uses = uses, .use_count = arrays},
-        .kernel = ash_kernel_retain(kernel),
+        .kernel = ash_user_kernel_retain(kernel),
         .task = {.context = kernel->context,
                  .bindings = r.bindings,
                  .binding_count = source->array_count,
@@ -265,6 +253,6 @@ void ash_call_free(ash_call *call)
 {
     for (size_t i = 0; i < call->value_count; i++)
         ash_value_release(&call->values[i]);
-    ash_kernel_drop(call->kernel);
+    ash_user_kernel_drop(call->kernel);
     free(call);
 }

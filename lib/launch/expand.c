@@ -10,7 +10,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define BLANKS " \t\n"
 #define BUCKETS 1024
 #define MAX_NESTING 256            /* of #if, and of macros in arguments */
 #define MAX_WORK ((size_t)1 << 22) /* tokens that macros make, and bytes that ## does */
@@ -383,37 +382,6 @@ static ashlar_status expand_list(expander *e, const ash_token *begin, const ash_
     return status;
 }
 
-/* Gives the length of an option, whose blanks may be in quotes. */
-static size_t option_length(const char *at)
-{
-    size_t length = 0;
-    for (bool quoted = false; at[length] && (quoted || !strchr(BLANKS, at[length])); length++)
-        quoted ^= at[length] == '"';
-    return length;
-}
-
-static void write_defines(const char *at, ashlar_text *text)
-{
-    ashlar_text_add(text, "\n");
-    while (*(at += strspn(at, BLANKS))) {
-        const char *directive = !strncmp(at, "-D", 2)   ? "define"
-                                : !strncmp(at, "-U", 2) ? "undef"
-                                : !strncmp(at, "-i", 2) ? "include"
-                                                        : NULL;
-        at += directive ? 2 + strspn(at + 2, BLANKS) : 0;
-        const char *end = at + option_length(at);
-        bool has_value = false;
-        if (directive) {
-            ashlar_text_add(text, "#%s ", directive);
-            for (; at < end; has_value |= *at++ == '=')
-                ashlar_text_add(text, "%c",
-                                strchr("\"\n", *at) || (*at == '=' && !has_value) ? ' ' : *at);
-            ashlar_text_add(text, has_value ? "\n" : " 1\n");
-        }
-        at = end;
-    }
-}
-
 static ashlar_status expand_all(expander *e, const ash_tokens *defines)
 {
     const ash_tokens parts[] = {*defines, e->expansion->written};
@@ -434,13 +402,13 @@ static ashlar_status expand_all(expander *e, const ash_tokens *defines)
     return status;
 }
 
-ashlar_status ash_expand(const char *text, const char *options, ash_expansion *expansion)
+ashlar_status ash_expand(const char *text, const ash_build_options *options,
+                         ash_expansion *expansion)
 {
-    write_defines(options ? options : "", &expansion->defines);
-    ASH_TRY(ash_text_status(&expansion->defines));
+    expansion->has_includes = options->includes;
     ASH_TRY(ash_tokens_read(text, &expansion->written));
     ash_tokens defines = {0};
-    ashlar_status status = ash_tokens_read(expansion->defines.data, &defines);
+    ashlar_status status = ash_tokens_read(options->defines.data, &defines);
     if (status == ASHLAR_OK)
         status = expand_all(&(expander){expansion}, &defines);
     ash_tokens_free(&defines);
@@ -456,5 +424,4 @@ void ash_expansion_free(ash_expansion *expansion)
     }
     ash_tokens_free(&expansion->tokens);
     ash_tokens_free(&expansion->written);
-    free(expansion->defines.data);
 }

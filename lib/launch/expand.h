@@ -2,7 +2,7 @@
 #ifndef ASH_LAUNCH_EXPAND_H
 #define ASH_LAUNCH_EXPAND_H
 
-#include "lib/base/text.h"
+#include "lib/launch/options.h"
 #include "lib/launch/tokens.h"
 
 typedef struct ash_expansion {
@@ -12,12 +12,12 @@ typedef struct ash_expansion {
     ash_tokens tokens;
     ash_tokens written; /* the source's own tokens */
     bool has_includes;
-    ashlar_text defines;       /* the options, as directives */
     struct ash_pasted *pasted; /* the text of tokens that ## made */
 } ash_expansion;
 
 /* Fills in a zeroed expansion. Free it also after a failure. */
-ashlar_status ash_expand(const char *text, const char *options, ash_expansion *expansion);
+ashlar_status ash_expand(const char *text, const ash_build_options *options,
+                         ash_expansion *expansion);
 void ash_expansion_free(ash_expansion *expansion);
 
 #endif

@@ -3,7 +3,7 @@
 #define ASH_LAUNCH_HALO_H
 
 #include "lib/launch/share.h"
-#include "lib/move/copy.h"
+#include "lib/move/exchange.h"
 
 /* Sets a share's homes, and widens the halos that are too thin. */
 ashlar_status ash_find_homes(ash_run *run, const ash_task *task, ash_share *share);

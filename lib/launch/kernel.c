@@ -77,17 +77,17 @@ static ashlar_status load(ashlar_kernel *kernel, const ashlar_kernel_params *par
         ash_error_prefix("%s", kernel->path);
         return status;
     }
-    ashlar_text_add(&kernel->options, "%s", params->options ? params->options : "");
+    ashlar_text *options = &source->options.rest;
     if (source->has_includes && params->path) {
         const char *slash = strrchr(params->path, '/');
         const char *quote = strchr(params->path, ' ') ? "\"" : "";
-        ashlar_text_add(&kernel->options, " -I %s%.*s.%s", quote,
+        ashlar_text_add(options, " -I %s%.*s.%s", quote,
                         slash ? (int)(slash - params->path) + 1 : 0, params->path, quote);
     }
-    ASH_TRY(ash_text_status(&kernel->options));
-    kernel->digest = digest_text(digest_text(ASH_DIGEST_START, source->text), kernel->path);
-    kernel->digest = digest_text(kernel->digest, kernel->options.data);
-    kernel->digest = digest_text(kernel->digest, source->name);
+    ASH_TRY(ash_text_status(options));
+    kernel->code_digest = digest_text(digest_text(ASH_DIGEST_START, source->text), source->name);
+    kernel->code_digest = digest_text(kernel->code_digest, params->options ? params->options : "");
+    kernel->digest = digest_text(kernel->code_digest, kernel->path);
     /* An included file may have changed since a kernel was last made from this text. */
     struct timespec now = {0};
     if (source->has_includes)
@@ -96,36 +96,35 @@ static ashlar_status load(ashlar_kernel *kernel, const ashlar_kernel_params *par
     return ASHLAR_OK;
 }
 
-void ash_kernel_emit(ashlar_text *text, const ashlar_kernel *kernel)
+void ash_user_kernel_emit(ashlar_text *text, const ashlar_kernel *kernel)
 {
     /* Programs are shared by their text, also in drivers' caches. */
     if (kernel->source.has_includes)
         ashlar_text_add(text, "/* %" PRIx64 " */\n", kernel->digest);
-    ashlar_text_add(text, "#line 1 \"");
+    ashlar_text_add(text, "#line 1 \"<options>\"%s#line 1 \"", kernel->source.options.defines.data);
     for (const char *at = kernel->path; *at; at++)
         ashlar_text_add(text, "%c", (unsigned char)*at < ' ' || strchr("\"\\?", *at) ? '_' : *at);
     ashlar_text_add(text, "\"\n%s\n", kernel->source.text);
 }
 
-ashlar_kernel *ash_kernel_retain(ashlar_kernel *kernel)
+ashlar_kernel *ash_user_kernel_retain(ashlar_kernel *kernel)
 {
     atomic_fetch_add(&kernel->references, 1);
     return kernel;
 }
 
-void ash_kernel_drop(ashlar_kernel *kernel)
+void ash_user_kernel_drop(ashlar_kernel *kernel)
 {
     if (atomic_fetch_sub(&kernel->references, 1) > 1)
         return;
     ash_source_free(&kernel->source);
-    free(kernel->options.data);
     free(kernel->path);
     free(kernel);
 }
 
 static void destroy(ash_owned *owned)
 {
-    ash_kernel_drop((ashlar_kernel *)owned);
+    ash_user_kernel_drop((ashlar_kernel *)owned);
 }
 
 ashlar_status ashlar_kernel_create(ashlar_context *context, const ashlar_kernel_params *params,
@@ -145,7 +144,7 @@ ashlar_status ashlar_kernel_create(ashlar_context *context, const ashlar_kernel_
     made->context = context;
     ashlar_status status = load(made, &ours);
     if (status != ASHLAR_OK) {
-        ash_kernel_drop(made);
+        ash_user_kernel_drop(made);
         return status;
     }
     ash_own(context, &made->owned, destroy);
@@ -158,7 +157,7 @@ void ashlar_kernel_release(ashlar_kernel *kernel)
     if (!kernel)
         return;
     ash_disown(kernel->context, &kernel->owned);
-    ash_kernel_drop(kernel);
+    ash_user_kernel_drop(kernel);
 }
 
 ashlar_status ashlar_kernel_describe(ashlar_kernel *kernel, ashlar_kernel_info *info)

@@ -16,17 +16,17 @@ struct ashlar_kernel {
     atomic_int references;
     ashlar_context *context;
     ash_source source;
-    char *path;          /* what messages call the source */
-    ashlar_text options; /* never NULL inside */
-    uint64_t digest;     /* of the source, path and options */
+    char *path;           /* what messages call the source */
+    uint64_t code_digest; /* of the source, the kernel's name and the options */
+    uint64_t digest;      /* of that, the path and, if it includes files, the time of its making */
     ash_memos memos;
 };
 
-ashlar_kernel *ash_kernel_retain(ashlar_kernel *kernel);
-void ash_kernel_drop(ashlar_kernel *kernel);
+ashlar_kernel *ash_user_kernel_retain(ashlar_kernel *kernel);
+void ash_user_kernel_drop(ashlar_kernel *kernel);
 
-/* Appends the source, numbered from its own first line. */
-void ash_kernel_emit(ashlar_text *text, const ashlar_kernel *kernel);
+/* Appends the options' macros and the source, numbered from its own first line. */
+void ash_user_kernel_emit(ashlar_text *text, const ashlar_kernel *kernel);
 
 /* Gives the traversal that a launch with a_FOREACH would take, or zeros if it has no cells. On a
  * device that loops, `group` is the tile. It runs no kernel, but WRITE bindings lose their cells.

@@ -40,6 +40,7 @@ static int narrow(dispatch *d, const ashlar_box *box)
         if (!binding->declared || operand->form.cyclic)
             continue;
         ashlar_box need = ash_binding_need(binding, box);
+        need = ash_box_spanning(&need, &binding->part.view.shape);
         ash_operand_narrow(operand, &need);
         spare += operand->form.based ? operand->form.segments - 1 : 0;
     }
@@ -130,20 +131,20 @@ static void choose_halves(dispatch *d, const ashlar_box *box, ashlar_box *halves
 {
     int fewest = INT32_MAX;
     const ash_place *anchor = &d->piece->places[d->call->task.anchor];
-    for (int i = 0; i < anchor->view.base_rank; i++)
-        for (int axis = 0; axis < d->call->task.rank; axis++) {
-            if (anchor->view.axis[axis] != anchor->shard->layout->plan.order[i] ||
-                box->extent[axis] < 2)
-                continue;
-            ashlar_box trial[2];
-            cut_in_two(box, axis, trial);
-            int spare = narrow(d, &trial[0]) + narrow(d, &trial[1]);
-            if (spare < fewest) {
-                fewest = spare;
-                halves[0] = trial[0];
-                halves[1] = trial[1];
-            }
+    uint8_t order[ASHLAR_MAX_RANK];
+    ash_view_order(&anchor->view, anchor->shard->layout->plan.order, order);
+    for (int i = 0; i < d->call->task.rank; i++) {
+        if (box->extent[order[i]] < 2)
+            continue;
+        ashlar_box trial[2];
+        cut_in_two(box, order[i], trial);
+        int spare = narrow(d, &trial[0]) + narrow(d, &trial[1]);
+        if (spare < fewest) {
+            fewest = spare;
+            halves[0] = trial[0];
+            halves[1] = trial[1];
         }
+    }
 }
 
 static bool has_items(const ash_range *range)

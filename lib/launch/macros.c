@@ -1,6 +1,5 @@
 /* The macros on their own, for programs that the caller builds and launches. */
 #include "lib/array/operand.h"
-#include "lib/base/box.h"
 #include "lib/base/params.h"
 #include "lib/codegen/walk.h"
 #include "lib/launch/binding.h"
@@ -12,9 +11,7 @@
 static void loosen(ash_form *form, const ashlar_arg *binding, const ashlar_shape *shape)
 {
     form->restricted = binding->access == ASHLAR_READ;
-    form->boundary = (uint8_t)binding->boundary;
-    if (binding->boundary != ASHLAR_CONSTANT && !ash_cell_count(shape->rank, shape->extent))
-        form->boundary = ASHLAR_CLAMP;
+    form->boundary = (uint8_t)ash_boundary_for(binding->boundary, shape);
 }
 
 static ashlar_status write_text(const char *name, const ash_form *form, const ashlar_type *type,
@@ -52,6 +49,9 @@ static ashlar_status read_operand(const ashlar_arg *given, ashlar_arg *binding,
         return ASH_FAIL(ASHLAR_ERROR_STATE, "'%s' is read-only", binding->name);
     ash_place place = ash_part_place(part, store->shards);
     ash_operand_init(operand, &place, binding->access, false);
+    /* The text must not depend on the device, since a preview has none. */
+    operand->form.wide_index =
+        ash_form_for(store->type, place.shard->layout, &place.view, binding->access).wide_index;
     loosen(&operand->form, binding, &part->view.shape);
     return ASHLAR_OK;
 }

@@ -122,7 +122,8 @@ static void add_alias(ashlar_text *aliases, const ash_unit *unit)
 static ashlar_status analyse(reader *r, const char *name, const char *options)
 {
     ash_source *source = r->source;
-    ASH_TRY(ash_expand(source->text, options, &r->expansion));
+    ASH_TRY(ash_build_options_read(options, &source->options));
+    ASH_TRY(ash_expand(source->text, &source->options, &r->expansion));
     source->has_includes = r->expansion.has_includes;
     ASH_TRY(ash_units_read(&r->expansion.tokens, &r->units));
     ASH_TRY(choose_kernel(r, name));
@@ -131,7 +132,7 @@ static ashlar_status analyse(reader *r, const char *name, const char *options)
             ASH_TRY(add_arrays(source, unit));
     ASH_TRY(ash_units_reach(&r->units, r->kernel->name));
     ASH_TRY(find_walk(r));
-    ash_find_touches(&r->units, r->walk, source);
+    ash_find_touches(&r->units, source);
     ashlar_text_add(&source->aliases, "\n");
     for (const ash_unit *unit = r->units.items; unit < r->units.items + r->units.count; unit++)
         if (unit->is_typedef && unit->reached)
@@ -154,5 +155,6 @@ void ash_source_free(ash_source *source)
 {
     free(source->text);
     free(source->name);
+    ash_build_options_free(&source->options);
     free(source->aliases.data);
 }

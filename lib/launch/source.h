@@ -3,7 +3,7 @@
 #ifndef ASH_LAUNCH_SOURCE_H
 #define ASH_LAUNCH_SOURCE_H
 
-#include "lib/base/text.h"
+#include "lib/launch/options.h"
 
 #include <ashlar/kernel.h>
 
@@ -16,6 +16,7 @@ typedef struct ash_source_array {
 typedef struct ash_source {
     char *text; /* without other kernels' code */
     char *name; /* the kernel function */
+    ash_build_options options;
     ash_source_array arrays[ASHLAR_MAX_BINDINGS];
     int array_count;
     int driver;        /* among `arrays`, or -1 */

@@ -104,8 +104,7 @@ static ashlar_status spread(ash_run *run, spreading *s)
         ASH_TRY(visit_at_home(run, task, &s->shares[i], true));
     if (task->remote)
         ASH_TRY(task->remote->arrive(task->remote));
-    if (s->exchange)
-        ASH_TRY(ash_exchange_finish(run, s->exchange));
+    ASH_TRY(ash_exchange_finish(run, s->exchange));
     for (int i = 0; i < s->count; i++)
         ASH_TRY(visit_at_home(run, task, &s->shares[i], false));
     return ash_streams_run(run, s->streams);
@@ -131,8 +130,7 @@ ashlar_status ash_spread(ash_run *run, const ash_task *task)
     ashlar_status status = task->remote ? task->remote->start(task->remote, run, task) : ASHLAR_OK;
     if (status == ASHLAR_OK)
         status = spread(run, &s);
-    if (s.exchange)
-        ash_exchange_release(s.exchange);
+    ash_exchange_release(s.exchange);
     ash_streams_release(s.streams);
     free(s.shares);
     if (task->remote)

@@ -7,7 +7,7 @@
 /* Cells of the task, and where one device has all that they touch. */
 typedef struct ash_piece {
     ash_device *device;
-    ashlar_box box;  /* empty only if the task's is */
+    ashlar_box box;  /* empty only if this process has none of the task's cells */
     ashlar_box turf; /* the shard's or the tile's cells, of which `box` may be a part */
     /* Each view has its binding's shape, but only the cells that `box` needs are there. */
     ash_place places[ASHLAR_MAX_BINDINGS];

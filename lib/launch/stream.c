@@ -8,7 +8,7 @@
 
 #include <stdlib.h>
 
-#define MAX_THREADS (4 * ASHLAR_MAX_DEVICES)
+#define MAX_THREADS (ASH_TILING_THREADS * ASHLAR_MAX_DEVICES)
 
 typedef struct stream {
     const ash_share *share;

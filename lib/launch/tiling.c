@@ -7,8 +7,6 @@
 
 #include <inttypes.h>
 
-/* One uploads, one computes and one downloads; the fourth keeps both directions busy. */
-#define THREADS 4
 /* Larger tiles would only lengthen the start and the end, when one direction idles. */
 #define GOOD_TILE_BYTES ((uint64_t)256 << 20)
 
@@ -92,17 +90,18 @@ static bool shrink(ash_tiling *tiling, const ash_task *task, const ash_share *sh
     uint64_t bytes = one_set(measure(tiling, task, share));
     ash_tiling best = *tiling;
     uint64_t least = UINT64_MAX;
-    for (int i = 0; i < anchor->view.base_rank && least > bytes - bytes / 8; i++)
-        for (int axis = 0; axis < task->rank; axis++) {
-            if (anchor->view.axis[axis] != anchor->store->layout->plan.order[i] ||
-                !(cuttable >> axis & 1) || tiling->edge[axis] <= 1)
-                continue;
-            ash_tiling trial = *tiling;
-            trial.edge[axis] -= ash_ceil_divide(trial.edge[axis], 4);
-            uint64_t left = one_set(measure(&trial, task, share));
-            best = left < least ? trial : best;
-            least = ASH_MIN(least, left);
-        }
+    uint8_t order[ASHLAR_MAX_RANK];
+    ash_view_order(&anchor->view, anchor->store->layout->plan.order, order);
+    for (int i = 0; i < task->rank && least > bytes - bytes / 8; i++) {
+        int axis = order[i];
+        if (!(cuttable >> axis & 1) || tiling->edge[axis] <= 1)
+            continue;
+        ash_tiling trial = *tiling;
+        trial.edge[axis] -= ash_ceil_divide(trial.edge[axis], 4);
+        uint64_t left = one_set(measure(&trial, task, share));
+        best = left < least ? trial : best;
+        least = ASH_MIN(least, left);
+    }
     *tiling = best;
     return least != UINT64_MAX;
 }
@@ -124,7 +123,7 @@ static bool fit(ash_tiling *tiling, const ash_task *task, const ash_share *share
             (size.tile_bytes <= GOOD_TILE_BYTES || tiling->threads == 1))
             return true;
     }
-    return false;
+    return tiling->threads == 1 && one_set(size) <= room_bytes;
 }
 
 static ashlar_status explain(const ash_tiling *least, const ash_task *task, const ash_share *share,
@@ -160,7 +159,7 @@ ashlar_status ash_tiling_fit(const ash_task *task, const ash_share *share, uint6
     unsigned cuttable = 0;
     for (int axis = 0; axis < task->rank && !task->indivisible; axis++)
         cuttable |= (unsigned)(ash_task_check_cut(task, axis) == ASHLAR_OK) << axis;
-    *tiling = (ash_tiling){.tiles = 1, .threads = THREADS};
+    *tiling = (ash_tiling){.tiles = 1, .threads = ASH_TILING_THREADS};
     if (!fit(tiling, task, share, cuttable, room_bytes)) {
         tiling->threads = 1;
         if (!fit(tiling, task, share, cuttable, room_bytes))

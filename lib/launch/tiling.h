@@ -4,6 +4,9 @@
 
 #include "lib/launch/share.h"
 
+/* One uploads, one computes and one downloads; the fourth keeps both directions busy. */
+#define ASH_TILING_THREADS 4
+
 typedef struct ash_tiling {
     int64_t edge[ASHLAR_MAX_RANK];
     uint64_t tiles;

@@ -3,6 +3,9 @@
 
 #define ASSIGNMENTS "= += -= *= /= %= &= |= ^= <<= >>= ++ --"
 #define WRITERS "SET FIELD ITEM PTR"
+/* How far calls are followed. */
+#define MAX_DEPTH 32
+#define MAX_TOKENS_FOLLOWED ((size_t)1 << 20)
 
 typedef struct reader {
     const ash_units *units;
@@ -10,8 +13,17 @@ typedef struct reader {
     const ash_unit *unit;
     const ash_token *walk; /* the unit's latest a_FOREACH, or NULL */
     int rank;              /* the walk's */
-    bool helpers_write[ASHLAR_MAX_BINDINGS];
+    bool moved;            /* its names may stand for another cell */
+    size_t tokens_followed;
 } reader;
+
+/* A helper function as one call reaches it. */
+typedef struct scope {
+    const ash_unit *unit;
+    const ash_token *call;      /* the function's name there */
+    const struct scope *caller; /* NULL if that is the kernel */
+    int depth;
+} scope;
 
 /* The comma or bracket that ends the argument at `at`. */
 static const ash_token *skip_argument(const ash_token *at)
@@ -90,20 +102,6 @@ static bool moves(const reader *r, const ash_token *former)
     return false;
 }
 
-/* Whether a helper writes just where its caller says: at parameters that it leaves unchanged. */
-static bool names_parameters(const reader *r, const ash_token *at)
-{
-    for (int axis = 0; axis < r->rank; axis++, at += 2) {
-        const ash_token *parameter = r->unit->name;
-        while (parameter < r->unit->body && !ash_token_equal(parameter, at + 1))
-            parameter++;
-        if (parameter == r->unit->body || !ash_token_is(at + 2, ", )") ||
-            is_changed_in(parameter, r->unit->body, r->unit->end))
-            return false;
-    }
-    return true;
-}
-
 /* A field counts as written unless it is plainly only read. */
 static bool is_write(const ash_token *macro)
 {
@@ -121,47 +119,79 @@ static bool is_write(const ash_token *macro)
     return ash_token_is(after, ASSIGNMENTS) || ash_token_is(before, "++ -- &");
 }
 
-static bool has_write(const reader *r, const ash_unit *unit, int array)
+static bool has_alternatives(const ash_token *open)
 {
-    for (const ash_token *at = unit->body; at && at < unit->end; at++)
-        if (ash_array_of(r->source, at, WRITERS) == array && is_write(at))
+    for (const ash_token *at = open, *close = ash_token_close(open); at < close; at++)
+        if (at->directive)
             return true;
     return false;
 }
 
-/* Whether a function writes an array, or passes it on. */
-static bool writes(const reader *r, const ash_token *function, int array)
+/* The one word that a call gives for a parameter that the helper leaves unchanged, or NULL. */
+static const ash_token *argument_for(const scope *in, const ash_token *name)
 {
-    for (const ash_unit *unit = NULL; (unit = ash_units_find(r->units, function, unit));)
-        for (const ash_token *at = unit->body; at && at < unit->end; at++)
-            if (ash_array_of(r->source, at, "PASS " WRITERS) == array && is_write(at))
-                return true;
+    const ash_token *parameter = in->unit->name + 1;
+    const ash_token *argument = in->call + 1;
+    if (has_alternatives(parameter) || has_alternatives(argument) ||
+        is_changed_in(name, in->unit->body, in->unit->end))
+        return NULL;
+    while (ash_token_is(parameter, "( ,") && ash_token_is(argument, "( ,")) {
+        const ash_token *given = argument + 1;
+        parameter = skip_argument(parameter + 1);
+        argument = skip_argument(given);
+        if (ash_token_equal(parameter - 1, name))
+            return argument == given + 1 ? given : NULL;
+    }
+    return NULL;
+}
+
+/* Whether the coordinates after this bracket or comma are the walk's, handed down unchanged. */
+static bool is_handed_own_cell(const reader *r, const scope *helper, const ash_token *at)
+{
+    for (int axis = 0; r->walk && axis < r->rank; axis++, at += 2) {
+        const ash_token *name = at[1].is_word && ash_token_is(at + 2, ", )") ? at + 1 : NULL;
+        for (const scope *in = helper; in && name; in = in->caller)
+            name = argument_for(in, name);
+        if (!name || !ash_token_equal(name, r->walk + 2 + 2 * axis))
+            return false;
+    }
+    return r->walk && !r->moved;
+}
+
+static bool passes(const reader *r, const ash_token *call, int array)
+{
+    for (const ash_token *at = call + 1; ash_token_is(at, "( ,"); at = skip_argument(at + 1))
+        if (ash_array_of(r->source, at + 1, "PASS") == array)
+            return true;
     return false;
 }
 
-/* Whether a call hands a helper that writes an array anything but the caller's own cell. */
-static void read_call(const reader *r, const ash_token *function)
+/* Whether a token starts a call in which a helper may write an array away from the walk's cell. */
+static bool call_strays(reader *r, const scope *caller, const ash_token *call, int array)
 {
-    const ash_token *close = ash_token_close(function + 1);
-    bool is_own = false;
-    for (const ash_token *at = function + 1; at < close; at = skip_argument(at + 1))
-        is_own |= r->walk ? names_own_cell(r, at) : !r->unit->is_kernel && names_parameters(r, at);
-    for (const ash_token *at = function + 1; at < close && !is_own; at = skip_argument(at + 1)) {
-        int array = ash_array_of(r->source, at + 1, "PASS");
-        if (array >= 0 && r->helpers_write[array] && writes(r, function, array))
-            r->source->arrays[array].strays = true;
-    }
+    if (!ash_token_is(call + 1, "("))
+        return false;
+    scope helper = {NULL, call, caller, caller ? caller->depth + 1 : 0};
+    while ((helper.unit = ash_units_find(r->units, call, helper.unit)) && passes(r, call, array))
+        for (const ash_token *at = helper.unit->body; at && at < helper.unit->end; at++) {
+            bool writes = ash_array_of(r->source, at, WRITERS) == array && is_write(at);
+            if (helper.depth == MAX_DEPTH || ++r->tokens_followed > MAX_TOKENS_FOLLOWED ||
+                (writes && !is_handed_own_cell(r, &helper, coordinates_of(at))) ||
+                call_strays(r, &helper, at, array))
+                return true;
+        }
+    return false;
 }
 
 static void read_unit(reader *r)
 {
     ash_source *source = r->source;
-    bool moved = false;
+    r->moved = false;
     r->walk = NULL;
     for (const ash_token *at = r->unit->body; at < r->unit->end; at++) {
         source->has_loops |= ash_token_is(at, "for while");
-        if (ash_token_is(at + 1, "(") && ash_units_find(r->units, at, NULL))
-            read_call(r, at);
+        for (int i = 0; r->unit->is_kernel && i < source->array_count; i++)
+            source->arrays[i].strays |= call_strays(r, NULL, at, i);
         int array = ash_array_of(source, at, "FOREACH PASS GET READ NEAR " WRITERS);
         if (array < 0)
             continue;
@@ -169,29 +199,24 @@ static void read_unit(reader *r)
             const ash_token *former = r->walk;
             r->walk = at;
             r->rank = rank_of(at);
-            moved |= moves(r, former);
+            r->moved |= moves(r, former);
             continue;
         }
         const ash_token *cell = coordinates_of(at);
-        bool is_own = !moved && names_own_cell(r, cell);
+        bool is_own = !r->moved && names_own_cell(r, cell);
         source->arrays[array].uses_near |= ash_token_array(at, "NEAR") > 0;
-        if (ash_token_array(at, "PASS") ? moved && r->helpers_write[array]
-                                        : ash_token_array(at, WRITERS) && is_write(at))
-            source->arrays[array].strays |=
-                !is_own && (r->unit->is_kernel || !names_parameters(r, cell));
+        source->arrays[array].strays |=
+            r->unit->is_kernel && !is_own && ash_token_array(at, WRITERS) && is_write(at);
         if (array == source->driver)
             source->keeps_to_own &= is_own && !ash_token_array(at, "PASS NEAR PTR") &&
                                     !(ash_token_is(at - 1, "&") && !at[-2].is_word);
     }
 }
 
-void ash_find_touches(const ash_units *units, const ash_token *walk, ash_source *source)
+void ash_find_touches(const ash_units *units, ash_source *source)
 {
     source->keeps_to_own = !source->has_includes;
-    reader r = {units, source, .rank = walk ? rank_of(walk) : 0};
-    for (const ash_unit *unit = units->items; unit < units->items + units->count; unit++)
-        for (int i = 0; unit->reached && !unit->is_kernel && i < source->array_count; i++)
-            r.helpers_write[i] |= has_write(&r, unit, i);
+    reader r = {units, source};
     for (r.unit = units->items; r.unit < units->items + units->count; r.unit++)
         if (r.unit->reached && r.unit->body)
             read_unit(&r);

@@ -4,8 +4,7 @@
 
 #include "lib/launch/units.h"
 
-/* Sets `keeps_to_own`, `has_loops`, and each array's `uses_near` and `strays`. `walk` is one of
- * the kernel's a_FOREACH, or NULL. */
-void ash_find_touches(const ash_units *units, const ash_token *walk, ash_source *source);
+/* Sets `keeps_to_own`, `has_loops`, and each array's `uses_near` and `strays`. */
+void ash_find_touches(const ash_units *units, ash_source *source);
 
 #endif

@@ -209,12 +209,10 @@ static void flag_for_rows(const ash_binding *binding, const ash_walk_form *walk,
 ashlar_status ash_walk_choose(const ash_walker *walker, ash_walk_form *walk)
 {
     ash_operand *driver = &walker->operands[walker->source->driver];
-    const ashlar_layout_plan *plan = plan_of(driver);
     *walk = (ash_walk_form){.loops = walker->device->quirks.loops_cells,
                             .wide = driver->form.wide_coordinates};
-    for (int i = 0; i < plan->shape.rank; i++)
-        if (driver->form.source[plan->order[i]] >= 0)
-            walk->order[walk->rank++] = (uint8_t)driver->form.source[plan->order[i]];
+    walk->rank = driver->form.rank;
+    ash_view_order(&driver->place.view, plan_of(driver)->order, walk->order);
     driver->form.drives = true;
     if (!walk->loops)
         ASH_TRY(take_cells(walker, walk));

@@ -3,7 +3,9 @@
 
 #include "lib/base/error.h"
 #include "lib/base/number.h"
+#include "lib/base/type.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -150,7 +152,21 @@ static void list_arrays(const ash_units *units, ashlar_text *names)
         }
 }
 
-/* A function may be for another kernel's array of the same name, but of another rank or access. */
+/* Whether a token is used as a type that only a binding or a value can define. */
+static bool is_bound_type(const ash_units *units, const ash_unit *unit, const ash_token *at)
+{
+    char word[ASHLAR_MAX_NAME + 1];
+    snprintf(word, sizeof word, "%.*s", (int)at->length, at->text);
+    bool starts =
+        ash_token_is(at - 1, "( , ; { } const global __global local __local static inline");
+    bool declares =
+        at[1].is_word || (ash_token_is(at + 1, "*") && (!unit->body || at < unit->body));
+    return at->is_word && (starts || at == unit->begin) && declares && !ash_is_reserved(word) &&
+           !ash_units_find(units, at, NULL);
+}
+
+/* A function may be for another kernel's struct, or for its array of the same name, but of another
+ * rank or access. */
 static bool must_go(const ash_units *units, const ash_unit *unit, const ash_source *source,
                     const char *arrays)
 {
@@ -158,6 +174,8 @@ static bool must_go(const ash_units *units, const ash_unit *unit, const ash_sour
     for (const ash_token *at = unit->begin; at < unit->end; at++) {
         const ash_unit *named = ash_units_find(units, at, NULL);
         ash_token array = {at->text, ash_token_array(at, ASH_ARRAY_MACROS)};
+        if (is_function && !source->has_includes && is_bound_type(units, unit, at))
+            return true;
         if (named ? named->goes && refers_to(at, named)
                   : array.length && ash_token_is(&array, arrays) &&
                         (is_function || ash_array_of(source, at, ASH_ARRAY_MACROS) < 0))

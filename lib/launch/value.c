@@ -72,12 +72,37 @@ void ash_value_release(ash_value *value)
     ashlar_type_release(value->type);
 }
 
+static bool is_number_type(ash_token name)
+{
+    ash_token width = {name.text + name.length};
+    for (; name.length && strchr("0123456789", width.text[-1]); name.length--, width.length++)
+        width.text--;
+    return (!width.length || ash_token_is(&width, "2 3 4 8 16")) &&
+           ash_token_is(&name, "char uchar short ushort int uint long ulong float double");
+}
+
+static bool names_type(const ash_token *name, const ashlar_type *type)
+{
+    return type && (ash_token_is(name, type->value_name) ||
+                    (type->kind == ASHLAR_KIND_STRUCT && ash_token_is(name, type->name)));
+}
+
+static bool is_launch_type(const ash_call *call, const ash_token *name)
+{
+    bool found = false;
+    for (size_t i = 0; i < call->value_count; i++)
+        found |= names_type(name, call->values[i].type);
+    for (int i = 0; i < call->task.binding_count; i++)
+        found |= names_type(name, call->task.bindings[i].part.store->type);
+    return found;
+}
+
 /* Whether a type's name surely stands for another type than `type`. A typedef that the source
  * makes in several ways, as under #if, must do so in all of them. */
 static bool is_other_type(const ash_call *call, ash_token name, const ashlar_type *type, int depth)
 {
     const ash_source *source = &call->kernel->source;
-    if (ash_token_is(&name, type->value_name) || depth == MAX_TYPEDEFS)
+    if (names_type(&name, type) || depth == MAX_TYPEDEFS)
         return false;
     int array = ash_array_of(source, &name, "T");
     if (array >= 0)
@@ -94,10 +119,7 @@ static bool is_other_type(const ash_call *call, ash_token name, const ashlar_typ
                            depth + 1))
             return false;
     }
-    while (name.length && strchr("0123456789", name.text[name.length - 1]))
-        name.length--;
-    return is_alias ||
-           ash_token_is(&name, "char uchar short ushort int uint long ulong float double");
+    return is_alias || is_number_type(name) || is_launch_type(call, &name);
 }
 
 static bool takes_other_type(const ash_call *call, const char *name, const ashlar_type *type)

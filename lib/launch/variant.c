@@ -10,8 +10,6 @@
 
 #include <string.h>
 
-#define PARAMETER_PREFIX "ashlar_"
-
 /* Whether no read is more than one extent outside the array, for any piece of the launch. */
 static bool stays_nearby(const ash_task *task, const ash_binding *binding)
 {
@@ -85,7 +83,7 @@ static void emit(ashlar_text *text, const void *user)
     for (size_t i = 0; i < call->value_count; i++)
         if (call->values[i].type)
             ash_emit_typedef(text, call->values[i].type);
-    ash_kernel_emit(text, call->kernel);
+    ash_user_kernel_emit(text, call->kernel);
 }
 
 static ashlar_status check_type(const ashlar_type *type, const char *name, const ash_device *device)
@@ -122,7 +120,7 @@ ashlar_status ash_variant_build(const ash_variant *variant, ash_device *device, 
         .key = &key,
         .key_bytes =
             offsetof(struct key, forms) + (size_t)call->task.binding_count * sizeof(ash_form),
-        .options = call->kernel->options.data,
+        .options = call->kernel->source.options.rest.data,
         .emit = emit,
         .user = variant,
     };
@@ -155,9 +153,9 @@ void ash_variant_pass_array(const ash_variant *variant, int slot, ash_args *args
 /* The array whose a_PARAM begins with this parameter, or -1. */
 static int array_at(const ash_source *source, const char *parameter)
 {
-    if (strncmp(parameter, PARAMETER_PREFIX, strlen(PARAMETER_PREFIX)) != 0)
+    if (strncmp(parameter, ASH_USER_PREFIX, strlen(ASH_USER_PREFIX)) != 0)
         return -1;
-    parameter += strlen(PARAMETER_PREFIX);
+    parameter += strlen(ASH_USER_PREFIX);
     for (int i = 0; i < source->array_count; i++) {
         size_t length = strlen(source->arrays[i].name);
         if (strncmp(parameter, source->arrays[i].name, length) == 0 &&

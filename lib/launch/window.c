@@ -19,10 +19,7 @@ static ashlar_status create(const ash_binding *binding, ash_device *device, cons
     /* Even an empty array needs a buffer to pass. */
     for (int axis = 0; axis < params.shape.rank; axis++)
         params.shape.extent[axis] = ASH_MAX(extent[axis], 1);
-    ASH_TRY(ash_store_create(device->context, &params, window));
-    /* No job holds a window's lock, so only this keeps compaction from moving it while in use. */
-    atomic_store(&(*window)->resource.mapped, true);
-    return ASHLAR_OK;
+    return ash_store_create_immovable(device->context, &params, window);
 }
 
 ashlar_status ash_window_create(const ash_binding *binding, ash_device *device,

@@ -172,3 +172,22 @@ ashlar_status ash_copy(ash_run *run, const ash_part *to, const ash_part *from)
     }
     return ASHLAR_OK;
 }
+
+ashlar_status ash_copy_check(const ash_part *to, const ash_part *from)
+{
+    const ashlar_shape *to_shape = &to->view.shape;
+    const ashlar_shape *from_shape = &from->view.shape;
+    if (to->store->context != from->store->context)
+        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "cannot copy to '%s' from '%s' of another context",
+                        to->store->name, from->store->name);
+    if (to->store->type->digest != from->store->type->digest)
+        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT,
+                        "cannot copy to '%s' of type %s from '%s' of type %s", to->store->name,
+                        to->store->type->name, from->store->name, from->store->type->name);
+    if (!ash_shape_equal(to_shape, from_shape))
+        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT,
+                        "cannot copy to '%s' of shape %s from '%s' of shape %s", to->store->name,
+                        ash_format(to_shape->rank, to_shape->extent, "x").text, from->store->name,
+                        ash_format(from_shape->rank, from_shape->extent, "x").text);
+    return ASHLAR_OK;
+}

@@ -12,25 +12,4 @@ ashlar_status ash_copy(ash_run *run, const ash_part *to, const ash_part *from);
 /* Refuses parts that differ in context, type or shape. */
 ashlar_status ash_copy_check(const ash_part *to, const ash_part *from);
 
-/* Copies between devices in two halves, so that kernels enqueued in between overlap them. */
-typedef struct ash_exchange ash_exchange;
-
-/* Adds a copy of a part's cells, from whichever shards own them, to a place that is not detached.
- * `*exchange` starts as NULL. */
-ashlar_status ash_exchange_add(ash_exchange **exchange, const ash_place *to, const ash_part *from);
-
-/* Packs on the main lanes and starts the downloads, without waiting. NULL is allowed. */
-ashlar_status ash_exchange_start(ash_run *run, ash_exchange *exchange);
-
-/* Waits for the downloads, uploads, and enqueues the unpacking on the main lanes. */
-ashlar_status ash_exchange_finish(ash_run *run, ash_exchange *exchange);
-
-/* Starts one half for a single place, from or to row-major host memory. `*mark` starts as NULL,
- * and stays so if the move is done already. */
-ashlar_status ash_exchange_move(ash_run *run, ash_direction direction, const ash_place *place,
-                                char *host, ash_mark **mark);
-
-/* Frees it at any stage, after waiting for transfers that use its host memory. */
-void ash_exchange_release(ash_exchange *exchange);
-
 #endif

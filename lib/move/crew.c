@@ -27,24 +27,24 @@ void ash_crew_free(ash_crew *crew)
     pthread_mutex_destroy(&crew->lock);
 }
 
-static ash_task **link_to(ash_crew *crew, const ash_task *task)
+static ash_chore **link_to(ash_crew *crew, const ash_chore *chore)
 {
-    ash_task **link = &crew->tasks;
-    while (*link != task)
+    ash_chore **link = &crew->chores;
+    while (*link != chore)
         link = &(*link)->next;
     return link;
 }
 
 /* Called with the lock, which it lets go of meanwhile. */
-static void do_piece(ash_crew *crew, ash_task *task)
+static void do_piece(ash_crew *crew, ash_chore *chore)
 {
-    uint64_t piece = task->taken++;
-    if (task->taken == task->count)
-        *link_to(crew, task) = task->next;
+    uint64_t piece = chore->taken++;
+    if (chore->taken == chore->count)
+        *link_to(crew, chore) = chore->next;
     pthread_mutex_unlock(&crew->lock);
-    task->work(task, piece);
+    chore->work(chore, piece);
     pthread_mutex_lock(&crew->lock);
-    if (++task->done == task->count)
+    if (++chore->done == chore->count)
         pthread_cond_broadcast(&crew->finished);
 }
 
@@ -53,20 +53,20 @@ static void *serve(void *user)
     ash_crew *crew = user;
     pthread_mutex_lock(&crew->lock);
     while (!crew->leaving)
-        if (crew->tasks)
-            do_piece(crew, crew->tasks);
+        if (crew->chores)
+            do_piece(crew, crew->chores);
         else
             pthread_cond_wait(&crew->posted, &crew->lock);
     pthread_mutex_unlock(&crew->lock);
     return NULL;
 }
 
-void ash_crew_start(ash_crew *crew, ash_task *task)
+void ash_crew_start(ash_crew *crew, ash_chore *chore)
 {
-    task->taken = task->done = task->count == 1;
-    task->next = NULL;
-    if (task->count == 1) {
-        task->work(task, 0);
+    chore->taken = chore->done = chore->count == 1;
+    chore->next = NULL;
+    if (chore->count == 1) {
+        chore->work(chore, 0);
         return;
     }
     pthread_mutex_lock(&crew->lock);
@@ -74,17 +74,17 @@ void ash_crew_start(ash_crew *crew, ash_task *task)
     while (crew->thread_count < crew->size - 1 &&
            pthread_create(&crew->threads[crew->thread_count], NULL, serve, crew) == 0)
         crew->thread_count++;
-    *link_to(crew, NULL) = task;
+    *link_to(crew, NULL) = chore;
     pthread_cond_broadcast(&crew->posted);
     pthread_mutex_unlock(&crew->lock);
 }
 
-void ash_crew_wait(ash_crew *crew, ash_task *task)
+void ash_crew_wait(ash_crew *crew, ash_chore *chore)
 {
     pthread_mutex_lock(&crew->lock);
-    while (task->taken < task->count)
-        do_piece(crew, task);
-    while (task->done < task->count)
+    while (chore->taken < chore->count)
+        do_piece(crew, chore);
+    while (chore->done < chore->count)
         pthread_cond_wait(&crew->finished, &crew->lock);
     pthread_mutex_unlock(&crew->lock);
 }

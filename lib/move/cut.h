@@ -11,7 +11,7 @@ typedef struct ash_cut {
     uint64_t count;
 } ash_cut;
 
-/* For a shape with cells. A piece has at most `max_cells`, and at least one. */
+/* A piece has at most `max_cells`, and at least one. An empty shape has no pieces. */
 ash_cut ash_cut_shape(const ashlar_shape *shape, uint64_t max_cells);
 
 /* The same in units of a block, so that a piece has at least one block. */

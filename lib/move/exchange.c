@@ -1,4 +1,6 @@
 /* Copies between devices in two halves, so that kernels enqueued in between overlap them. */
+#include "lib/move/exchange.h"
+
 #include "lib/base/box.h"
 #include "lib/base/number.h"
 #include "lib/move/copy.h"

@@ -284,9 +284,9 @@ static void copy_strip(const strip *columns, const ashlar_box *box, const int64_
     } while (ash_next_cell(last, blocks, which));
 }
 
-static void copy_piece(const ash_task *task, uint64_t piece)
+static void copy_piece(const ash_chore *chore, uint64_t piece)
 {
-    const ash_host_copy *copy = (const ash_host_copy *)task;
+    const ash_host_copy *copy = (const ash_host_copy *)chore;
     int last = copy->to.view.shape.rank - 1;
     ashlar_box box = ash_cut_piece(&copy->cut, piece);
     strip columns;
@@ -362,8 +362,8 @@ void ash_host_copy_start(ash_crew *crew, ash_host_copy *copy, const ash_host_spa
     uint64_t piece_bytes = ash_host_span_bytes(to) / (PIECES_PER_THREAD * (uint64_t)crew->size);
     copy->cut = ash_cut_blocks(&copy->to.view.shape, copy->block,
                                ASH_MAX(piece_bytes, MIN_PIECE_BYTES) / to->type->size_bytes);
-    copy->task = (ash_task){.work = copy_piece, .count = copy->cut.count};
-    ash_crew_start(crew, &copy->task);
+    copy->chore = (ash_chore){.work = copy_piece, .count = copy->cut.count};
+    ash_crew_start(crew, &copy->chore);
 }
 
 ashlar_status ash_host_copy_now(ashlar_context *context, const ash_host_span *to,
@@ -373,6 +373,6 @@ ashlar_status ash_host_copy_now(ashlar_context *context, const ash_host_span *to
     ASH_TRY(ash_staging_get(context, &staging));
     ash_host_copy copy;
     ash_host_copy_start(&staging->crew, &copy, to, from);
-    ash_crew_wait(&staging->crew, &copy.task);
+    ash_crew_wait(&staging->crew, &copy.chore);
     return ASHLAR_OK;
 }

@@ -6,9 +6,9 @@
 #include "lib/move/cut.h"
 #include "lib/move/span.h"
 
-/* A copy under way. It stays where it is until its task has been waited for. */
+/* A copy under way. It stays where it is until its chore has been waited for. */
 typedef struct ash_host_copy {
-    ash_task task;
+    ash_chore chore;
     ash_host_span to;
     ash_host_span from;
     int64_t block[ASHLAR_MAX_RANK]; /* rows that share cache lines on either side */

@@ -112,7 +112,7 @@ static ashlar_status send(ring *self, uint64_t piece)
 static ashlar_status settle(ring *self, uint64_t piece)
 {
     slot *at = &self->slots[piece % self->slot_count];
-    ash_crew_wait(&self->staging->crew, &at->copy.task);
+    ash_crew_wait(&self->staging->crew, &at->copy.chore);
     ashlar_status status = ash_mark_wait(at->mark);
     ash_mark_release(at->mark);
     at->mark = NULL;
@@ -234,7 +234,5 @@ ashlar_status ash_ring_transfer(ash_run *run, ash_direction direction, const ash
         ash_scratch_release(&self.scratches[i]);
     ash_chunks_give(self.staging, self.chunks, self.chunk_count);
     free(self.heap);
-    ashlar_status status = ash_error_raise(&error);
-    ash_error_clear(&error);
-    return status;
+    return ash_error_take(&error);
 }

@@ -48,15 +48,6 @@ void ash_place_permute(ash_place *place, const int *order);
 /* Whether a place's cells, in row-major order, are whole elements at the indexes from `*first`. */
 bool ash_place_is_packed(const ash_place *place, uint64_t *first);
 
-/* The storage index of a cell of a view of a shard. */
-static inline uint64_t ash_view_index(const ash_view *view, const ash_shard *shard,
-                                      const int64_t *cell)
-{
-    int64_t stored[ASHLAR_MAX_RANK];
-    ash_view_map(view, cell, stored);
-    return ashlar_layout_index(shard->layout, stored);
-}
-
 bool ash_part_is_whole(const ash_part *part);
 
 /* Finds the first and last segments in which a place can have cells. */

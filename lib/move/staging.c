@@ -27,11 +27,11 @@ static ashlar_status create(ashlar_context *context, void **state)
                              .returned = PTHREAD_COND_INITIALIZER,
                              .free_chunks = MAX_CHUNKS};
     ash_crew_init(&staging->crew);
-    ashlar_status status =
-        ashlar_pool_create(context,
-                           ASHLAR_PARAMS(ashlar_pool_params, .kind = "host", .pinned = true,
-                                         .budget_bytes = MAX_CHUNKS * ASH_CHUNK_BYTES),
-                           &staging->pinned);
+    ashlar_status status = ashlar_pool_create(
+        context,
+        ASHLAR_PARAMS(ashlar_pool_params, .kind = "host", .pinned = true,
+                      .budget_bytes = MAX_CHUNKS * ASH_CHUNK_BYTES + 2 * ASH_PINNED_PARCEL_BYTES),
+        &staging->pinned);
     if (status == ASHLAR_OK)
         *state = staging;
     else
@@ -84,14 +84,11 @@ ashlar_status ash_scratch_create(ash_device *device, const ashlar_type *type,
                                  const ashlar_shape *shape, ash_place *scratch)
 {
     ash_store *store = NULL;
-    ASH_TRY(ash_store_create(device->context,
-                             ASHLAR_PARAMS(ashlar_array_params, .type = type, .shape = *shape,
-                                           .device = device->index, .name = "staging"),
-                             &store));
-    /* No job holds its lock, so this is what keeps another thread's compaction away. */
-    pthread_mutex_lock(&store->resource.lock);
-    atomic_store(&store->resource.mapped, true);
-    pthread_mutex_unlock(&store->resource.lock);
+    ASH_TRY(
+        ash_store_create_immovable(device->context,
+                                   ASHLAR_PARAMS(ashlar_array_params, .type = type, .shape = *shape,
+                                                 .device = device->index, .name = "staging"),
+                                   &store));
     *scratch = (ash_place){store, store->shards, ash_view_whole(shape)};
     return ASHLAR_OK;
 }

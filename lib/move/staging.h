@@ -6,6 +6,8 @@
 #include "lib/move/crew.h"
 
 #define ASH_CHUNK_BYTES ((size_t)8 << 20)
+/* What one exchange between processes may pin. More would take longer than it saves. */
+#define ASH_PINNED_PARCEL_BYTES ((size_t)64 << 20)
 
 typedef struct ash_staging {
     ash_crew crew;

@@ -12,18 +12,6 @@
 #define SPARE_SHARE 16
 #define DETACHED_ALIGNMENT_BYTES 128 /* that of the widest vector */
 
-/* A sub-buffer's offset must suit every device of its cl_context. */
-static uint64_t common_alignment(const ash_device *device)
-{
-    uint64_t bytes = ASH_MAX(device->quirks.host_alignment_bytes, 1);
-    for (int i = 0; i < device->context->device_count; i++) {
-        const ashlar_device_info *info = &device->context->devices[i].info;
-        if (info->cl_context == device->info.cl_context)
-            bytes = ASH_MAX(bytes, info->alignment_bytes);
-    }
-    return bytes;
-}
-
 ashlar_status ash_arena_get(ashlar_pool *pool, ash_device *device, bool detached, ash_arena **found)
 {
     bool fixed = pool->parent_bytes > 0;
@@ -36,14 +24,18 @@ ashlar_status ash_arena_get(ashlar_pool *pool, ash_device *device, bool detached
     ash_arena *arena = malloc(sizeof *arena);
     if (!arena)
         return ASH_FAIL_MEMORY();
-    const ash_source *source = pool->source;
+    const ash_supplier *supplier = pool->supplier;
     arena->next = pool->arenas;
     arena->pool = pool;
     arena->device = device;
     arena->detached = detached;
     ash_shelf_init(&arena->shelf);
-    arena->charged = !detached && !(source->spares_device && source->spares_device(pool, device));
-    ash_heap_init(&arena->heap, detached ? DETACHED_ALIGNMENT_BYTES : common_alignment(device),
+    arena->charged =
+        !detached && !(supplier->spares_device && supplier->spares_device(pool, device));
+    ash_heap_init(&arena->heap,
+                  detached
+                      ? DETACHED_ALIGNMENT_BYTES
+                      : ASH_MAX(device->quirks.host_alignment_bytes, device->info.alignment_bytes),
                   fixed);
     *found = pool->arenas = arena;
     return ASHLAR_OK;
@@ -67,8 +59,8 @@ ashlar_status ash_chunk_create(const ash_arena *arena, ash_chunk *chunk, cl_mem_
 
 static void free_chunk(const ash_arena *arena, ash_chunk *chunk)
 {
-    if (arena->pool->source->release)
-        arena->pool->source->release(arena, chunk);
+    if (arena->pool->supplier->release)
+        arena->pool->supplier->release(arena, chunk);
     if (chunk->memory.cl_buffer)
         clReleaseMemObject(chunk->memory.cl_buffer);
     free(chunk);
@@ -167,7 +159,7 @@ static ashlar_status add_slab(ash_arena *arena, uint64_t bytes)
     if (!chunk)
         return ASH_FAIL_MEMORY();
     chunk->slab.bytes = bytes;
-    ashlar_status status = arena->pool->source->acquire(arena, chunk);
+    ashlar_status status = arena->pool->supplier->acquire(arena, chunk);
     if (status != ASHLAR_OK) {
         free(chunk);
         return status;
@@ -220,7 +212,7 @@ ashlar_status ash_arena_bind(ash_arena *arena, const ash_span *span, ashlar_bloc
     block->zero_copy = chunk->memory.zero_copy;
     cl_buffer_region region = {(size_t)span->offset_bytes, (size_t)block->bytes};
     block->buffer = chunk->memory.cl_buffer;
-    if (chunk->slab.whole && arena->pool->source != &ash_subbuffer_source)
+    if (chunk->slab.whole && arena->pool->supplier != &ash_subbuffer_supplier)
         return ASHLAR_OK;
     cl_int code = CL_SUCCESS;
     block->buffer =

@@ -41,9 +41,8 @@ static void take_back(ash_bank *bank, ash_lease *lease)
         free(lease->barrier->marks);
         free(lease->barrier);
     }
-    if (lease->fence)
-        ash_fence_drop(lease->fence);
-    ash_claim_drop(&lease->claim);
+    ash_fence_drop(lease->fence);
+    ash_wrapping_drop(&lease->wrapping);
     if (atomic_fetch_sub(&lease->pool->references, 1) == 1)
         atomic_store(&bank->has_mail, true);
     if (lease->arena) {
@@ -70,7 +69,7 @@ static void make_pending(ash_bank *bank, ash_lease *lease)
 static void destroy_pool(ashlar_pool *pool)
 {
     ash_arenas_destroy(pool);
-    ash_claim_drop(&pool->parent_claim);
+    ash_wrapping_drop(&pool->parent_wrapping);
     if (pool->parent)
         clReleaseMemObject(pool->parent);
     free(pool);
@@ -146,8 +145,19 @@ void ash_bank_post(ash_bank *bank, ash_lease *lease)
         ash_bank_unlock(bank);
 }
 
+void ash_pool_expect_blocks(ashlar_pool *pool)
+{
+    pool->bank->arrays_expected++;
+}
+
+void ash_pool_blocks_came(ashlar_pool *pool)
+{
+    pool->bank->arrays_come++;
+}
+
 void ash_bank_reap(ash_bank *bank)
 {
+    bank->arrays_seen = bank->arrays_come;
     for (ash_lease *lease = TAILQ_FIRST(&bank->pending), *next = NULL; lease; lease = next) {
         next = TAILQ_NEXT(lease, link);
         if (settle(lease, false))
@@ -164,11 +174,12 @@ void ash_bank_tidy(ash_bank *bank)
             ash_arena_clear_shelf(arena);
 }
 
-bool ash_bank_await(ash_bank *bank, uint64_t serial, int *naps)
+bool ash_bank_await(ash_bank *bank, uint64_t *serial, int *naps)
 {
-    bool worthwhile = false;
+    bool expects = bank->arrays_seen != bank->arrays_expected && *naps < NAPS_FOR_FENCES;
+    bool worthwhile = expects;
     for (const ash_lease *lease = TAILQ_FIRST(&bank->pending);
-         lease && lease->serial <= serial && !worthwhile; lease = TAILQ_NEXT(lease, link)) {
+         lease && lease->serial <= *serial && !worthwhile; lease = TAILQ_NEXT(lease, link)) {
         bool sure_to_end = !lease->fence && (lease->barrier || !lease->needs_barrier);
         worthwhile = sure_to_end || *naps < NAPS_FOR_FENCES;
     }
@@ -179,6 +190,8 @@ bool ash_bank_await(ash_bank *bank, uint64_t serial, int *naps)
     nanosleep(&(struct timespec){.tv_nsec = NAP_NS}, NULL);
     ash_bank_lock(bank);
     ash_bank_reap(bank);
+    if (expects)
+        *serial = bank->serial;
     return true;
 }
 
@@ -198,6 +211,7 @@ static void report_leak(ash_lease *lease, void *user)
         return;
     ash_log(bank->context, "block \"%s\" of %" PRIu64 " bytes in a %s pool was never freed",
             lease->name, lease->block.bytes, lease->pool->name);
+    lease->barrier = ash_barrier_create(lease->block.device);
     make_pending(bank, lease);
 }
 
@@ -209,7 +223,7 @@ static void destroy_bank(void *state)
         ash_pool_each(pool, report_leak, bank);
     for (ash_lease *lease = TAILQ_FIRST(&bank->pending), *next = NULL; lease; lease = next) {
         next = TAILQ_NEXT(lease, link);
-        lease->needs_barrier = false; /* the context has finished its lanes */
+        lease->needs_barrier = false; /* there is no later chance to make one */
         (void)settle(lease, true);
         take_back(bank, lease);
     }

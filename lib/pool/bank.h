@@ -12,7 +12,8 @@ void ash_bank_unlock(ash_bank *bank);
 /* Hands in a freed block, or with NULL the news that a pool is unused. It never waits. */
 void ash_bank_post(ash_bank *bank, ash_lease *lease);
 
-/* Makes markers behind all that is now in a device's main lanes, or gives NULL. */
+/* Makes markers behind all that is now in the main lanes of a device's cl_context, or gives NULL.
+ */
 ash_barrier *ash_barrier_create(ash_device *device);
 
 /* The rest need the lock. */
@@ -24,8 +25,8 @@ void ash_bank_reap(ash_bank *bank);
 void ash_bank_tidy(ash_bank *bank);
 
 /* Lets go of the lock for a moment, then reaps. False, at once, if none of the blocks up to
- * `serial` is worth waiting for. `naps` starts at 0. */
-bool ash_bank_await(ash_bank *bank, uint64_t serial, int *naps);
+ * `serial` is worth waiting for. Expected blocks move `serial` on. `naps` starts at 0. */
+bool ash_bank_await(ash_bank *bank, uint64_t *serial, int *naps);
 
 /* Calls `visit`, which must not change the heaps, for each of a pool's blocks that wraps nothing.
  */

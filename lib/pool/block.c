@@ -73,14 +73,19 @@ void ash_block_release(ashlar_block *block)
     block->unmapping = NULL;
     /* The bank tries again if this fails. */
     lease->needs_barrier = lease->arena && atomic_load(&lease->exported);
-    if (lease->needs_barrier)
+    if (lease->needs_barrier && !lease->barrier)
         lease->barrier = ash_barrier_create(block->device);
     ash_bank_post(lease->pool->bank, lease);
 }
 
 bool ash_block_idle(ashlar_block *block)
 {
-    return ash_marks_settle(ash_lease_of(block)->history.marks, ASH_HISTORY_MARKS, false);
+    ash_lease *lease = ash_lease_of(block);
+    if (atomic_load(&lease->exported) && !lease->barrier)
+        lease->barrier = ash_barrier_create(block->device);
+    return ash_marks_settle(lease->history.marks, ASH_HISTORY_MARKS, false) &&
+           (!lease->barrier ||
+            ash_marks_settle(lease->barrier->marks, lease->barrier->count, false));
 }
 
 void ash_block_export(ashlar_block *block)
@@ -135,7 +140,7 @@ ashlar_status ashlar_pool_free_after(ashlar_pool *pool, ashlar_block *block, ash
         return ASHLAR_OK;
     ash_lease *lease = ash_lease_of(block);
     ASH_TRY(check_pool(pool, lease));
-    lease->fence = fence ? ash_fence_retain(fence) : NULL;
+    lease->fence = ash_fence_retain(fence);
     ash_bank_post(pool->bank, lease);
     return ASHLAR_OK;
 }

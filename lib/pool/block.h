@@ -26,7 +26,7 @@ typedef struct ash_block_request {
     ash_device *device;
     uint64_t bytes; /* at most the device's max_alloc_bytes, unless detached */
     const char *name;
-    ash_resource *owner; /* compaction moves only a block whose owner is unlocked and unmapped */
+    ash_resource *owner; /* compaction moves a block only while it can lock this */
     bool detached;       /* as ash_pool_detaches() said */
     /* The caller's memory or buffer to use, or NULL. Wrapping what is wrapped already, unless
      * both only read, is refused. */
@@ -47,7 +47,8 @@ ashlar_status ash_block_create(const ash_block_request *request, ashlar_block **
 /* Never blocks and cannot fail. The memory is reused once the block's commands are done. */
 void ash_block_release(ashlar_block *block);
 
-/* Whether every command that used the block is done. It never blocks. */
+/* Whether every command that used a block that is about to be released is done, the user's own
+ * too. It never blocks. */
 bool ash_block_idle(ashlar_block *block);
 
 /* The user has the block's cl_mem: it never moves, and is reused only after all main lanes. */
@@ -55,6 +56,11 @@ void ash_block_export(ashlar_block *block);
 
 /* The bytes that blocks could still get on a device, after spare slabs are given back. */
 uint64_t ash_device_room(ash_device *device);
+
+/* An array that the user has released is still held by its work. Until the second call, which
+ * follows the release of its blocks, a full pool waits for them. */
+void ash_pool_expect_blocks(ashlar_pool *pool);
+void ash_pool_blocks_came(ashlar_pool *pool);
 
 /* References other than the user's handle. */
 ashlar_pool *ash_pool_retain(ashlar_pool *pool);

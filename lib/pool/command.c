@@ -21,10 +21,10 @@ static ashlar_status issue(ash_run *run, const ash_command *command, ash_mark *m
                             lease->name);
         ash_history_order(&lease->history, mark->queue, command->uses[i].writes, &waits);
     }
-    bool batched = command->launches && waits.count == 0 && ash_run_may_batch(run, mark);
+    bool bundled = command->launches && waits.count == 0 && ash_run_may_bundle(run, mark);
     cl_event event = NULL;
     ash_slot slot = {mark->queue, waits.count, waits.count ? waits.events : NULL,
-                     batched ? NULL : &event};
+                     bundled ? NULL : &event};
     cl_int code = command->enqueue(&slot, command->user);
     if (is_out_of_memory(code) && may_make_room) {
         ash_room_make(command->device);
@@ -33,12 +33,12 @@ static ashlar_status issue(ash_run *run, const ash_command *command, ash_mark *m
     if (code != CL_SUCCESS)
         return ash_opencl(code, command->call);
     mark->event = event;
-    if (batched)
-        ash_run_batch(run, mark);
+    if (bundled)
+        ash_run_bundle(run, mark);
     for (size_t i = 0; i < command->use_count; i++)
         ash_history_add(&ash_lease_of(command->uses[i].block)->history, mark,
                         command->uses[i].writes);
-    code = batched ? CL_SUCCESS : clFlush(mark->queue);
+    code = bundled ? CL_SUCCESS : clFlush(mark->queue);
     /* A caller that fails gets no mark to wait for, and frees the host memory that this uses. */
     if (code != CL_SUCCESS)
         (void)ash_mark_wait(mark);

@@ -24,7 +24,7 @@ typedef struct ash_command {
     ash_lane lane;
     const ash_block_use *uses;
     size_t use_count;
-    /* Makes one non-blocking call. If memory runs out, it is called again after a trim. */
+    /* Makes one call that enqueues. If memory runs out, it is called again after a trim. */
     cl_int (*enqueue)(const ash_slot *slot, void *user);
     void *user;
     bool launches; /* it is a kernel, which may be given no event to fill in */

@@ -123,8 +123,8 @@ static ash_resource *seize(ash_lease *lease)
     }
     *hold = (ash_hold){bank->holds, owner};
     bank->holds = hold;
-    if (locked && !atomic_load(&owner->mapped) && !lease->block.maps &&
-        !atomic_load(&lease->exported))
+    if (locked && !atomic_load(&owner->mapped) && !atomic_load(&owner->immovable) &&
+        !lease->block.maps && !atomic_load(&lease->exported))
         return owner;
     if (locked)
         pthread_mutex_unlock(&owner->lock);

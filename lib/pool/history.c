@@ -55,7 +55,7 @@ void ash_history_order(ash_history *history, cl_command_queue queue, bool writes
 static void replace(ash_mark **place, ash_mark *mark)
 {
     ash_mark *old = *place;
-    *place = mark ? ash_mark_retain(mark) : NULL;
+    *place = ash_mark_retain(mark);
     ash_mark_release(old);
 }
 

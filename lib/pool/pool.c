@@ -11,20 +11,20 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const ash_source *const sources[ASH_BUILTIN_POOLS] = {
-    &ash_device_source, &ash_host_source, &ash_shared_source, &ash_subbuffer_source};
+static const ash_supplier *const suppliers[ASH_BUILTIN_POOLS] = {
+    &ash_device_supplier, &ash_host_supplier, &ash_shared_supplier, &ash_subbuffer_supplier};
 
-static ashlar_status find_source(const char *name, int *index)
+static ashlar_status find_supplier(const char *name, int *index)
 {
     for (*index = 0; *index < ASH_BUILTIN_POOLS; ++*index)
-        if (strcmp(name, sources[*index]->name) == 0)
+        if (strcmp(name, suppliers[*index]->name) == 0)
             return ASHLAR_OK;
     return ASH_FAIL(ASHLAR_ERROR_ARGUMENT,
                     "there is no pool \"%.64s\"; pools are device, host, shared and subbuffer",
                     name);
 }
 
-static ashlar_status choose_source(ashlar_pool *pool, const ashlar_pool_params *params)
+static ashlar_status choose_supplier(ashlar_pool *pool, const ashlar_pool_params *params)
 {
     if (params->backend && params->kind)
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "a pool takes `kind` or `backend`, not both");
@@ -34,23 +34,23 @@ static ashlar_status choose_source(ashlar_pool *pool, const ashlar_pool_params *
         ASH_TRY(ash_check_identifier(pool->backend.name, "a back end"));
         if (!pool->backend.acquire)
             return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "back end %s has no `acquire`", backend->name);
-        pool->source = &ash_custom_source;
+        pool->supplier = &ash_custom_supplier;
     } else {
         int index = 0;
-        ASH_TRY(find_source(params->kind ? params->kind : "device", &index));
-        pool->source = sources[index];
+        ASH_TRY(find_supplier(params->kind ? params->kind : "device", &index));
+        pool->supplier = suppliers[index];
     }
     snprintf(pool->name, sizeof pool->name, "%s",
-             params->backend ? pool->backend.name : pool->source->name);
+             params->backend ? pool->backend.name : pool->supplier->name);
     return ASHLAR_OK;
 }
 
 static ashlar_status configure(ashlar_pool *pool, const ashlar_pool_params *params)
 {
-    ASH_TRY(choose_source(pool, params));
-    if (params->pinned && pool->source != &ash_host_source)
+    ASH_TRY(choose_supplier(pool, params));
+    if (params->pinned && pool->supplier != &ash_host_supplier)
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "only a host pool can be pinned");
-    if ((params->parent || params->parent_bytes) && pool->source != &ash_subbuffer_source)
+    if ((params->parent || params->parent_bytes) && pool->supplier != &ash_subbuffer_supplier)
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "only a subbuffer pool has a parent");
     if (params->parent && params->parent_bytes)
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "a pool takes `parent` or `parent_bytes`, not both");
@@ -81,7 +81,7 @@ static ashlar_status add_pool(ash_bank *bank, const ashlar_pool_params *params, 
     atomic_init(&pool->references, 1);
     ashlar_status status = configure(pool, params);
     if (status != ASHLAR_OK) {
-        ash_claim_drop(&pool->parent_claim);
+        ash_wrapping_drop(&pool->parent_wrapping);
         free(pool);
         return status;
     }
@@ -112,7 +112,7 @@ ashlar_status ashlar_pool_named(ashlar_context *context, const char *name, ashla
     ASH_NEED(pool);
     int index = 0;
     ash_bank *bank = NULL;
-    ASH_TRY(find_source(name, &index));
+    ASH_TRY(find_supplier(name, &index));
     ASH_TRY(ash_bank_get(context, &bank));
     ashlar_status status = ASHLAR_OK;
     ash_bank_lock(bank);

@@ -100,7 +100,7 @@ static ashlar_status search(ash_lease *lease)
     ash_bank_reap(bank);
     status = take_or_trim(lease);
     uint64_t serial = bank->serial;
-    for (int naps = 0; !is_settled(lease, status) && ash_bank_await(bank, serial, &naps);)
+    for (int naps = 0; !is_settled(lease, status) && ash_bank_await(bank, &serial, &naps);)
         status = take_or_trim(lease);
     if (is_settled(lease, status) || !could_fit_if_compact(lease))
         return status;
@@ -125,7 +125,7 @@ void ash_room_make(ash_device *device)
     ash_bank_lock(bank);
     ash_bank_reap(bank);
     uint64_t serial = bank->serial;
-    for (int naps = 0; ash_bank_await(bank, serial, &naps);)
+    for (int naps = 0; ash_bank_await(bank, &serial, &naps);)
         continue;
     for (ashlar_pool *pool = bank->pools; pool; pool = pool->next)
         for (ash_arena *arena = pool->arenas; arena; arena = arena->next)

@@ -24,16 +24,16 @@ typedef struct ash_chunk {
 } ash_chunk;
 
 /* A back end, from the inside. */
-typedef struct ash_source {
+typedef struct ash_supplier {
     const char *name;
     ashlar_status (*acquire)(const ash_arena *arena, ash_chunk *chunk);
     void (*release)(const ash_arena *arena, ash_chunk *chunk); /* may be NULL */
     /* Whether it leaves the device's own memory alone. NULL if it never does. */
     bool (*spares_device)(const ashlar_pool *pool, const ash_device *device);
-} ash_source;
+} ash_supplier;
 
-extern const ash_source ash_device_source, ash_host_source, ash_shared_source, ash_subbuffer_source,
-    ash_custom_source;
+extern const ash_supplier ash_device_supplier, ash_host_supplier, ash_shared_supplier,
+    ash_subbuffer_supplier, ash_custom_supplier;
 
 /* A pool's heap on one device; with a fixed parent, on all devices of that cl_context. */
 struct ash_arena {
@@ -47,14 +47,14 @@ struct ash_arena {
 };
 
 /* Memory of the caller's that is wrapped. */
-typedef struct ash_claim {
-    LIST_ENTRY(ash_claim) link;
+typedef struct ash_wrapping {
+    LIST_ENTRY(ash_wrapping) link;
     cl_mem root; /* NULL for host addresses */
     uint64_t start;
     uint64_t bytes; /* 0 until it is claimed */
     bool read_only;
     const char *name;
-} ash_claim;
+} ash_wrapping;
 
 /* Markers behind the user's own commands, which the blocks of one reset share. */
 typedef struct ash_barrier {
@@ -69,7 +69,7 @@ typedef struct ash_lease {
     ashlar_pool *pool;
     ash_arena *arena; /* NULL if it wraps */
     ash_span *span;
-    ash_claim claim;
+    ash_wrapping wrapping;
     ash_history history;
     ash_resource *owner;  /* under the inbox's lock */
     atomic_bool exported; /* it never moves */
@@ -100,7 +100,11 @@ typedef struct ash_bank {
     struct ash_leases pending; /* oldest first */
     uint64_t serial;
     uint64_t blocks_made;
-    LIST_HEAD(, ash_claim) claims;
+    /* Released arrays that work still held; those that have since given up their blocks; and that
+     * number as the latest reaping found it. */
+    _Atomic uint64_t arrays_expected, arrays_come;
+    uint64_t arrays_seen;
+    LIST_HEAD(, ash_wrapping) wrappings;
     ash_hold *holds;
     pthread_mutex_t inbox_lock; /* only ever held for a few instructions */
     struct ash_leases inbox;
@@ -112,14 +116,14 @@ struct ashlar_pool {
     ash_bank *bank;
     atomic_size_t references;
     bool builtin;
-    const ash_source *source;
+    const ash_supplier *supplier;
     char name[ASHLAR_MAX_NAME + 1];
     ashlar_backend backend;
     void *user;
     bool pinned;
     cl_mem parent;
     uint64_t parent_bytes;
-    ash_claim parent_claim;
+    ash_wrapping parent_wrapping;
     ash_arena *arenas;
     ashlar_pool_stats stats; /* but for the largest free block and these two: */
     _Atomic uint64_t uploaded_bytes;

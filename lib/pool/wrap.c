@@ -6,38 +6,39 @@
 
 #include <inttypes.h>
 
-static const ash_claim *find_conflict(const ash_bank *bank, const ash_claim *wanted)
+static const ash_wrapping *find_conflict(const ash_bank *bank, const ash_wrapping *wanted)
 {
-    for (const ash_claim *claim = LIST_FIRST(&bank->claims); claim; claim = LIST_NEXT(claim, link))
-        if (claim->root == wanted->root && !(claim->read_only && wanted->read_only) &&
-            claim->start < wanted->start + wanted->bytes &&
-            wanted->start < claim->start + claim->bytes)
-            return claim;
+    for (const ash_wrapping *wrapping = LIST_FIRST(&bank->wrappings); wrapping;
+         wrapping = LIST_NEXT(wrapping, link))
+        if (wrapping->root == wanted->root && !(wrapping->read_only && wanted->read_only) &&
+            wrapping->start < wanted->start + wanted->bytes &&
+            wanted->start < wrapping->start + wrapping->bytes)
+            return wrapping;
     return NULL;
 }
 
-static ashlar_status stake(ash_bank *bank, ash_claim *claim, ash_claim wanted)
+static ashlar_status stake(ash_bank *bank, ash_wrapping *wrapping, ash_wrapping wanted)
 {
-    /* A released array keeps its claim until its commands are done. */
+    /* A released array keeps its wrapping until its commands are done. */
     uint64_t serial = bank->serial;
-    for (int naps = 0; find_conflict(bank, &wanted) && ash_bank_await(bank, serial, &naps);)
+    for (int naps = 0; find_conflict(bank, &wanted) && ash_bank_await(bank, &serial, &naps);)
         continue;
-    const ash_claim *conflict = find_conflict(bank, &wanted);
+    const ash_wrapping *conflict = find_conflict(bank, &wanted);
     if (conflict)
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT,
                         "the %" PRIu64 " bytes to wrap for \"%s\" overlap the %" PRIu64
                         " that \"%s\" wraps; make a view instead, or wrap both read-only",
                         wanted.bytes, wanted.name, conflict->bytes, conflict->name);
-    *claim = wanted;
-    LIST_INSERT_HEAD(&bank->claims, claim, link);
+    *wrapping = wanted;
+    LIST_INSERT_HEAD(&bank->wrappings, wrapping, link);
     return ASHLAR_OK;
 }
 
-void ash_claim_drop(ash_claim *claim)
+void ash_wrapping_drop(ash_wrapping *wrapping)
 {
-    if (claim->bytes)
-        LIST_REMOVE(claim, link);
-    claim->bytes = 0;
+    if (wrapping->bytes)
+        LIST_REMOVE(wrapping, link);
+    wrapping->bytes = 0;
 }
 
 static ashlar_status ask(cl_mem buffer, cl_mem_info what, size_t bytes, void *value)
@@ -57,7 +58,7 @@ ashlar_status ash_check_buffer_context(cl_mem buffer, const ash_device *device)
 }
 
 /* Checks that the library can use a buffer, and tells what memory it stands for. */
-static ashlar_status locate(cl_mem buffer, ash_claim *claim, cl_mem_flags *flags)
+static ashlar_status locate(cl_mem buffer, ash_wrapping *wrapping, cl_mem_flags *flags)
 {
     cl_mem_object_type type = 0;
     size_t offset_bytes = 0;
@@ -68,21 +69,21 @@ static ashlar_status locate(cl_mem buffer, ash_claim *claim, cl_mem_flags *flags
     ASH_TRY(ask(buffer, CL_MEM_FLAGS, sizeof *flags, flags));
     if (*flags & CL_MEM_WRITE_ONLY)
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "kernels cannot read a CL_MEM_WRITE_ONLY buffer");
-    if ((*flags & CL_MEM_READ_ONLY) && !claim->read_only)
+    if ((*flags & CL_MEM_READ_ONLY) && !wrapping->read_only)
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT,
                         "a CL_MEM_READ_ONLY buffer can only be wrapped by a read-only array");
-    ASH_TRY(ask(buffer, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem), &claim->root));
+    ASH_TRY(ask(buffer, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem), &wrapping->root));
     ASH_TRY(ask(buffer, CL_MEM_OFFSET, sizeof offset_bytes, &offset_bytes));
     ASH_TRY(ask(buffer, CL_MEM_SIZE, sizeof bytes, &bytes));
-    claim->root = claim->root ? claim->root : buffer;
-    claim->start = offset_bytes;
-    claim->bytes = bytes;
+    wrapping->root = wrapping->root ? wrapping->root : buffer;
+    wrapping->start = offset_bytes;
+    wrapping->bytes = bytes;
     return ASHLAR_OK;
 }
 
 ashlar_status ash_wrap_parent(ashlar_pool *pool, cl_mem parent)
 {
-    ash_claim wanted = {.name = "a subbuffer pool"};
+    ash_wrapping wanted = {.name = "a subbuffer pool"};
     cl_mem_flags flags = 0;
     ASH_TRY(locate(parent, &wanted, &flags));
     if (wanted.root != parent)
@@ -93,7 +94,7 @@ ashlar_status ash_wrap_parent(ashlar_pool *pool, cl_mem parent)
     for (int i = 0; i < context->device_count && status == ASHLAR_ERROR_ARGUMENT; i++)
         status = ash_check_buffer_context(parent, &context->devices[i]);
     ASH_TRY(status);
-    ASH_TRY(stake(pool->bank, &pool->parent_claim, wanted));
+    ASH_TRY(stake(pool->bank, &pool->parent_wrapping, wanted));
     ASH_TRY(ash_opencl(clRetainMemObject(parent), "clRetainMemObject"));
     pool->parent = parent;
     pool->parent_bytes = wanted.bytes;
@@ -102,7 +103,7 @@ ashlar_status ash_wrap_parent(ashlar_pool *pool, cl_mem parent)
 
 static ashlar_status wrap_buffer(ash_lease *lease, const ash_block_request *request)
 {
-    ash_claim wanted = {.read_only = request->read_only, .name = lease->name};
+    ash_wrapping wanted = {.read_only = request->read_only, .name = lease->name};
     cl_mem_flags flags = 0;
     ASH_TRY(ash_check_buffer_context(request->buffer, request->device));
     ASH_TRY(locate(request->buffer, &wanted, &flags));
@@ -111,7 +112,7 @@ static ashlar_status wrap_buffer(ash_lease *lease, const ash_block_request *requ
                         "the buffer has %" PRIu64 " bytes, but the layout needs %" PRIu64,
                         wanted.bytes, request->bytes);
     wanted.bytes = request->bytes;
-    ASH_TRY(stake(lease->pool->bank, &lease->claim, wanted));
+    ASH_TRY(stake(lease->pool->bank, &lease->wrapping, wanted));
     ASH_TRY(ash_opencl(clRetainMemObject(request->buffer), "clRetainMemObject"));
     lease->block.buffer = request->buffer;
     /* A driver may shadow a host pointer that it finds misaligned. */
@@ -121,15 +122,15 @@ static ashlar_status wrap_buffer(ash_lease *lease, const ash_block_request *requ
 
 static ashlar_status wrap_host(ash_lease *lease, const ash_block_request *request)
 {
-    if (lease->pool->source != &ash_host_source)
+    if (lease->pool->supplier != &ash_host_supplier)
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT,
                         "the caller's memory can be wrapped only in a host pool, not a %s pool",
                         lease->pool->name);
-    ash_claim wanted = {.start = (uintptr_t)request->host,
-                        .bytes = request->bytes,
-                        .read_only = request->read_only,
-                        .name = lease->name};
-    ASH_TRY(stake(lease->pool->bank, &lease->claim, wanted));
+    ash_wrapping wanted = {.start = (uintptr_t)request->host,
+                           .bytes = request->bytes,
+                           .read_only = request->read_only,
+                           .name = lease->name};
+    ASH_TRY(stake(lease->pool->bank, &lease->wrapping, wanted));
     if (request->detached) {
         lease->block.host = request->host;
         return ASHLAR_OK;
@@ -148,6 +149,6 @@ ashlar_status ash_wrap_block(ash_lease *lease, const ash_block_request *request)
     ashlar_status status =
         request->buffer ? wrap_buffer(lease, request) : wrap_host(lease, request);
     if (status != ASHLAR_OK)
-        ash_claim_drop(&lease->claim);
+        ash_wrapping_drop(&lease->wrapping);
     return status;
 }

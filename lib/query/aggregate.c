@@ -295,7 +295,5 @@ ashlar_status ash_query_aggregate(ash_run *run, const ash_request *request, void
     }
     ash_query_scratch_release(request, work.blocks);
     free(work.gathered);
-    ashlar_status status = ash_error_raise(&failure);
-    ash_error_clear(&failure);
-    return status;
+    return ash_error_take(&failure);
 }

@@ -20,24 +20,17 @@ static const char batch_source[] = {
 #include "lib/query/batch.inc"
 };
 
-static uint64_t index_at(const ash_place *place, const int64_t *cell)
-{
-    int64_t stored[ASHLAR_MAX_RANK];
-    ash_view_map(&place->view, cell, stored);
-    return ashlar_layout_index(place->shard->layout, stored);
-}
-
 /* Whether a step along each axis moves the index as it moves the cell's number. */
 static bool is_dense(const ash_batch *batch, const ash_place *place)
 {
-    uint64_t first = index_at(place, batch->box.origin);
+    uint64_t first = ash_place_index(place, batch->box.origin);
     uint64_t stride = 1;
     bool dense = place->shard->layout->plan.traits & ASHLAR_LAYOUT_STRIDED;
     for (int i = place->view.shape.rank - 1; dense && i >= 0; i--) {
         int axis = batch->form.order[i];
         ashlar_box next = batch->box;
         next.origin[axis]++;
-        dense = next.extent[axis] == 1 || index_at(place, next.origin) - first == stride;
+        dense = next.extent[axis] == 1 || ash_place_index(place, next.origin) - first == stride;
         stride *= (uint64_t)next.extent[axis];
     }
     return dense;
@@ -61,13 +54,10 @@ static void choose_numbering(ash_batch *batch, int count, const ash_ending *endi
     const ash_request *request = batch->request;
     ash_batch_form *form = &batch->form;
     const ash_operand *lead = &batch->operands[0];
-    int rank = 0;
-    for (int i = 0; count > 0 && !ending->row_major && i < lead->place.view.base_rank; i++)
-        if (lead->form.source[lead->place.shard->layout->plan.order[i]] >= 0)
-            form->order[rank++] =
-                (uint8_t)lead->form.source[lead->place.shard->layout->plan.order[i]];
-    for (; rank < request->shape.rank; rank++)
-        form->order[rank] = (uint8_t)rank;
+    for (int axis = 0; axis < request->shape.rank; axis++)
+        form->order[axis] = (uint8_t)axis;
+    if (count > 0 && !ending->row_major)
+        ash_view_order(&lead->place.view, lead->place.shard->layout->plan.order, form->order);
 
     bool dense =
         batch->cells && !request->query->uses_coordinates && request->source != ASHLAR_FROM_RANGE;
@@ -80,7 +70,7 @@ static void choose_numbering(ash_batch *batch, int count, const ash_ending *endi
     form->aligned = form->flat && !form->loops;
     for (int i = 0; i < count; i++) {
         const ash_place *place = &batch->operands[i].place;
-        batch->first[i] = dense ? (int64_t)index_at(place, batch->box.origin) : 0;
+        batch->first[i] = dense ? (int64_t)ash_place_index(place, batch->box.origin) : 0;
         form->aligned &= batch->first[i] % GPU_LANES == 0 && !place->store->foreign &&
                          place->shard->segment_shift >= 2;
     }
@@ -288,11 +278,4 @@ ashlar_status ash_batch_launch(ash_batch *batch, ash_kernel *kernel, size_t unit
     return units ? ash_enqueue_kernel(batch->run, kernel, &batch->args,
                                       &(ash_range){1, {units * items}, {items}})
                  : ASHLAR_OK;
-}
-
-ashlar_status ash_query_scratch_move(ash_run *run, ashlar_block *block, bool writes, void *host,
-                                     size_t bytes)
-{
-    ASH_TRY(ash_block_move_now(run, block, writes, 0, bytes, host));
-    return ash_run_status(run);
 }

@@ -61,8 +61,4 @@ size_t ash_batch_pass(ash_batch *batch, uint64_t most_units);
 /* Launches a group for each unit, with `args`. */
 ashlar_status ash_batch_launch(ash_batch *batch, ash_kernel *kernel, size_t units);
 
-/* Reads or writes the start of a block, and waits. */
-ashlar_status ash_query_scratch_move(ash_run *run, ashlar_block *block, bool writes, void *host,
-                                     size_t bytes);
-
 #endif

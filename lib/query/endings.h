@@ -26,4 +26,8 @@ void ash_query_scratch_release(const ash_request *request, ashlar_block **blocks
 /* How many units a batch may have, if each takes so much scratch. */
 uint64_t ash_query_scratch_units(const ash_request *request, size_t unit_bytes);
 
+/* Reads or writes the start of a block, and waits. */
+ashlar_status ash_query_scratch_move(ash_run *run, ashlar_block *block, bool writes, void *host,
+                                     size_t bytes);
+
 #endif

@@ -22,6 +22,7 @@ static void add_terms(ash_template *terms, const ash_batch *batch)
 {
     int bins = batch->request->query->aggregate->bins;
     ash_template_number(terms, "bins", bins);
+    ash_template_flag(terms, "of_floats", strcmp(batch->request->ending->value_name, "float") == 0);
     ash_template_flag(terms, "local_bins", bins <= MOST_LOCAL_BINS);
 }
 

@@ -1,14 +1,24 @@
 // Counts values in equal bins, whose edges fall as NumPy's do.
 
+/* For floats the edges are floats too, so that 0.7f is not below an edge of 0.7. */
+$function ashlar_real_t rounded(ashlar_real_t edge)
+{
+#if $of_floats
+    return (float)edge;
+#else
+    return edge;
+#endif
+}
+
 $function int bin_of(ashlar_real_t value, ashlar_real_t low, ashlar_real_t high)
 {
-    if (!(value >= low && value <= high))
+    if (!(value >= rounded(low) && value <= rounded(high)))
         return -1;
     const ashlar_real_t width = (high - low) / $bins;
-    const int bin = min((int)((value - low) / (high - low) * $bins), $bins - 1);
-    if (value < bin * width + low)
+    const int bin = clamp((int)((value - low) / (high - low) * $bins), 0, $bins - 1);
+    if (value < rounded(bin * width + low))
         return bin - 1;
-    return bin + (bin + 1 < $bins && value >= (bin + 1) * width + low);
+    return bin + (bin + 1 < $bins && value >= rounded((bin + 1) * width + low));
 }
 
 /* A count is two words, since 64-bit atomics are optional. */

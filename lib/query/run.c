@@ -118,8 +118,9 @@ static ashlar_status create_result(query_job *self, ashlar_array_params *params)
         if (input->view.shape.rank == store->shape.rank &&
             !(store->layout->plan.traits & ASHLAR_LAYOUT_SPARSE))
             params->layout = store->layout->spec;
-        params->pool =
-            store->detached && request->source == ASHLAR_FROM_ARRAYS ? store->pool : NULL;
+        params->pool = ash_store_may_stream(store) && request->source == ASHLAR_FROM_ARRAYS
+                           ? store->pool
+                           : NULL;
         split_like(input, &split, devices, weights);
         params->split = store->shard_count > 1 ? &split : NULL;
     }

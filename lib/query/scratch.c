@@ -3,6 +3,7 @@
 
 #include "lib/base/box.h"
 #include "lib/base/number.h"
+#include "lib/pool/command.h"
 
 #define MOST_UNITS 8192 /* a few for each multiprocessor of a large GPU */
 #define MOST_BYTES ((uint64_t)256 << 10)
@@ -40,4 +41,11 @@ uint64_t ash_query_scratch_units(const ash_request *request, size_t unit_bytes)
     uint64_t units = ash_cell_count(request->shape.rank, request->shape.extent) / CELLS_A_UNIT;
     units = ASH_MIN(ASH_MIN(units, MOST_UNITS), bytes / unit_bytes);
     return ASH_MAX(units, 2);
+}
+
+ashlar_status ash_query_scratch_move(ash_run *run, ashlar_block *block, bool writes, void *host,
+                                     size_t bytes)
+{
+    ASH_TRY(ash_block_move_now(run, block, writes, 0, bytes, host));
+    return ash_run_status(run);
 }

@@ -7,10 +7,12 @@
 #include "lib/base/number.h"
 #include "lib/codegen/typedef.h"
 #include "lib/move/copy.h"
+#include "lib/move/cut.h"
 
 #include <stdlib.h>
 
 #define LEAST_CHUNK_BYTES ((uint64_t)512 << 10)
+#define CHUNK_SEGMENTS 8   /* of the result, each of which is an argument */
 #define MAX_STAGED_BYTES 4 /* of a value; larger ones are written well enough one by one */
 
 static const char where_source[] = {
@@ -88,10 +90,7 @@ static ashlar_status create_line(const keeping *work, uint64_t cells, ashlar_poo
     ashlar_array_params params = {
         sizeof params, work->request->ending,         {1, {(int64_t)cells}},
         .pool = pool,  .device = work->device->index, .name = "result"};
-    ASH_TRY(ash_store_create(work->device->context, &params, store));
-    /* No job holds its lock yet, so only this keeps compaction from moving it. */
-    atomic_store(&(*store)->resource.mapped, true);
-    return ASHLAR_OK;
+    return ash_store_create_immovable(work->device->context, &params, store);
 }
 
 static ashlar_status store_batch(ash_batch *batch, keeping *work)
@@ -140,36 +139,24 @@ static uint64_t chunk_cells(const keeping *work, const ash_task *task, bool in_h
 {
     const ash_request *request = work->request;
     uint64_t cells = ash_cell_count(task->rank, task->box.extent);
+    uint64_t most = ASH_MAX(work->device->info.max_alloc_bytes / request->ending->size_bytes, 1) *
+                    CHUNK_SEGMENTS;
     if (!ash_task_blocks(task) && !in_host)
-        return cells;
+        return most;
     uint64_t bytes = cell_bytes(request) + request->ending->size_bytes;
     uint64_t room = ASH_MAX(cells / 64 * cell_bytes(request), LEAST_CHUNK_BYTES);
     room = ASH_MIN(room, ash_device_room(work->device) / 4);
-    return ASH_MAX(room / bytes, 1);
+    return ASH_MIN(room / bytes, most);
 }
 
-/* A chunk is some indexes of one axis, with one of each slower axis and all of the faster. */
-static ashlar_status run_chunks(ash_run *run, ash_task task, uint64_t most_cells)
+static ashlar_status run_chunks(ash_run *run, ash_task task, const ash_cut *chunks)
 {
-    const ashlar_box whole = task.box;
-    int axis = 0;
-    while (ash_cell_count(task.rank - 1 - axis, whole.extent + axis + 1) > ASH_MAX(most_cells, 1))
-        axis++;
-    if (!ash_cell_count(task.rank, whole.extent))
+    if (chunks->count == 0)
         return ash_spread(run, &task);
-    int64_t step =
-        (int64_t)(most_cells / ash_cell_count(task.rank - 1 - axis, whole.extent + axis + 1));
-    int64_t counts[ASHLAR_MAX_RANK];
-    int64_t chunk[ASHLAR_MAX_RANK] = {0};
-    for (int i = 0; i <= axis; i++)
-        counts[i] = i < axis ? whole.extent[i] : ash_ceil_divide(whole.extent[i], step);
-    do {
-        for (int i = 0; i < axis; i++)
-            ash_box_set(&task.box, i, chunk[i], chunk[i] + 1);
-        ash_box_set(&task.box, axis, chunk[axis] * step,
-                    ASH_MIN((chunk[axis] + 1) * step, whole.extent[axis]));
+    for (uint64_t chunk = 0; chunk < chunks->count; chunk++) {
+        task.box = ash_cut_piece(chunks, chunk);
         ASH_TRY(ash_spread(run, &task));
-    } while (ash_next_cell(axis + 1, counts, chunk));
+    }
     return ASHLAR_OK;
 }
 
@@ -190,14 +177,14 @@ static ashlar_status keep(ash_run *run, keeping *work, ashlar_pool **host)
                                                   .bytes = (work->units + 1) * sizeof(uint64_t),
                                                   .name = "a query"},
                              &work->block));
-    bool in_host = request->input_count && request->inputs->part.store->detached;
+    bool in_host = request->input_count && ash_store_may_stream(request->inputs->part.store);
     if (in_host)
         ASH_TRY(ash_pool_builtin(task.context, "host", host));
-    uint64_t most_cells = chunk_cells(work, &task, in_host);
-    ASH_TRY(run_chunks(run, task, most_cells));
+    ash_cut chunks = ash_cut_shape(&request->shape, chunk_cells(work, &task, in_host));
+    ASH_TRY(run_chunks(run, task, &chunks));
     uint64_t length = work->offsets[work->offset_count - 1];
     ASH_TRY(create_line(work, length, *host, &work->result));
-    return length ? run_chunks(run, task, most_cells) : ASHLAR_OK;
+    return length ? run_chunks(run, task, &chunks) : ASHLAR_OK;
 }
 
 ashlar_status ash_query_where(ash_run *run, const ash_request *request, ash_store **result)
@@ -208,7 +195,7 @@ ashlar_status ash_query_where(ash_run *run, const ash_request *request, ash_stor
     ashlar_status status = keep(run, &work, &host);
     *result = work.result;
     if (work.result)
-        atomic_store(&work.result->resource.mapped, false);
+        work.result->resource.immovable = false;
     if (host)
         ash_pool_drop(host);
     if (work.block)

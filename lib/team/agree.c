@@ -66,7 +66,5 @@ ashlar_status ash_team_agree_on(ash_team *team, ashlar_status status, const char
 
 ashlar_status ash_team_conclude(ash_team *team, ash_error *error)
 {
-    ashlar_status status = ash_error_raise(error);
-    ash_error_clear(error);
-    return ash_team_agree(team, status);
+    return ash_team_agree(team, ash_error_take(error));
 }

@@ -52,7 +52,7 @@ static ashlar_status move_chunk(void *user, const ashlar_box *chunk, int plane, 
 
 /* Reads from `source`, or with none writes. */
 static ashlar_status move_pieces(placing *place, ashlar_array *array, const char *path,
-                                 const ash_source *source)
+                                 const ash_file_source *source)
 {
     ash_team *team = place->team;
     place->shape = &array->part.view.shape;
@@ -81,16 +81,16 @@ static ashlar_status read_params(const char *path, const ashlar_file_params *par
     return ASHLAR_OK;
 }
 
-static ashlar_status open_source(ash_source *source, const char *path,
+static ashlar_status open_source(ash_file_source *source, const char *path,
                                  const ashlar_array_params *wanted,
                                  const ashlar_file_params *params)
 {
     bool raw = false;
     ASH_TRY(read_params(path, params, &raw));
-    return ash_name_file(ash_source_open(source, path, wanted, raw, false), path);
+    return ash_name_file(ash_file_source_open(source, path, wanted, raw, false), path);
 }
 
-static ashlar_status read_source(ash_team *team, const ash_source *source, const char *path,
+static ashlar_status read_source(ash_team *team, const ash_file_source *source, const char *path,
                                  ashlar_array *array)
 {
     const ash_npy_header *header = &source->header;
@@ -104,7 +104,7 @@ ashlar_status ash_team_load(ash_team *team, const char *path,
                             const ashlar_array_params *array_params,
                             const ashlar_file_params *params, ashlar_array **array)
 {
-    ash_source source = {.descriptor = -1};
+    ash_file_source source = {.descriptor = -1};
     ashlar_array_params wanted;
     ashlar_status status = ASH_READ_PARAMS(&wanted, array_params);
     if (status == ASHLAR_OK)
@@ -121,14 +121,14 @@ ashlar_status ash_team_load(ash_team *team, const char *path,
         ashlar_array_release(*array);
         *array = NULL;
     }
-    ash_source_close(&source);
+    ash_file_source_close(&source);
     return status;
 }
 
 ashlar_status ash_team_read(ash_team *team, ashlar_array *array, const char *path,
                             const ashlar_file_params *params)
 {
-    ash_source source = {.descriptor = -1};
+    ash_file_source source = {.descriptor = -1};
     ashlar_status status = ash_team_check(team, array);
     if (status == ASHLAR_OK) {
         ashlar_array_params wanted = {.type = array->part.store->type,
@@ -138,7 +138,7 @@ ashlar_status ash_team_read(ash_team *team, ashlar_array *array, const char *pat
     status = ash_team_agree(team, status);
     if (status == ASHLAR_OK)
         status = read_source(team, &source, path, array);
-    ash_source_close(&source);
+    ash_file_source_close(&source);
     return status;
 }
 

@@ -3,15 +3,13 @@
 
 #include "lib/base/box.h"
 #include "lib/base/number.h"
-#include "lib/move/copy.h"
+#include "lib/move/exchange.h"
 #include "lib/move/staging.h"
 
 #include <stdlib.h>
 
 /* MPI counts in int. */
 #define MAX_MESSAGE_BYTES ((uint64_t)1 << 30)
-/* Pinning more would take longer than it saves. */
-#define MAX_PINNED_BYTES ((uint64_t)64 << 20)
 
 typedef struct ash_parcel {
     struct ash_parcel *next;
@@ -24,7 +22,7 @@ typedef struct ash_parcel {
     ash_mark *mark;
 } ash_parcel;
 
-static ashlar_status allocate(ash_parcel *parcel, const ashlar_shape *shape)
+static ashlar_status allocate(ash_post *post, ash_parcel *parcel, const ashlar_shape *shape)
 {
     const ash_store *store = parcel->store;
     ash_staging *staging = NULL;
@@ -36,7 +34,9 @@ static ashlar_status allocate(ash_parcel *parcel, const ashlar_shape *shape)
                                  .detached = true};
     ashlar_pool *host = NULL;
     ASH_TRY(ash_pool_builtin(store->context, "host", &host));
-    request.pool = request.bytes > MAX_PINNED_BYTES ? host : staging->pinned;
+    bool pins = request.bytes <= ASH_PINNED_PARCEL_BYTES - post->pinned_bytes;
+    post->pinned_bytes += pins ? request.bytes : 0;
+    request.pool = pins ? staging->pinned : host;
     ashlar_status status = ash_block_create(&request, &parcel->block);
     ash_pool_drop(host);
     return status;
@@ -53,7 +53,7 @@ static ashlar_status add_parcel(ash_post *post, ash_parcel draft, const ashlar_b
     ash_store *store = parcel->store;
     ash_view whole = ash_view_whole(&store->shape);
     ashlar_shape shape = ash_view_crop(&whole, cells).shape;
-    ASH_TRY(allocate(parcel, &shape));
+    ASH_TRY(allocate(post, parcel, &shape));
     parcel->ghost = (ash_shard){.device = store->shards->device,
                                 .owned = *cells,
                                 .stored = *cells,
@@ -224,7 +224,5 @@ ashlar_status ash_post_finish(ash_post *post, ash_run *run, ashlar_status status
         free(parcel);
     }
     free(post->requests);
-    status = ash_error_raise(&post->error);
-    ash_error_clear(&post->error);
-    return status;
+    return ash_error_take(&post->error);
 }

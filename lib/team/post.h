@@ -16,6 +16,7 @@ typedef struct ash_post {
     struct ash_parcel *last;
     char *requests;
     size_t posted;
+    uint64_t pinned_bytes;
     bool started; /* the ranks have agreed to go on */
     bool arrived;
     ash_error error; /* the first failure since then */

@@ -27,11 +27,9 @@ static uint64_t add_text(uint64_t digest, const char *text)
 /* Not by the kernel's own digest, which changes with the spelling of its path. */
 static key key_of(const char *kind, const ashlar_kernel *kernel, uint64_t digest)
 {
-    uint64_t source =
-        add_text(add_text(ASH_DIGEST_START, kernel->source.text), kernel->source.name);
     key made;
     snprintf(made.text, sizeof made.text, "tuned-%s-%016" PRIx64 "-%016" PRIx64, kind,
-             add_text(source, kernel->options.data), digest);
+             kernel->code_digest, digest);
     return made;
 }
 

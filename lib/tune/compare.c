@@ -1,14 +1,17 @@
 /* Comparing a candidate's output with the baseline's, on the device. */
 #include "lib/tune/compare.h"
 
+#include "lib/array/array.h"
 #include "lib/base/box.h"
 #include "lib/base/error.h"
 #include "lib/base/number.h"
+#include "lib/move/cut.h"
 #include "lib/tune/differ.h"
 
 #include <ashlar/move.h>
 
 #include <stdlib.h>
+#include <string.h>
 
 #define FAULT_WORDS (1 + ASHLAR_MAX_RANK)
 
@@ -33,6 +36,18 @@ static ashlar_status make_kernel(ash_subject *subject)
     return status;
 }
 
+/* A launch that writes `fault` cannot be tiled, so arrays that stream go in boxes that fit. */
+static ash_cut cut_shard(const ash_subject *subject, const ashlar_shard_info *shard)
+{
+    ashlar_shape shape = {subject->info.shape.rank};
+    memcpy(shape.extent, shard->owned.extent, sizeof shape.extent);
+    uint64_t cells = UINT64_MAX;
+    if (subject->copy->part.store->detached || subject->reference->part.store->detached)
+        cells = ash_device_room(&subject->info.context->devices[shard->device]) / 4 /
+                subject->info.type->size_bytes;
+    return ash_cut_shape(&shape, cells);
+}
+
 static ashlar_status compare_shard(ash_subject *subject, float tolerance, int shard,
                                    ashlar_array **fault)
 {
@@ -51,10 +66,16 @@ static ashlar_status compare_shard(ash_subject *subject, float tolerance, int sh
         ASHLAR_ARRAY_ARG("fault", *fault),
         ASHLAR_VALUE_ARG("tolerance", "f32", &tolerance),
     };
-    ASH_TRY(ashlar_launch(subject->compare,
-                          ASHLAR_PARAMS(ashlar_launch_params, .args = args,
-                                        .arg_count = ASH_COUNT(args), .box = &info.owned),
-                          NULL));
+    ash_cut cut = cut_shard(subject, &info);
+    for (uint64_t piece = 0; piece < cut.count; piece++) {
+        ashlar_box box = ash_cut_piece(&cut, piece);
+        for (int axis = 0; axis < cut.whole.rank; axis++)
+            box.origin[axis] += info.owned.origin[axis];
+        ASH_TRY(ashlar_launch(subject->compare,
+                              ASHLAR_PARAMS(ashlar_launch_params, .args = args,
+                                            .arg_count = ASH_COUNT(args), .box = &box),
+                              NULL));
+    }
     ASH_TRY(ashlar_download(*fault, words, NULL, NULL));
     if (words[0])
         return ASH_FAIL(ASHLAR_ERROR_UNSUPPORTED, "'%s' differs from the baseline's at cell (%s)",

@@ -82,7 +82,9 @@ static ashlar_status try_recipe(search *self, const ash_recipe *recipe, const as
         snprintf(spec, sizeof spec, "%s", from->layouts[i]);
         if (!subject->fixed && (array == TOGETHER ? self->large[i] : array == i))
             ash_recipe_apply(recipe, subject, spec);
-        ASH_TRY(ash_tuning_keep(self->tuning, spec, &layouts[i]));
+        ash_spec parsed;
+        ASH_TRY(ash_spec_parse(spec, &parsed));
+        ASH_TRY(ash_tuning_keep(self->tuning, parsed.text, &layouts[i]));
     }
     for (size_t i = 0; i < self->tuning->count; i++)
         if (!memcmp(self->tuning->candidates[i]->layouts, layouts, sizeof layouts))
@@ -204,7 +206,7 @@ static ashlar_status run_phases(search *self)
             ASH_TRY(phases[i].run(self, phases[i].argument));
         }
     } while (pass++ == 0 || self->trials > before);
-    self->tuning->complete = !self->cut;
+    self->tuning->complete = !self->cut && self->plain;
     return ASHLAR_OK;
 }
 

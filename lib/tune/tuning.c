@@ -86,7 +86,8 @@ void ash_tuning_rank(ashlar_tuning *tuning)
     }
 }
 
-ash_candidate *ash_tuning_home(const ashlar_tuning *tuning)
+/* Of a ranked tuning: the best in the baseline's layouts. */
+static ash_candidate *find_home(const ashlar_tuning *tuning)
 {
     ash_candidate **at = tuning->candidates;
     while (memcmp((*at)->layouts, tuning->baseline->layouts, sizeof(*at)->layouts) != 0)
@@ -96,7 +97,7 @@ ash_candidate *ash_tuning_home(const ashlar_tuning *tuning)
 
 ash_candidate *ash_tuning_pick(const ashlar_tuning *tuning)
 {
-    ash_candidate *home = ash_tuning_home(tuning), *first = tuning->candidates[0];
+    ash_candidate *home = find_home(tuning), *first = tuning->candidates[0];
     return upper_quartile(first) * (1 + LEAST_NOISE) < lower_quartile(home) ? first : home;
 }
 
@@ -133,7 +134,7 @@ void ash_tuning_merge(ashlar_tuning *tuning, ash_candidate *twin)
 ashlar_status ashlar_tuning_describe(const ashlar_tuning *tuning, ashlar_tuning_info *info)
 {
     ASH_NEED(tuning);
-    const ash_candidate *home = ash_tuning_home(tuning), *pick = ash_tuning_pick(tuning);
+    const ash_candidate *home = find_home(tuning), *pick = ash_tuning_pick(tuning);
     ashlar_tuning_info ours = {.array_count = tuning->array_count,
                                .names = tuning->names,
                                .candidate_count = tuning->count,
@@ -153,7 +154,7 @@ ashlar_status ashlar_tuning_describe_candidate(const ashlar_tuning *tuning, size
     if (position >= tuning->count)
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "there is no candidate %zu: the tuning has %zu",
                         position, tuning->count);
-    const ash_candidate *candidate = tuning->candidates[position], *home = ash_tuning_home(tuning);
+    const ash_candidate *candidate = tuning->candidates[position], *home = find_home(tuning);
     ashlar_candidate_info ours = {.layouts = candidate->layouts,
                                   .traversals = candidate->traversals,
                                   .skipped = candidate->skipped};

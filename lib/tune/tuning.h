@@ -42,8 +42,7 @@ void ash_tuning_rank(ashlar_tuning *tuning);
 /* Folds a candidate in the baseline's layouts into the baseline, if its traversals are too. */
 void ash_tuning_merge(ashlar_tuning *tuning, ash_candidate *twin);
 
-/* Of a ranked tuning: the best in the baseline's layouts, and the one to use. */
-ash_candidate *ash_tuning_home(const ashlar_tuning *tuning);
+/* Of a ranked tuning: the candidate to use. */
 ash_candidate *ash_tuning_pick(const ashlar_tuning *tuning);
 
 /* Past ASH_MAX_SAMPLES, it does nothing. */

@@ -104,9 +104,9 @@ START_TEST(launches_that_alternate_queues_need_no_waits)
 }
 END_TEST
 
-START_TEST(batched_launches_keep_their_order_with_fences_queues_and_reuse)
+START_TEST(bundled_launches_keep_their_order_with_fences_queues_and_reuse)
 {
-    context->devices->quirks.batches = true;
+    context->devices->quirks.bundles = true;
     ashlar_array *array = filled(0, NULL);
     ashlar_array *copy = filled(0, NULL);
     uint32_t sum = 0;
@@ -244,7 +244,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_held_copy_keeps_its_source_from_being_reused);
     tcase_add_test(tests, a_fill_on_one_queue_is_read_on_another_with_no_flush);
     tcase_add_test(tests, launches_that_alternate_queues_need_no_waits);
-    tcase_add_test(tests, batched_launches_keep_their_order_with_fences_queues_and_reuse);
+    tcase_add_test(tests, bundled_launches_keep_their_order_with_fences_queues_and_reuse);
     tcase_add_test(tests, eight_threads_launch_one_kernel_without_mixing_arguments);
     tcase_add_test(tests, a_list_reads_host_memory_at_each_run_and_names_its_results);
     tcase_add_test(tests, the_callers_own_command_follows_a_fence_and_leads_one);

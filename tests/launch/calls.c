@@ -263,6 +263,55 @@ START_TEST(a_file_that_is_no_kernel_is_named)
 }
 END_TEST
 
+START_TEST(options_define_macros_for_the_users_source_alone)
+{
+    ashlar_context *context = test_context(NULL);
+    ashlar_kernel *kernel = NULL;
+    OK(ashlar_kernel_create(
+        context,
+        ASHLAR_PARAMS(
+            ashlar_kernel_params,
+            .source =
+                "kernel void k(a_PARAM) { a_FOREACH(x) a_SET(x, c0 * value + index + text[1]); }",
+            .options = "-Dc0=10 -w -D value=\"(x + 1)\" -Dindex=9 -Uindex -Dindex "
+                       "-Dtext=\\\"\\1\\2\\\""),
+        &kernel));
+    ashlar_array *array = test_array(context, "u32", (ashlar_shape){1, {2}}, NULL);
+    OK(LAUNCH(kernel, WRITES("a", array)));
+    rig_expect(array, (uint32_t[]){13, 23});
+    ashlar_context_release(context);
+}
+END_TEST
+
+static const ashlar_type *wrapper_of(const char *name, const char *number)
+{
+    const ashlar_type *type = NULL;
+    const ashlar_field field = {"v", ashlar_type_named(number)};
+    OK(ashlar_type_create(ASHLAR_PARAMS(ashlar_type_params, .name = name, .size_bytes = 4,
+                                        .fields = &field, .field_count = 1),
+                          &type));
+    return type;
+}
+
+START_TEST(structs_of_one_size_are_told_apart)
+{
+    ashlar_context *context = test_context(NULL);
+    ashlar_kernel *kernel = rig_source(
+        context, "kernel void k(a_PARAM, whole w, real r) { a_FOREACH(x) a_SET(x, w.v + r.v); }");
+    ashlar_array *array = test_array(context, "u32", (ashlar_shape){1, {1}}, NULL);
+    ashlar_arg w = {sizeof w, "r", .type = wrapper_of("whole", "u32"), .value = &one};
+    ashlar_arg r = {sizeof r, "w", .type = wrapper_of("real", "f32"), .value = &(float){2}};
+    REFUSED(LAUNCH(kernel, WRITES("a", array), w, r), ASHLAR_ERROR_ARGUMENT, "takes whole as 'w'");
+    w.name = "w";
+    r.name = "r";
+    OK(LAUNCH(kernel, WRITES("a", array), w, r));
+    rig_expect(array, &(uint32_t){3});
+    ashlar_type_release(w.type);
+    ashlar_type_release(r.type);
+    ashlar_context_release(context);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("calls");
@@ -278,5 +327,7 @@ Suite *test_suite(void)
     tcase_add_test(cases, threads_that_share_a_kernel_keep_their_own_arguments);
     tcase_add_test(cases, a_new_kernel_sees_an_included_file_as_it_is_now);
     tcase_add_test(cases, a_file_that_is_no_kernel_is_named);
+    tcase_add_test(cases, options_define_macros_for_the_users_source_alone);
+    tcase_add_test(cases, structs_of_one_size_are_told_apart);
     return suite;
 }

@@ -13,6 +13,7 @@ static const char probe_source[] = "kernel void probe(src_PARAM, dst_PARAM, int 
                                    "        if (what == 1) dst_SET(y, x, src_READ(to, x));\n"
                                    "        if (what == 2) dst_SET(to, x, 7);\n"
                                    "        if (what == 3) *dst_PTR(to, x) = 7;\n"
+                                   "        if (what == 4) dst_SET(y, x, src_NEAR(to, x, 0, 1));\n"
                                    "    }\n"
                                    "}\n";
 
@@ -44,6 +45,9 @@ START_TEST(a_wrong_access_touches_nothing_and_is_named)
     REFUSED(probe(kernel, src, dst, 2, -4, NULL), caught,
             "user.cl:9: the access to 'dst' at (-1, 1)");
     REFUSED(probe(kernel, src, dst, 3, 1 << 29, NULL), caught, "user.cl:10: the access to 'dst'");
+    OK(probe(kernel, src, dst, 4, 4, NULL));
+    REFUSED(probe(kernel, src, dst, 4, 5, NULL), caught,
+            "user.cl:11: the access to 'src' at (8, 1)");
     rig_expect(dst, zeros);
     ashlar_context_release(context);
 }
@@ -84,14 +88,13 @@ START_TEST(a_write_to_another_shard_is_reported)
 {
     ashlar_context *context =
         test_devices(2, ASHLAR_PARAMS(ashlar_context_params, .checked = true));
-    ashlar_kernel *kernel =
-        rig_source(context, "void put(a_PARAM, int y, int x) { a_SET(x, x, 7); }\n"
-                            "kernel void k(a_PARAM) { a_FOREACH(y, x) if (y == 4 && x == 3)\n"
-                            "    put(a_PASS, y, x); }");
+    ashlar_kernel *kernel = rig_source(context, "kernel void k(a_PARAM) { a_SET(3, 3, 7); }");
     ashlar_array_params params = plane;
     params.split = ASHLAR_PARAMS(ashlar_split, .halo = 0);
     ashlar_array *array = rig_array(context, params, NULL);
-    REFUSED(LAUNCH(kernel, ASHLAR_ARRAY_ARG("a", array, .reach = ASHLAR_AROUND(1))),
+    const ashlar_arg a = ASHLAR_ARRAY_ARG("a", array, .reach = ASHLAR_AROUND(1));
+    REFUSED(rig_launch(kernel, &a, 1,
+                       &(ashlar_launch_params){.shard = &(int){1}, .dimensions = 1, .global = {1}}),
             ASHLAR_ERROR_ACCESS,
             "(3, 3) is a write to a cell that this shard or tile does not own");
     rig_expect(array, zeros);

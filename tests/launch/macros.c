@@ -178,7 +178,9 @@ START_TEST(the_macros_work_in_a_program_that_the_caller_builds)
                      "kernel void k(src_PARAM, dst_PARAM, uint more)"
                      "{ dst_FOREACH(y, x) dst_SET(y, x, src_NEAR(y, x, 0, 1) + more); }"};
     OK(ashlar_macros(&args[0], &texts[0]));
-    OK(ashlar_macros(&args[1], &texts[1]));
+    OK(ashlar_macros_preview(
+        &args[1], ASHLAR_PARAMS(ashlar_array_params, ashlar_type_named("u32"), plane, "brick:2"),
+        NULL, &texts[1]));
     ashlar_device_info device = {sizeof device};
     cl_command_queue queue;
     OK(ashlar_device_describe(context, 0, &device));

@@ -153,11 +153,12 @@ START_TEST(a_launch_on_one_shard_writes_only_its_cells)
     OK(rig_launch(rig_kernel(w->context, "add"), add, 2,
                   &(ashlar_launch_params){.shard = &(int){2}}));
     ashlar_kernel *reverse = rig_kernel(w->context, "reverse_groups");
-    const ashlar_arg args[] = {ASHLAR_ARRAY_ARG("a", array),
-                               {sizeof *args, "shared", .local_bytes = 16}};
+    ashlar_arg args[] = {ASHLAR_ARRAY_ARG("a", array), {sizeof *args, "shared", .local_bytes = 16}};
     ashlar_launch_params range = {.dimensions = 1, .global = {4}, .local = {4}, .offset = {4}};
     REFUSED(rig_launch(reverse, args, 2, &range), ASHLAR_ERROR_ARGUMENT, "must name a shard");
     range.shard = &(int){1};
+    REFUSED(rig_launch(reverse, args, 2, &range), ASHLAR_ERROR_UNSUPPORTED, "declare");
+    args[0].reach = ASHLAR_AROUND(0);
     OK(rig_launch(reverse, args, 2, &range));
     memcpy(&w->expected[4], (uint32_t[]){4, 3, 2, 1, 9, 9, 9, 9}, 8 * sizeof(uint32_t));
     finish(w, array);
@@ -195,6 +196,27 @@ START_TEST(what_passes_the_budget_is_refused_with_what_to_change)
 }
 END_TEST
 
+START_TEST(one_cell_may_need_more_than_a_good_tile)
+{
+    enum { LONG = 70 << 20 };
+    ashlar_context *context = test_context(NULL);
+    /* No device works in place on memory that starts here. */
+    uint32_t *cells = (uint32_t *)test_allocate(sizeof *cells * (LONG + 1)) + 1;
+    cells[LONG - 1] = 7;
+    ashlar_array *src, *dst = test_array(context, "u32", (ashlar_shape){1, {1}}, NULL);
+    OK(ashlar_array_create(context,
+                           ASHLAR_PARAMS(ashlar_array_params, ashlar_type_named("u32"), {1, {LONG}},
+                                         .host = cells, .host_bytes = sizeof *cells * LONG),
+                           &src));
+    OK(LAUNCH(rig_source(context, "kernel void k(src_PARAM, dst_PARAM)"
+                                  "{ dst_FOREACH(x) dst_SET(x, src_GET(src_EXTENT(0) - 1)); }"),
+              READS("src", src), WRITES("dst", dst)));
+    rig_expect(dst, &cells[LONG - 1]);
+    ashlar_context_release(context);
+    free(cells - 1);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("shapes");
@@ -208,5 +230,6 @@ Suite *test_suite(void)
     tcase_add_test(cases, a_launch_on_one_shard_writes_only_its_cells);
     tcase_add_loop_test(cases, a_write_that_cannot_be_split_is_refused, 0, 2);
     tcase_add_test(cases, what_passes_the_budget_is_refused_with_what_to_change);
+    tcase_add_test(test_case(suite, "large"), one_cell_may_need_more_than_a_good_tile);
     return suite;
 }

@@ -1,7 +1,7 @@
 /* What is learned from a kernel's source, with no device. */
 #include "lib/launch/source.h"
 
-#include "lib/device/log.h"
+#include "lib/device/build_log.h"
 #include "tests/support/support.h"
 
 #include <stdio.h>
@@ -113,6 +113,15 @@ static const struct {
      "f(a_PASS, y, x);", false, false},
     {PUT "a_SET(i, j, 0); } void f(a_PARAM, int i, int j) { put(a_PASS, i, j); }",
      "f(a_PASS, y, x - 1);", false, true},
+    {PUT "a_SET(j, i, 0); }", "put(a_PASS, y, x);", false, true},
+    {PUT "a_SET(j, i, 0); }", "put(a_PASS, x, y);", false, false},
+    {"void put(a_PARAM, int i, int j, int u, int v) { a_SET(i, j, u + v); }",
+     "put(a_PASS, y + 1, x, y, x);", false, true},
+    {PUT "put(a_PASS, i, j); }", "put(a_PASS, y, x);", false, true},
+    {"#define F 6u\n",
+     "\n#if F & 1 || (F >> 1 ^ 3) || (F % 4 ? 0 : 1) || 7L / F != 1\na_SET(x, y, 0);\n#endif\n",
+     true, false},
+    {"", "\n#if -1 > 0u\na_SET(x, y, 0);\n#endif\n", false, true},
 };
 
 START_TEST(knows_when_the_driver_keeps_to_its_own_cell)
@@ -182,6 +191,9 @@ static const struct {
     {"#ifdef cl_khr_fp64\n#define f(p) 0\n#else\nint f(a_PARAM) {}\n#endif\n"
      "kernel void k(a_PARAM) { f(a_PASS); }" OTHER,
      "int f", "other"},
+    {"float twice(float v) { return 2 * v; } float energy(const particle *p);\n"
+     "float energy(const particle *p) { return twice(p->m); } kernel void k(a_PARAM) {}" OTHER,
+     "twice(float", "energy"},
     {"#define k k\nconstant z_T zero = 0; kernel void k(a_PARAM) {}" OTHER, "void k", "zero"},
 };
 
@@ -225,8 +237,8 @@ END_TEST
 START_TEST(a_log_that_ignores_line_directives_is_renumbered)
 {
     ashlar_text text = {0};
-    ash_log_renumber(&text, "<kernel>:5:2: error\n<kernel>:1:9: note\n<kernel>:7:1",
-                     "macros\n\n#line 1 \"my file.cl\"\none\ntwo\n#line 40\nforty\n");
+    ash_build_log_renumber(&text, "<kernel>:5:2: error\n<kernel>:1:9: note\n<kernel>:7:1",
+                           "macros\n\n#line 1 \"my file.cl\"\none\ntwo\n#line 40\nforty\n");
     ck_assert_str_eq(text.data, "my file.cl:2:2: error\n<kernel>:1:9: note\nmy file.cl:40:1");
     free(text.data);
 }

@@ -1,7 +1,10 @@
 /* A stencil on arrays in segments, on several devices and streamed, against the host's. */
 #include "tests/launch/volume.h"
 
+#include <CL/cl.h>
+#include <pthread.h>
 #include <stdlib.h>
+#include <time.h>
 
 #define STEPS 3
 #define BUDGET_BYTES 24576
@@ -150,6 +153,94 @@ START_TEST(more_segments_than_arguments_need_a_declared_reach)
 }
 END_TEST
 
+static const char roll_source[] =
+    "kernel void k(src_PARAM, dst_PARAM)"
+    "{ dst_FOREACH(x) dst_SET(x, src_NEAR(x, -1) - src_NEAR(x, 1)); }";
+
+/* The launch is large enough to be cut into boxes that take few segments. */
+START_TEST(a_view_of_segments_wraps_round_its_own_ends)
+{
+    enum { CELLS = 1 << 20 };
+    ashlar_context *context =
+        test_context(ASHLAR_PARAMS(ashlar_context_params, .max_alloc_bytes = 1 << 20));
+    uint32_t *cells = test_random_bytes((CELLS + 2) * sizeof *cells, 3);
+    uint32_t *expected = test_allocate(CELLS * sizeof *cells);
+    ashlar_array *inner, *dst = test_array(context, "u32", (ashlar_shape){1, {CELLS}}, NULL);
+    OK(ashlar_array_view(
+        rig_array(context, (ashlar_array_params){.shape = {1, {CELLS + 2}}}, cells),
+        ASHLAR_PARAMS(ashlar_view_params, &(ashlar_box){{1}, {CELLS}}), &inner));
+    OK(LAUNCH(rig_source(context, roll_source), WRITES("dst", dst),
+              READS("src", inner, .boundary = ASHLAR_WRAP, .reach = ASHLAR_AROUND(1))));
+    for (int i = 0; i < CELLS; i++)
+        expected[i] = cells[1 + (i + CELLS - 1) % CELLS] - cells[1 + (i + 1) % CELLS];
+    rig_expect(dst, expected);
+    free(expected);
+    free(cells);
+    ashlar_context_release(context);
+}
+END_TEST
+
+START_TEST(a_wrapped_halo_leaves_an_absent_last_brick_absent)
+{
+    ashlar_context *context = test_devices(2, NULL);
+    ashlar_array_params params = {
+        .shape = {1, {20}}, .layout = "indexed:8", .split = ASHLAR_PARAMS(ashlar_split, 0)};
+    ashlar_array *dst = rig_array(context, params, NULL);
+    params.placement = (uint32_t[]){0, 1, ASHLAR_ABSENT};
+    params.placement_count = 3;
+    ashlar_array *src = rig_array(context, params, NULL);
+    for (uint32_t value = 1; value <= 2; value++) {
+        OK(ashlar_fill(src, &value, NULL));
+        OK(LAUNCH(rig_source(context, roll_source), WRITES("dst", dst),
+                  READS("src", src, .boundary = ASHLAR_WRAP, .reach = ASHLAR_AROUND(1))));
+        rig_expect(dst, (uint32_t[20]){[0] = -value, [15] = value, [16] = value, [19] = -value});
+    }
+    ashlar_context_release(context);
+}
+END_TEST
+
+static void *complete_soon(void *event)
+{
+    nanosleep(&(struct timespec){.tv_nsec = 50000000}, NULL);
+    clSetUserEventStatus(event, CL_COMPLETE);
+    return NULL;
+}
+
+START_TEST(every_tile_follows_the_callers_own_commands)
+{
+    enum { CELLS = 1 << 16 };
+    static uint32_t expected[CELLS];
+    ashlar_context *context =
+        test_context(ASHLAR_PARAMS(ashlar_context_params, .budget_bytes = CELLS));
+    ashlar_array_params params = {.shape = {1, {CELLS}}};
+    OK(ashlar_pool_named(context, "host", &params.pool));
+    ashlar_array *dst = rig_array(context, params, NULL);
+    ashlar_array *src = rig_array(context, (ashlar_array_params){.shape = {1, {1}}}, NULL);
+    ashlar_kernel *kernel = rig_source(
+        context, "kernel void k(src_PARAM, dst_PARAM) { dst_FOREACH(x) dst_SET(x, src_GET(0)); }");
+    OK(LAUNCH(kernel, READS("src", src), WRITES("dst", dst)));
+    ashlar_device_info device = {sizeof device};
+    cl_command_queue queue;
+    cl_mem buffer;
+    OK(ashlar_device_describe(context, 0, &device));
+    OK(ashlar_queue_get_cl(context, NULL, 0, &queue));
+    OK(ashlar_array_get_cl(src, 0, 0, &buffer));
+    cl_event gate = clCreateUserEvent(device.cl_context, NULL);
+    for (int i = 0; i < CELLS; i++)
+        expected[i] = 7;
+    ck_assert_int_eq(clEnqueueWriteBuffer(queue, buffer, CL_FALSE, 0, sizeof *expected, expected, 1,
+                                          &gate, NULL),
+                     CL_SUCCESS);
+    pthread_t thread;
+    ck_assert_int_eq(pthread_create(&thread, NULL, complete_soon, gate), 0);
+    OK(LAUNCH(kernel, READS("src", src), WRITES("dst", dst)));
+    pthread_join(thread, NULL);
+    rig_expect(dst, expected);
+    clReleaseEvent(gate);
+    ashlar_context_release(context);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("split");
@@ -165,5 +256,8 @@ Suite *test_suite(void)
     tcase_add_test(large, all_the_machines_devices_together_change_no_result);
     tcase_add_test(large, only_stale_halos_travel);
     tcase_add_test(large, more_segments_than_arguments_need_a_declared_reach);
+    tcase_add_test(large, a_view_of_segments_wraps_round_its_own_ends);
+    tcase_add_test(large, a_wrapped_halo_leaves_an_absent_last_brick_absent);
+    tcase_add_test(large, every_tile_follows_the_callers_own_commands);
     return suite;
 }

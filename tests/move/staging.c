@@ -1,5 +1,6 @@
 /* Transfers to a device with memory of its own, which the strict layer makes of any device. */
 #include "lib/move/copy.h"
+#include "lib/move/exchange.h"
 #include "tests/move/model.h"
 #include "tests/strict/strict.h"
 

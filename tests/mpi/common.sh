@@ -10,8 +10,8 @@ export top OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 \
     OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_mpi_yield_when_idle=1 \
     OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_btl_vader_single_copy_mechanism=none \
     OMPI_MCA_oob_tcp_if_include=127.0.0.1/8 OMPI_MCA_plm_rsh_agent=false MPIEXEC_TIMEOUT=1200
-# Open MPI leaks from plugins that are unloaded by then, and hwloc would ask devices what they lack.
-export ASAN_OPTIONS="${ASAN_OPTIONS:-}:detect_leaks=0" HWLOC_COMPONENTS=-opencl
+# Open MPI leaks from plugins that are unloaded by then.
+export ASAN_OPTIONS="${ASAN_OPTIONS:-}:detect_leaks=0"
 
 # Otherwise mpirun loads OpenCL itself, which can cut OCL_ICD_FILENAMES to its first driver.
 export HWLOC_COMPONENTS=-opencl

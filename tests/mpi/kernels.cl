@@ -31,3 +31,11 @@ kernel void by_item(src_PARAM, dst_PARAM)
     int x = get_global_id(0);
     dst_SET(y, x, src_READ(y - 1, x + 1));
 }
+
+kernel void far_ends(a_PARAM, b_PARAM, c_PARAM, dst_PARAM)
+{
+    dst_FOREACH(x) {
+        int far = x ? 0 : a_EXTENT(0) - 1;
+        dst_SET(x, a_GET(far) + b_GET(far) + c_GET(far));
+    }
+}

@@ -73,11 +73,32 @@ START_TEST(a_parcel_of_more_than_2_to_the_31_bytes_arrives)
     EVERYWHERE(marks_arrived && mark == 33);
 }
 
+START_TEST(parcels_that_are_small_one_by_one_need_not_all_be_pinned)
+{
+    enum { ARRAYS = 3 };
+    ashlar_arg args[ARRAYS + 1];
+    static const char *const names[] = {"a", "b", "c"};
+    for (int i = 0; i < ARRAYS; i++) {
+        ashlar_array *array = ranks_array("u8", (ashlar_shape){1, {120 * MIB}}, NULL, NULL);
+        OK(ashlar_fill(array, &(uint8_t){(uint8_t)(1 << i)}, NULL));
+        args[i] = (ashlar_arg)ASHLAR_ARRAY_ARG(names[i], array, ASHLAR_READ);
+    }
+    ashlar_array *sums = ranks_array("u8", (ashlar_shape){1, {2}}, NULL, NULL);
+    args[ARRAYS] = (ashlar_arg)ASHLAR_ARRAY_ARG("dst", sums, ASHLAR_WRITE);
+    OK(ashlar_mpi_launch(
+        team, ranks_kernel("tests/mpi/kernels.cl", "far_ends"),
+        ASHLAR_PARAMS(ashlar_launch_params, .args = args, .arg_count = COUNT(args))));
+    ranks_expect(sums, (uint8_t[]){7, 7}, 2);
+    for (size_t i = 0; i < COUNT(args); i++)
+        ashlar_array_release(args[i].array);
+}
+
 Suite *test_suite(void)
 {
     Suite *suite = ranks_suite("large");
     TCase *tests = test_case(suite, "large");
     tcase_add_test(tests, a_rank_takes_the_memory_of_its_own_piece);
     tcase_add_test(tests, a_parcel_of_more_than_2_to_the_31_bytes_arrives);
+    tcase_add_test(tests, parcels_that_are_small_one_by_one_need_not_all_be_pinned);
     return suite;
 }

@@ -197,7 +197,7 @@ START_TEST(a_kernel_with_its_own_range_gets_its_halo)
     ashlar_box box = owned(dst, own_rank);
     ashlar_arg args[] = {
         ASHLAR_ARRAY_ARG("src", filled(NULL, NULL), ASHLAR_READ, .reach = ASHLAR_AROUND(1)),
-        ASHLAR_ARRAY_ARG("dst", dst, ASHLAR_WRITE)};
+        ASHLAR_ARRAY_ARG("dst", dst, ASHLAR_WRITE, .reach = ASHLAR_AROUND(0))};
     OK(ashlar_mpi_launch(team, ranks_kernel(KERNELS, "by_item"),
                          ASHLAR_PARAMS(ashlar_launch_params, .args = args, .arg_count = COUNT(args),
                                        .dimensions = 2,

@@ -3,6 +3,7 @@
 #include "tests/pool/trace.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <time.h>
 
@@ -306,6 +307,47 @@ START_TEST(one_array_takes_nine_tenths_of_a_card)
 }
 END_TEST
 
+START_TEST(an_array_that_only_a_held_command_keeps_is_waited_for)
+{
+    ashlar_context *context = capped(4 * MIB);
+    ashlar_array *array = NULL;
+    ashlar_fence *gate = NULL;
+    OK(ashlar_fence_create(context, &gate));
+    OK(try_bytes(context, NULL, 3 * MIB, &array));
+    OK(ashlar_fill(array, NULL, ASHLAR_PARAMS(ashlar_async, .wait = &gate, .wait_count = 1)));
+    ashlar_array_release(array);
+    pthread_t thread;
+    ck_assert_int_eq(pthread_create(&thread, NULL, signal_soon, gate), 0);
+    OK(try_bytes(context, NULL, 3 * MIB, &array));
+    pthread_join(thread, NULL);
+    ashlar_context_release(context);
+}
+END_TEST
+
+static void raise_flag(void *flag)
+{
+    atomic_store((atomic_bool *)flag, true);
+}
+
+START_TEST(the_release_callback_waits_for_the_callers_own_commands)
+{
+    ashlar_context *context = test_context(NULL);
+    ashlar_array *array = new_bytes(context, NULL, KIB, 1);
+    atomic_bool released = false;
+    cl_mem buffer = NULL;
+    OK(ashlar_array_on_release(array, raise_flag, &released));
+    OK(ashlar_array_get_cl(array, 0, 0, &buffer));
+    cl_event gate = clCreateUserEvent(device_of(context).cl_context, NULL);
+    CL_OK(clEnqueueFillBuffer(queue_of(context, NULL), buffer, "", 1, 0, KIB, 1, &gate, NULL));
+    ashlar_array_release(array);
+    ck_assert(!released);
+    CL_OK(clSetUserEventStatus(gate, CL_COMPLETE));
+    clReleaseEvent(gate);
+    ashlar_context_release(context);
+    ck_assert(released);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("room");
@@ -326,5 +368,7 @@ Suite *test_suite(void)
     tests = test_case(suite, "large");
     tcase_add_loop_test(tests, a_real_pool_is_refused_only_near_its_budget, 0, 2);
     tcase_add_test(tests, one_array_takes_nine_tenths_of_a_card);
+    tcase_add_test(tests, an_array_that_only_a_held_command_keeps_is_waited_for);
+    tcase_add_test(tests, the_release_callback_waits_for_the_callers_own_commands);
     return suite;
 }

@@ -87,6 +87,10 @@ START_TEST(a_histogram_closes_its_last_bin_and_skips_what_is_outside)
     rig_expect_result(
         RUN(QUERY(context, ASHLAR_STEP(ASHLAR_HISTOGRAM, .bins = 8192, .high = 2)), a), "i64", 8192,
         many);
+    /* For floats NumPy rounds the edges too, so 0.7f and 0.9f lie on theirs. */
+    a = line_of(context, "f32", 3, (float[]){0.1f, 0.7f, 0.9f});
+    rig_expect_result(RUN(QUERY(context, ASHLAR_STEP(ASHLAR_HISTOGRAM, .bins = 10, .high = 1)), a),
+                      "i64", 10, (int64_t[]){0, 1, 0, 0, 0, 0, 0, 1, 0, 1});
     ashlar_context_release(context);
 }
 END_TEST

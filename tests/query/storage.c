@@ -90,13 +90,29 @@ START_TEST(the_first_least_is_found_across_shards_through_a_view)
 }
 END_TEST
 
+START_TEST(a_where_may_keep_more_segments_than_a_kernel_has_arguments)
+{
+    enum { CELLS = 600 * 128 };
+    static int32_t expected[CELLS];
+    for (int i = 0; i < CELLS; i++)
+        expected[i] = i + 1;
+    ashlar_context *context = context_for(&(struct way){.devices = 1, .max_alloc_bytes = 512});
+    ashlar_query *query = QUERY(context, SELECT("(int)it"), WHERE("it > 0"));
+    rig_expect_result(rig_run(query, (ashlar_query_run_params){.source = ASHLAR_FROM_RANGE,
+                                                               .shape = {1, {CELLS + 1}}}),
+                      "i32", CELLS, expected);
+    ashlar_context_release(context);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("storage");
     TCase *cases = test_case(suite, "storage");
     tcase_add_loop_test(cases, storage_changes_no_result, 0, FIRST_LARGE);
     tcase_add_test(cases, the_first_least_is_found_across_shards_through_a_view);
-    tcase_add_loop_test(test_case(suite, "large"), storage_changes_no_result, FIRST_LARGE,
-                        COUNT(ways));
+    TCase *large = test_case(suite, "large");
+    tcase_add_loop_test(large, storage_changes_no_result, FIRST_LARGE, COUNT(ways));
+    tcase_add_test(large, a_where_may_keep_more_segments_than_a_kernel_has_arguments);
     return suite;
 }

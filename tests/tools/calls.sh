@@ -76,6 +76,9 @@ expected a size|--budget lots
 --global has 0|--local 8
 END
     exits 2 out.nii smooth in.npy out.nii
+    exits 2 'already written to that file' smooth in.npy out.npy --out other=./out.npy
+    ln -s in.npy link.npy
+    exits 2 'already written to that file' smooth in.npy link.npy --inout other=in.npy
 }
 
 failures_exit_with_1() {

@@ -51,9 +51,20 @@ wrong_queries_are_refused() {
     exits 2 'expected count' query --aggregate median
     exits 2 'only one aggregate' query --aggregate min --aggregate max
     exits 2 'cannot go with -o' query --aggregate min -o never.npy
+    exits 2 'did you mean --output' query --out dst=never.npy
     exits 2 3x2 query --in b=row.raw --shape b=3x2 --aggregate sum
     exits 1 nowhere query --select 'it + nowhere' -o never.npy
     [ ! -e never.npy ] || fail 'a failed query left an output'
+}
+
+a_result_that_passes_the_budget_is_streamed() {
+    head -c 60000 /dev/urandom >noise.raw
+    set -- query --in a=noise.raw --shape 60000 --type u8 --select '(long)it'
+    ashlar "$@" -o whole.npy
+    ashlar "$@" -o streamed.npy --budget 256K
+    cmp whole.npy streamed.npy
+    ashlar "$@" -o sparse.npy --budget 100K --layout indexed:8
+    cmp whole.npy sparse.npy
 }
 
 # With v = a[a > 500], NumPy gives these for v.size, v.mean() and v.std().
@@ -72,4 +83,4 @@ a_scan_agrees_with_numpy_in_every_layout() {
 bytes 40 10 160 10 40 160 >row.raw
 behaviours each_aggregate_prints_one_number steps_apply_in_the_order_given \
     inputs_and_values_bind_by_name numbers_print_in_full_and_no_longer wrong_queries_are_refused \
-    a_scan_agrees_with_numpy_in_every_layout
+    a_result_that_passes_the_budget_is_streamed a_scan_agrees_with_numpy_in_every_layout

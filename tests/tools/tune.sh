@@ -40,7 +40,9 @@ a_plugins_layout_can_win_and_auto_then_uses_it() {
 }
 
 json_names_what_was_skipped() {
-    rigged tune --try brick:32 --time 1000 --no-cache --json >report
+    rigged tune --try 'Brick: 32' --try LINEAR --time 1000 --no-cache --json >report
+    mentions report '"brick:32"'
+    ! grep -q LINEAR report || fail 'linear was tried twice'
     mentions report '"verdict": "baseline"'
     mentions report "\"skipped\": \"'src' would take 4 times its storage; the cap is 1.5\""
 }
@@ -48,6 +50,18 @@ json_names_what_was_skipped() {
 steps_are_tuned_in_both_directions() {
     rigged tune --layout morton --steps 5 --time 1000 --no-cache --json >report
     equal "$(sed -n 2p report | grep -o group | wc -l | xargs)" 3
+}
+
+a_search_that_had_no_time_is_incomplete() {
+    rigged tune --layout morton --time 1e-9 --no-cache --json >report
+    mentions report '"complete": false'
+}
+
+streamed_arrays_can_be_tuned() {
+    phantom large.npy 40x40x40
+    ashlar tune "$examples/smooth.cl" --in src=large.npy --out dst=out.npy --arg k=f32:0.1 \
+        --reach 1 --budget 64K --layout linear --time 1000 --no-cache --json >report
+    mentions report '"complete": true'
 }
 
 a_plugins_layout_converts_and_splits() {
@@ -65,4 +79,5 @@ bad_calls_are_refused() {
 }
 
 behaviours a_plugins_layout_can_win_and_auto_then_uses_it json_names_what_was_skipped \
+    a_search_that_had_no_time_is_incomplete streamed_arrays_can_be_tuned \
     steps_are_tuned_in_both_directions a_plugins_layout_converts_and_splits bad_calls_are_refused

@@ -1,4 +1,5 @@
 /* From a volume's bytes to an array's cells, a chunk at a time. */
+#include "tools/element.h"
 #include "tools/volume/reader.h"
 
 #include <stdlib.h>
@@ -45,25 +46,6 @@ static void swap_bytes(unsigned char *data, size_t count, size_t bytes)
     }
 }
 
-static double number_at(const ashlar_type_info *type, const void *numbers, size_t i)
-{
-    bool is_signed = type->kind == ASHLAR_KIND_SIGNED;
-    if (!is_signed && type->kind != ASHLAR_KIND_UNSIGNED)
-        return type->component_bytes == 4 ? ((const float *)numbers)[i]
-                                          : ((const double *)numbers)[i];
-    switch (type->component_bytes) {
-    case 1:
-        return is_signed ? ((const int8_t *)numbers)[i] : ((const uint8_t *)numbers)[i];
-    case 2:
-        return is_signed ? ((const int16_t *)numbers)[i] : ((const uint16_t *)numbers)[i];
-    case 4:
-        return is_signed ? (double)((const int32_t *)numbers)[i] : ((const uint32_t *)numbers)[i];
-    default:
-        return is_signed ? (double)((const int64_t *)numbers)[i]
-                         : (double)((const uint64_t *)numbers)[i];
-    }
-}
-
 typedef struct chunk {
     ashlar_type_info stored_type;
     ashlar_type_info value_type;
@@ -78,7 +60,7 @@ static void scale(const volume_reader *reader, const chunk *work, size_t cells)
 {
     size_t components = (size_t)work->stored_type.components;
     for (size_t i = 0; i < cells * components; i++) {
-        double value = number_at(&work->stored_type, work->stored, i) * reader->slope;
+        double value = element_component(&work->stored_type, work->stored, i) * reader->slope;
         if (reader->intercept != 0 && i % components == 0)
             value += reader->intercept;
         if (work->value_type.component_bytes == 4)

@@ -130,13 +130,12 @@ static ashlar_status read_other_format(request *asked)
     ashlar_status status = dispatch(asked);
     if (status == ASHLAR_OK)
         return ASHLAR_OK;
-    char cause[1024];
-    snprintf(cause, sizeof cause, "%s", ashlar_error_message());
+    ashlar_fail(status, "%s: %s", asked->path, ashlar_error_message());
     if (asked->context) {
         ashlar_array_release(asked->array);
         asked->array = NULL;
     }
-    return ashlar_fail(status, "%s: %s", asked->path, cause);
+    return status;
 }
 
 ashlar_status volume_describe(const char *path, const ashlar_array_params *params,

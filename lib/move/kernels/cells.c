@@ -17,7 +17,7 @@ typedef struct piece {
     struct {
         ash_form to;
         ash_form from;                  /* zeros for a fill */
-        uint8_t order[ASHLAR_MAX_RANK]; /* the view's axes, the destination's fastest first */
+        uint8_t order[ASHLAR_MAX_RANK]; /* the view's axes, the destination's slowest first */
     } key;
     uint32_t row_cells;
     uint32_t items;
@@ -37,21 +37,12 @@ static void emit(ashlar_text *source, const void *user)
     ashlar_text_add(source,
                     "#define FILLS %d\n#define RANK %d\n#define ROW_CELLS %u\n"
                     "#define FASTEST %d\n#define EACH_SLOWER(apply)",
-                    !launch->move->from, rank, launch->row_cells, launch->key.order[0]);
-    for (int i = 1; i < rank; i++)
+                    !launch->move->from, rank, launch->row_cells, launch->key.order[rank - 1]);
+    for (int i = rank - 2; i >= 0; i--)
         ashlar_text_add(source, " apply(%d)", launch->key.order[i]);
     ashlar_text_add(source, "\n#define CELL ");
     ash_text_repeat(source, "cell[#]", ", ", rank);
     ashlar_text_add(source, "\n%s", cells_source);
-}
-
-static void order_axes(const ash_place *place, uint8_t *order)
-{
-    const ash_view *view = &place->view;
-    for (int i = view->base_rank - 1; i >= 0; i--)
-        for (int axis = 0; axis < view->shape.rank; axis++)
-            if (view->axis[axis] == place->shard->layout->plan.order[i])
-                *order++ = (uint8_t)axis;
 }
 
 static void set_operand(ash_operand *operand, const ash_place *place, const ashlar_box *box,
@@ -82,7 +73,7 @@ static bool prepare(piece *launch, const ashlar_box *box, bool narrow)
     for (int axis = 0; axis < rank; axis++) {
         extent[axis] = (cl_uint)box->extent[axis];
         launch->items *= (cl_uint)ash_ceil_divide(
-            box->extent[axis], axis == launch->key.order[0] ? launch->row_cells : 1);
+            box->extent[axis], axis == launch->key.order[rank - 1] ? launch->row_cells : 1);
     }
     ash_args_init(args);
     ash_operand_args(&launch->to, args);
@@ -133,7 +124,7 @@ ashlar_status ash_move_cells(ash_run *run, const ash_move *move)
     memset(&launch, 0, offsetof(piece, args));
     launch.move = move;
     launch.row_cells = move->to->shard->device->quirks.loops_cells ? LOOPED_ROW_CELLS : 1;
-    order_axes(move->to, launch.key.order);
+    ash_view_order(&move->to->view, move->to->shard->layout->plan.order, launch.key.order);
     ashlar_box whole = ash_box_whole(&move->to->view.shape);
     return move_box(run, &launch, &whole);
 }

@@ -54,11 +54,4 @@ static inline bool ash_move_writes_halos(const ash_move *move)
     return move->to->shard->layout->near_code && ash_place_is_whole(move->to);
 }
 
-static inline uint64_t ash_place_index(const ash_place *place, const int64_t *cell)
-{
-    int64_t stored[ASHLAR_MAX_RANK];
-    ash_view_map(&place->view, cell, stored);
-    return ashlar_layout_index(place->shard->layout, stored);
-}
-
 #endif

@@ -47,4 +47,4 @@ static ashlar_status acquire(const ash_arena *arena, ash_chunk *chunk)
     return status;
 }
 
-const ash_source ash_custom_source = {.acquire = acquire, .release = release};
+const ash_supplier ash_custom_supplier = {.acquire = acquire, .release = release};

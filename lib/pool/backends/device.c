@@ -6,4 +6,4 @@ static ashlar_status acquire(const ash_arena *arena, ash_chunk *chunk)
     return ash_chunk_create(arena, chunk, 0, NULL);
 }
 
-const ash_source ash_device_source = {.name = "device", .acquire = acquire};
+const ash_supplier ash_device_supplier = {.name = "device", .acquire = acquire};

@@ -10,7 +10,7 @@
 bool ash_pool_detaches(ashlar_pool *pool, ash_device *device, uint64_t bytes, const void *host)
 {
     size_t alignment_bytes = device->quirks.host_alignment_bytes;
-    return pool && pool->source == &ash_host_source &&
+    return pool && pool->supplier == &ash_host_supplier &&
            (!alignment_bytes || (uintptr_t)host % alignment_bytes || bytes > device->budget_bytes);
 }
 
@@ -100,5 +100,5 @@ static bool spares_device(const ashlar_pool *pool, const ash_device *device)
     return device->quirks.host_alignment_bytes != 0;
 }
 
-const ash_source ash_host_source = {
+const ash_supplier ash_host_supplier = {
     .name = "host", .acquire = acquire, .release = release, .spares_device = spares_device};

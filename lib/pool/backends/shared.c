@@ -22,5 +22,5 @@ static bool spares_device(const ashlar_pool *pool, const ash_device *device)
     return device->quirks.create_buffer_nv != NULL;
 }
 
-const ash_source ash_shared_source = {
+const ash_supplier ash_shared_supplier = {
     .name = "shared", .acquire = acquire, .spares_device = spares_device};

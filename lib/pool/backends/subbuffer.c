@@ -18,5 +18,5 @@ static bool spares_device(const ashlar_pool *pool, const ash_device *device)
     return pool->parent != NULL;
 }
 
-const ash_source ash_subbuffer_source = {
+const ash_supplier ash_subbuffer_supplier = {
     .name = "subbuffer", .acquire = acquire, .spares_device = spares_device};

@@ -1,5 +1,5 @@
 /* Compilers' logs, with the user's own file names and line numbers. */
-#include "lib/device/log.h"
+#include "lib/device/build_log.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -23,7 +23,7 @@ static void add_position(ashlar_text *text, const char *source, long counted)
     ashlar_text_add(text, "%.*s:%ld", (int)strcspn(name, "\"\n"), name, line);
 }
 
-void ash_log_renumber(ashlar_text *text, const char *log, const char *source)
+void ash_build_log_renumber(ashlar_text *text, const char *log, const char *source)
 {
     for (const char *at; (at = strstr(log, UNNAMED));) {
         ashlar_text_add(text, "%.*s", (int)(at - log), log);
