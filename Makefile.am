@@ -64,6 +64,8 @@ TOOL_LIBS =
 CLEANFILES = $(BUILT_SOURCES)
 EXTRA_DIST = LICENSE README.md $(EMBEDDED_CL)
 
+# The longest tests come first, so that a parallel run does not end on one of them alone.
+include tests/local.am
 include lib/base/local.am
 include lib/layout/local.am
 include lib/codegen/local.am
@@ -82,7 +84,6 @@ include tools/local.am
 include tools/volume/local.am
 include doc/local.am
 include doc/install.am
-include tests/local.am
 include tests/fuzz/local.am
 include tests/tools/local.am
 include tests/release/local.am
