@@ -147,7 +147,7 @@ ashlar_status ash_box_unwrap(const ashlar_box *box, const ashlar_shape *shape,
 {
     if (!ash_cell_count(shape->rank, box->extent))
         return ASHLAR_OK;
-    int64_t laps[ASHLAR_MAX_RANK];
+    int64_t laps[ASHLAR_MAX_RANK] = {0};
     int64_t lap[ASHLAR_MAX_RANK] = {0};
     for (int axis = 0; axis < shape->rank; axis++)
         laps[axis] = ash_ceil_divide(ash_box_end(box, axis), shape->extent[axis]) -

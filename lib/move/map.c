@@ -113,10 +113,12 @@ static map_job describe(ash_store *store, uint64_t call, ashlar_access access)
                      .access = access};
 }
 
+/* Nobody else holds the store, and its lock is gone. */
 static void close_on_release(ash_store *store)
 {
     map_job map = describe(store, store->map_open, store->map_access);
-    close_now(&map);
+    if (store->map_open)
+        ash_run_now(store->context, close_mapping, &map);
 }
 
 static void destroy_map(ash_job *job)

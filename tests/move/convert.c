@@ -43,10 +43,8 @@ START_TEST(boxes_of_one_array_never_get_each_others_tiling)
     for (int64_t i = 0; i < 160; i++) {
         int64_t box = i / 2 % 70;
         model_move move = {"f32",
-                           {"linear", S(8, 16, 64)},
-                           {"morton", S(32, 32, 128), {{box % 7, box / 7, 64}, {8, 16, 64}}}};
-        move.to.box.origin[1] *= 2;
-        move.to.shape.extent[1] = 64;
+                           {"linear", S(2, 6, 32)},
+                           {"morton", S(8, 16, 64), {{box % 7, box / 7, 32}, {2, 6, 32}}}};
         model_check_in(context, &move, MODEL_TILES);
     }
     ck_assert_uint_le(model_programs(context), 4);
