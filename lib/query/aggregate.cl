@@ -101,7 +101,20 @@ $function void absorb(lanes_t *lanes, int lane, ashlar_result_t value, long inde
 #if $vector_moments
 
 // A CPU's compiler does not vectorise the moments by itself. A cell that is not kept counts as the
-// first that is, which adds nothing to either sum.
+// first that is, which adds nothing to either sum. Eight lanes of sums fit its registers.
+#define ABSORB_RUN(test) \
+    { \
+        ashlar_result_t values[LANES]; \
+        int kept[LANES] = {0}; \
+        UNROLL for (int lane = 0; lane < LANES; lane++) \
+            values[lane] = first; \
+        FOR_LANES(test, values[lane] = value; kept[lane] = 1) \
+        const ${real}16 distance = convert_${real}16(vload16(0, values)) - lanes->shift; \
+        count += vload8(0, kept) + vload8(1, kept); \
+        sum += distance.lo + distance.hi; \
+        squares += distance.lo * distance.lo + distance.hi * distance.hi; \
+    }
+
 $function void absorb_unit(PARAMS, lanes_t *lanes)
 {
     const number_t end = unit_end(plan);
@@ -110,25 +123,16 @@ $function void absorb_unit(PARAMS, lanes_t *lanes)
     while (at < end && !take(PASS, at / LANES, at % LANES, seek(plan, at), &first))
         at++;
     lanes->shift = first;
-    ${real}16 sum = 0, squares = 0;
-    int16 count = 0;
-    for (number_t run = at / LANES; run * LANES < end; run++) {
-        ashlar_result_t values[LANES];
-        int kept[LANES] = {0};
-        UNROLL for (int lane = 0; lane < LANES; lane++)
-            values[lane] = first;
-        if (run < end / LANES)
-            FOR_LANES(true, values[lane] = value; kept[lane] = 1)
-        else
-            FOR_LANES(run * LANES + lane < end, values[lane] = value; kept[lane] = 1)
-        const ${real}16 distance = convert_${real}16(vload16(0, values)) - lanes->shift;
-        count += vload16(0, kept);
-        sum += distance;
-        squares += distance * distance;
-    }
-    vstore16(convert_${real}16(count), 0, lanes->count);
-    vstore16(sum, 0, lanes->sum);
-    vstore16(squares, 0, lanes->squares);
+    ${real}8 sum = 0, squares = 0;
+    int8 count = 0;
+    number_t run = at / LANES;
+    for (; run < end / LANES; run++)
+        ABSORB_RUN(true)
+    if (run * LANES < end)
+        ABSORB_RUN(run * LANES + lane < end)
+    vstore8(convert_${real}8(count), 0, lanes->count);
+    vstore8(sum, 0, lanes->sum);
+    vstore8(squares, 0, lanes->squares);
 }
 #endif
 
