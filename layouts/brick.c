@@ -72,28 +72,11 @@ static void emit_morton(const brick *self, ashlar_text *code)
     }
 }
 
-/* An axis adds its stride for each cell, and a jump for each brick. With no remainders to take, a
- * trilinear sample needs a fifth fewer instructions. */
-static void emit_row_major(const ash_grid *grid, ashlar_text *code)
-{
-    int last = grid->bricks.rank - 1;
-    ashlar_text_add(code, "    return ");
-    for (int axis = 0; axis <= last; axis++) {
-        int edge = (int)grid->edge.item[axis], stride = grid->cell_stride[axis];
-        ashlar_text_add(code, "(c%d * %d + c%d / %d * (", axis, stride, axis, edge);
-        if (axis < last)
-            ashlar_text_add(code, "v%d * ", axis);
-        ashlar_text_add(code, "%d - %d))%s\n", grid->brick_cells, edge * stride,
-                        axis < last ? " +" : ";");
-        ashlar_text_add(code, "%s", axis < last ? "           " : "");
-    }
-}
-
 static void emit(const void *state, ashlar_text *code)
 {
     const brick *self = state;
     if (!self->morton) {
-        emit_row_major(&self->grid, code);
+        ash_grid_emit_row_major(&self->grid, false, code);
         return;
     }
     emit_morton(self, code);

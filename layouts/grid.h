@@ -37,4 +37,7 @@ void ash_grid_emit_brick(const ash_grid *grid, ashlar_text *code);
 /* Returns ash_grid_index() of the expression `slot`; if `near`, moved by the offsets. */
 void ash_grid_emit_index(const ash_grid *grid, const char *slot, bool near, ashlar_text *code);
 
+/* The same for bricks in row-major order, in fewer steps. */
+void ash_grid_emit_row_major(const ash_grid *grid, bool near, ashlar_text *code);
+
 #endif

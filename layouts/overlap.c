@@ -30,16 +30,24 @@ static uint64_t near_index(const void *state, const int64_t *cell, const int64_t
     return index;
 }
 
+/* A CPU's indexes are wide, and a quarter faster in the first form. A GPU's are tuned in the other.
+ */
+static void emit_index(const ash_grid *grid, bool near, ashlar_text *code)
+{
+    ashlar_text_add(code, "    if (sizeof(index_t) == 8)\n    ");
+    ash_grid_emit_row_major(grid, near, code);
+    ash_grid_emit_brick(grid, code);
+    ash_grid_emit_index(grid, "brick", near, code);
+}
+
 static void emit(const void *state, ashlar_text *code)
 {
-    ash_grid_emit_brick(state, code);
-    ash_grid_emit_index(state, "brick", false, code);
+    emit_index(state, false, code);
 }
 
 static void emit_near(const void *state, ashlar_text *code)
 {
-    ash_grid_emit_brick(state, code);
-    ash_grid_emit_index(state, "brick", true, code);
+    emit_index(state, true, code);
 }
 
 const ashlar_layout_table ash_layout_overlap = {
