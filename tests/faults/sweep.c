@@ -1,5 +1,6 @@
 /* Whichever allocation, OpenCL call or command fails, a scene ends in the right result or a clean
  * error, leaks nothing, and leaves earlier data intact. */
+#include "lib/device/clock.h"
 #include "tests/faults/heap.h"
 #include "tests/faults/scenes.h"
 #include "tests/strict/strict.h"
@@ -88,9 +89,13 @@ static bool play(const scene *one, int fault, long nth)
     return call;
 }
 
+/* A driver may call a buffer's destructor, which frees its host memory, later and on its own
+ * thread. */
 static void check_leaks(size_t live_count)
 {
     strike_stage();
+    for (int waits = 0; heap_live_count() != live_count && waits < 10000; waits++)
+        ash_sleep_s(0.001);
     EXPECT(heap_live_count() == live_count, "memory has leaked");
 }
 
