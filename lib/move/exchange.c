@@ -55,6 +55,13 @@ static uint64_t bytes_of(const ash_place *place)
            place->shard->element_bytes;
 }
 
+/* A CPU's cores copy and compute, and in a lane of its own a halo may wait behind the interior. */
+static ash_lane lane_of(const ash_place *packed, ash_direction direction)
+{
+    return packed->shard->device->quirks.loops_cells ? ASH_LANE_MAIN
+                                                     : ash_transfer_lane(packed->store, direction);
+}
+
 /* Starts a transfer through a scratch array, unless the device has no room for one. */
 static ashlar_status send_staged(ash_run *run, ash_direction direction, const ash_place *place,
                                  char *host, ash_mark **mark, bool *sent)
@@ -69,7 +76,8 @@ static ashlar_status send_staged(ash_run *run, ash_direction direction, const as
     if (status != ASHLAR_OK)
         return status == ASHLAR_ERROR_MEMORY ? ASHLAR_OK : status;
     *sent = true;
-    status = ash_send_packed(run, direction, place, &scratch, host, mark);
+    status =
+        ash_send_packed(run, lane_of(&scratch, direction), direction, place, &scratch, host, mark);
     ash_scratch_release(&scratch);
     return status;
 }
@@ -86,7 +94,8 @@ static ashlar_status start_download(ash_run *run, parcel *cells)
     if (ash_place_is_packed(&stored, &first)) {
         cells->from = stored;
         ash_place_permute(&cells->to, order);
-        return ash_send_packed(run, ASH_DOWN, &stored, NULL, cells->host, &cells->mark);
+        return ash_send_packed(run, lane_of(&stored, ASH_DOWN), ASH_DOWN, &stored, NULL,
+                               cells->host, &cells->mark);
     }
     bool sent = false;
     ASH_TRY(send_staged(run, ASH_DOWN, &cells->from, cells->host, &cells->mark, &sent));

@@ -19,11 +19,10 @@
 #define MIN_SCRATCH_BYTES ((uint64_t)4 << 10)
 
 /* Enqueues a command for each segment of a packed place, and keeps the last one's mark. */
-static ashlar_status send_segments(ash_run *run, ash_direction direction, const ash_place *place,
-                                   char *host, ash_mark **mark)
+static ashlar_status send_segments(ash_run *run, ash_lane lane, ash_direction direction,
+                                   const ash_place *place, char *host, ash_mark **mark)
 {
     const ash_shard *shard = place->shard;
-    ash_lane lane = ash_transfer_lane(place->store, direction);
     uint64_t index = ash_view_index(&place->view, shard, (int64_t[ASHLAR_MAX_RANK]){0});
     uint64_t end = index + ash_cell_count(place->view.shape.rank, place->view.shape.extent);
     while (index < end) {
@@ -42,16 +41,16 @@ static ashlar_status send_segments(ash_run *run, ash_direction direction, const 
     return ASHLAR_OK;
 }
 
-ashlar_status ash_send_packed(ash_run *run, ash_direction direction, const ash_place *place,
-                              const ash_place *scratch, char *host, ash_mark **mark)
+ashlar_status ash_send_packed(ash_run *run, ash_lane lane, ash_direction direction,
+                              const ash_place *place, const ash_place *scratch, char *host,
+                              ash_mark **mark)
 {
     const ash_place *packed = scratch ? scratch : place;
     cl_command_queue queue = NULL;
-    ASH_TRY(ash_run_lane(run, packed->shard->device, ash_transfer_lane(packed->store, direction),
-                         &queue));
+    ASH_TRY(ash_run_lane(run, packed->shard->device, lane, &queue));
     if (scratch && direction == ASH_DOWN)
         ASH_TRY(ash_device_copy(run, scratch, place));
-    ashlar_status status = send_segments(run, direction, packed, host, mark);
+    ashlar_status status = send_segments(run, lane, direction, packed, host, mark);
     if (status == ASHLAR_OK && scratch && direction == ASH_UP)
         status = ash_device_copy(run, place, scratch);
     if (status != ASHLAR_OK)
@@ -102,10 +101,12 @@ static ashlar_status send(ring *self, uint64_t piece)
     ash_place place = ash_place_crop(&self->place, &box);
     char *host = at->buffer ? at->buffer : ash_host_span_crop(&self->span, &box).first;
     if (!self->scratch_count)
-        return ash_send_packed(self->run, self->direction, &place, NULL, host, &at->mark);
+        return ash_send_packed(self->run, ash_transfer_lane(place.store, self->direction),
+                               self->direction, &place, NULL, host, &at->mark);
     memset(box.origin, 0, sizeof box.origin);
     ash_place scratch = ash_place_crop(&self->scratches[piece % self->scratch_count], &box);
-    return ash_send_packed(self->run, self->direction, &place, &scratch, host, &at->mark);
+    return ash_send_packed(self->run, ash_transfer_lane(scratch.store, self->direction),
+                           self->direction, &place, &scratch, host, &at->mark);
 }
 
 /* Waits for whatever a slot is doing. */

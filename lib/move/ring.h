@@ -17,7 +17,8 @@ ashlar_status ash_ring_transfer(ash_run *run, ash_direction direction, const ash
  * `scratch` is NULL; else through that. `*mark`, which starts as NULL, ends when the host memory
  * is free. After a failure it is free already.
  */
-ashlar_status ash_send_packed(ash_run *run, ash_direction direction, const ash_place *place,
-                              const ash_place *scratch, char *host, ash_mark **mark);
+ashlar_status ash_send_packed(ash_run *run, ash_lane lane, ash_direction direction,
+                              const ash_place *place, const ash_place *scratch, char *host,
+                              ash_mark **mark);
 
 #endif
