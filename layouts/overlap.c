@@ -30,8 +30,7 @@ static uint64_t near_index(const void *state, const int64_t *cell, const int64_t
     return index;
 }
 
-/* A CPU's indexes are wide, and a quarter faster in the first form. A GPU's are tuned in the other.
- */
+/* A CPU's wide indexes are a quarter faster in the first form. A GPU's are tuned in the other. */
 static void emit_index(const ash_grid *grid, bool near, ashlar_text *code)
 {
     ashlar_text_add(code, "    if (sizeof(index_t) == 8)\n    ");
