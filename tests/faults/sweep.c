@@ -150,6 +150,7 @@ END_TEST
 
 Suite *test_suite(void)
 {
+    strict_skip_without_layers();
     Suite *suite = suite_create("faults");
     TCase *warm = test_case(suite, "warm"), *large = test_case(suite, "large");
     for (int i = 0; i < scene_count; i++) {

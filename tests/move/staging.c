@@ -215,6 +215,7 @@ END_TEST
 
 Suite *test_suite(void)
 {
+    strict_skip_without_layers();
     Suite *suite = suite_create("staging");
     TCase *tests = test_case(suite, "staging");
     tcase_add_checked_fixture(tests, NULL, tear_down);

@@ -135,6 +135,7 @@ END_TEST
 
 Suite *test_suite(void)
 {
+    strict_skip_without_layers();
     Suite *suite = suite_create("strict discrete");
     TCase *tests = test_case(suite, "discrete");
     tcase_add_checked_fixture(tests, set_up, rig_down);

@@ -5,6 +5,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define EXIT_SKIPPED 77
 
 cl_icd_dispatch driver;
 strict_device pretended;
@@ -146,6 +150,20 @@ bool strict_start(strict_device device)
     cl_uint platforms = 0;
     clGetPlatformIDs(0, NULL, &platforms);
     return loaded;
+}
+
+/* A child asks, since a driver that has started does not survive the fork of each test. */
+void strict_skip_without_layers(void)
+{
+    pid_t child = fork();
+    if (child == 0)
+        _exit(strict_start((strict_device){0}) ? EXIT_SUCCESS : EXIT_SKIPPED);
+    int status = 0;
+    if (child > 0 && waitpid(child, &status, 0) == child && WIFEXITED(status) &&
+        WEXITSTATUS(status) == EXIT_SKIPPED) {
+        puts("Skipped: this OpenCL loader ignores OPENCL_LAYERS; ocl-icd 2.3 honours it");
+        exit(EXIT_SKIPPED);
+    }
 }
 
 __attribute__((visibility("default"))) cl_int clGetLayerInfo(cl_layer_info param_name,

@@ -105,6 +105,7 @@ END_TEST
 
 Suite *test_suite(void)
 {
+    strict_skip_without_layers();
     Suite *suite = suite_create("discrete pools");
     TCase *tests = test_case(suite, "discrete");
     tcase_add_test(tests, memory_that_runs_out_at_first_use_is_refused_at_allocation);

@@ -31,6 +31,9 @@ typedef struct strict_device {
 /* Has the loader use the layer, before the process's first OpenCL call; false if it does not. */
 ASHLAR_API bool strict_start(strict_device device);
 
+/* Ends the program as skipped if the loader takes no layers, as that of CUDA's toolkit does not. */
+ASHLAR_API void strict_skip_without_layers(void);
+
 /* From now on a broken rule is kept for strict_take_report(), and does not abort. */
 ASHLAR_API void strict_keep_reports(void);
 

@@ -34,6 +34,7 @@ info_gives_storage_and_waste() {
 
 macros_need_no_device() (
     export OCL_ICD_VENDORS="$scratch/none"
+    unset OCL_ICD_FILENAMES
     ashlar macros --shape 64x64x64 --type f32 --layout brick:8 --name vol >macros.cl
     mentions macros.cl '#define vol_PARAM'
     mentions macros.cl '#define vol_FOREACH'
