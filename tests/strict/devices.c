@@ -34,6 +34,12 @@ static cl_int get_device_ids(cl_platform_id platform, cl_device_type type, cl_ui
                              cl_device_id *devices, cl_uint *count)
 {
     TRY(injected("clGetDeviceIDs"));
+    /* Not every driver knows the type that stands for none. */
+    if (pretended.discrete && real_type(type) == CL_DEVICE_TYPE_CUSTOM) {
+        if (count)
+            *count = 0;
+        return CL_DEVICE_NOT_FOUND;
+    }
     return driver.clGetDeviceIDs(platform, real_type(type), room, devices, count);
 }
 

@@ -342,7 +342,10 @@ END_TEST
 START_TEST(a_leak_at_exit_ends_the_process)
 {
     ck_assert(strict_start((strict_device){0}));
-    ck_assert(clCreateContextFromType(NULL, CL_DEVICE_TYPE_ALL, NULL, NULL, NULL));
+    cl_platform_id platform;
+    CL(clGetPlatformIDs(1, &platform, NULL));
+    cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, (cl_context_properties)platform, 0};
+    ck_assert(clCreateContextFromType(properties, CL_DEVICE_TYPE_ALL, NULL, NULL, NULL));
     exit(EXIT_SUCCESS);
 }
 END_TEST
