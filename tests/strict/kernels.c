@@ -16,7 +16,7 @@ typedef struct program_record {
 
 typedef struct argument {
     bool writes; /* a pointer to global memory that is not const */
-    size_t bytes;
+    size_t bytes, local_bytes;
     cl_mem buffer;
     uint64_t serial;
     const void *setter; /* the thread that has set it and not yet launched */
@@ -198,6 +198,7 @@ static cl_int set_arg(cl_kernel handle, cl_uint index, size_t bytes, const void 
     arg->buffer = known ? buffer : NULL;
     arg->serial = known ? known->serial : 0;
     arg->bytes = value ? bytes : sizeof(cl_mem);
+    arg->local_bytes = value ? 0 : bytes;
     if (arg->robbed == &this_thread)
         arg->robbed = NULL;
     if (arg->setter && arg->setter != &this_thread)
@@ -265,6 +266,16 @@ static cl_int check_range(const char *call, const range *r, const strict_device 
     return CL_SUCCESS;
 }
 
+static size_t count_local_arguments(const kernel_record *kernel)
+{
+    size_t bytes = 0;
+    lock();
+    for (cl_uint i = 0; i < kernel->count; i++)
+        bytes += kernel->arguments[i].local_bytes;
+    unlock();
+    return bytes;
+}
+
 static cl_int run_launch(command *c, use *uses, kernel_record *kernel, const range *r)
 {
     const queue_record *queue = look_up(QUEUE, c->queue, c->call);
@@ -275,6 +286,10 @@ static cl_int run_launch(command *c, use *uses, kernel_record *kernel, const ran
     cl_ulong local_bytes = 0;
     driver.clGetKernelWorkGroupInfo(kernel->head.handle, queue->device, CL_KERNEL_LOCAL_MEM_SIZE,
                                     sizeof local_bytes, &local_bytes, NULL);
+    /* NVIDIA's answer misses arguments that were set after it was first asked. */
+    size_t local_arguments = count_local_arguments(kernel);
+    if (local_bytes < local_arguments)
+        local_bytes = local_arguments;
     if (local_bytes > limits.local_bytes)
         return report("%s needs %zu bytes of local memory", c->call, (size_t)local_bytes);
     lock();
