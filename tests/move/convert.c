@@ -16,6 +16,9 @@ static const model_move tiled[] = {
     {"u8", {"morton", S(15, 31, 251)}, {"linear"}},
     {"{f32 f32 f32}", {"brick:5", S(11, 13, 47)}, {"linear:pitch=128"}},
     {"f32", {"brick:4", S(35, 17, 50)}, {"overlap:16,halo=1"}},
+    /* Bricks whose halos all exist, which a GPU writes as ranges. */
+    {"f32", {"linear:order=F", S(48, 45, 63)}, {"overlap:16,halo=1"}},
+    {"f64", {"morton", S(118, 175)}, {"overlap:30,halo=2"}},
     {"u16", {"overlap:6,halo=2", S(45, 61)}, {"overlap:4x8,halo=2x3"}},
     /* A slab into the middle of an array, and a reversed, stepped, transposed view. */
     {"f32", {"linear", S(9, 20, 70)}, {"brick:8", S(30, 27, 90), {{5, 3, 13}, {9, 20, 70}}}},

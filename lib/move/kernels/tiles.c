@@ -13,6 +13,8 @@
 #define WIDE_VECTOR_BYTES 16
 #define WIDE_BATCH 4
 #define NARROW_BATCH 8
+/* On an H100, batches of 2, 3, 6, 8 and 12 are all slower. */
+#define RANGE_BATCH 4
 /* What a CPU writes at once of a vector that the border cuts. */
 #define RUN_BYTES 8
 
@@ -134,6 +136,8 @@ static void emit(ashlar_text *source, const void *user)
                     "#define BATCH %d\n#define FOLDS %d\n#define OVERRUNS %d\n#define RUN %s\n",
                     form->loops ? 1 : batch, form->folds, form->overruns,
                     type_name(ASH_MAX(form->word_bytes, RUN_BYTES)));
+    ashlar_text_add(source, "#define RANGES %d\n#define RANGE_BATCH %d\n#define BAND %d\n",
+                    form->ranges, RANGE_BATCH, form->band);
     ashlar_text_add(source,
                     "#define WORD %s\n#define AXES %d\n#define GROUP %d\n#define LOOPS %d\n"
                     "#define MAX_AXES %d\n#define MAX_PIECES %d\ntypedef %s index_t;\n%s",

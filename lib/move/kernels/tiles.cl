@@ -32,6 +32,7 @@ typedef TO_VECTOR ANYWHERE to_vector_t;
 typedef FROM_PIECE ANYWHERE from_piece_t;
 typedef TO_PIECE ANYWHERE to_piece_t;
 typedef RUN ANYWHERE run_t;
+typedef uint4 ANYWHERE range_vector_t;
 
 #define FROM_WORDS (int)(sizeof(FROM_VECTOR) / sizeof(WORD))
 #define TO_WORDS (int)(sizeof(TO_VECTOR) / sizeof(WORD))
@@ -98,12 +99,22 @@ FUNCTION void fetch_ahead(global const word_t *far, tile t, uint number, uint la
         FETCH(far + far_index(t, t.slots[min(number + AHEAD_BYTES / bytes, last)]));
 }
 
+/* Takes the planes of tiles BAND at a time, so that the cells they share are still cached. */
+FUNCTION uint find_in_band(const geometry g, uint number)
+{
+    const uint width = g.axis[0].tiles, height = g.axis[1].tiles;
+    uint strip = number / width / BAND, plane = strip / height * BAND + number / width % BAND;
+    return (plane * height + strip % height) * width + number % width;
+}
+
 /* Finds the terms of the rows, and of the columns that follow them. Gives whether the copy has all
  * of the tile. */
 FUNCTION bool find_terms(const geometry g, global const index_t *terms, tile from, tile to)
 {
     uint first[AXES], number = get_group_id(0);
     bool full = true;
+    if (BAND > 1)
+        number = find_in_band(g, number);
     FOR(a, AXES) {
         first[a] = g.axis[a].first_term + number % g.axis[a].tiles * g.axis[a].edge;
         full &= number % g.axis[a].tiles - g.axis[a].first_full < g.axis[a].full_tiles;
@@ -265,6 +276,32 @@ FUNCTION void write_tile(const geometry g, global word_t *to, tile t, bool full)
     }
 }
 
+/* An item keeps to one column, so it needs no slots. The words land in the destination's order. */
+FUNCTION void read_range(const geometry g, global const word_t *from, tile in, tile out)
+{
+    const uint step = GROUP / g.columns, column = get_local_id(0) % g.columns;
+    const uint start = out.rows[0] + out.columns[0] - out.columns[column];
+    if (get_local_id(0) >= step * g.columns)
+        return;
+    from += in.columns[column];
+    for (uint row = get_local_id(0) / g.columns; row < g.rows; row += RANGE_BATCH * step) {
+        WORD value[RANGE_BATCH];
+        FOR(k, RANGE_BATCH)
+            value[k] = from[in.rows[min(row + k * step, g.rows - 1)]];
+        FOR(k, RANGE_BATCH)
+            if (row + k * step < g.rows)
+                out.words[(uint)out.rows[row + k * step] - start] = value[k];
+    }
+}
+
+FUNCTION void write_range(const geometry g, global word_t *to, tile t)
+{
+    global range_vector_t *far = (global range_vector_t *)(to + far_index(t, 0));
+    const uint vectors = g.rows * g.columns * sizeof(WORD) / sizeof *far;
+    for (uint number = get_local_id(0); number < vectors; number += GROUP)
+        far[number] = ((local range_vector_t *)t.words)[number];
+}
+
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
 move_tiles(global word_t *restrict to, global const word_t *restrict from,
            global const uint *restrict table, const geometry g, local uint16 *memory)
@@ -277,7 +314,13 @@ move_tiles(global word_t *restrict to, global const word_t *restrict from,
 
     bool full = find_terms(g, (global const index_t *)(table + g.first_term), in, out);
     barrier(CLK_LOCAL_MEM_FENCE);
-    read_vectors(g, from, in);
+    if (RANGES && full)
+        read_range(g, from, in, out);
+    else
+        read_vectors(g, from, in);
     barrier(CLK_LOCAL_MEM_FENCE);
-    write_tile(g, to, out, full);
+    if (RANGES && full)
+        write_range(g, to, out);
+    else
+        write_tile(g, to, out, full && !RANGES);
 }

@@ -10,6 +10,7 @@
 #define LOOPED_TILE_BYTES 196608
 /* Larger destinations would only flush a CPU's caches. */
 #define STREAMED_BYTES ((uint64_t)32 << 20)
+#define MAX_BAND 4
 #define MAX_COLUMNS 1024
 #define MAX_ROWS 1024
 /* Longer edges are not worth an axis that tiles overshoot by a quarter. */
@@ -60,12 +61,14 @@ static void choose_edges(ash_planner *p, int64_t max_cells)
     }
 }
 
-/* A GPU does best to follow the destination alone. */
+/* A GPU does best to follow the destination alone, or the source if halos have it read twice. */
 static uint64_t nearest_gap(const ash_planner *p, const ash_axis *axis)
 {
     uint64_t to = ash_terms_gap(&p->terms, axis, ASH_TO),
              from = ash_terms_gap(&p->terms, axis, ASH_FROM);
-    return !p->form->loops || to <= from ? to : from + 1;
+    if (!p->form->loops)
+        return p->terms.halos ? from : to;
+    return to <= from ? to : from + 1;
 }
 
 /* Tiles that continue one another's runs go at about the same time, and so share cache lines. */
@@ -143,6 +146,9 @@ static ashlar_status plan(ash_planner *p, ash_tiling *tiling)
     ASH_TRY(ash_terms_tabulate(&p->terms, (int)g->column_axis, p->element_words));
     describe_tile(p);
     ash_choose_vectors(p);
+    p->form->band = p->terms.halos && !form->loops ? MAX_BAND : 1;
+    while (g->axis[2].tiles % form->band)
+        p->form->band /= 2;
     tiling->tiles = 1;
     for (int i = 0; i < p->terms.rank; i++)
         tiling->tiles *= g->axis[i].tiles;

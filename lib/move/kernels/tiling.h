@@ -28,6 +28,8 @@ typedef struct ash_tile_form {
     bool loops;    /* one item takes a whole tile */
     bool folds;    /* whether any axis is folded */
     bool overruns; /* whether a vector can pass the end of the source */
+    bool ranges;   /* whether each full tile is one aligned range of the destination */
+    uint8_t band;  /* how many planes of tiles are worked through together */
     uint16_t group_items;
 } ash_tile_form;
 

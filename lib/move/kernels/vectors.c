@@ -150,6 +150,38 @@ static void choose_pitch(ash_planner *p)
     p->geometry->pitch = ((p->geometry->columns + unit_words - 1) / unit_words | 1) * unit_words;
 }
 
+/* The most that a full tile's terms along an axis exceed its first by; -1 if any falls short. */
+static int64_t find_span(const ash_planner *p, int along)
+{
+    const ash_axis *axis = &p->terms.axis[along];
+    const int64_t *term = axis->term[ASH_TO];
+    int64_t first = p->geometry->axis[along].first_full * axis->edge, span = 0;
+    for (int64_t at = first; at < first + p->geometry->axis[along].full_tiles * axis->edge; at++) {
+        int64_t offset = term[at] - term[at - at % axis->edge];
+        if (offset < 0)
+            return -1;
+        span = ASH_MAX(span, offset);
+    }
+    return span;
+}
+
+/* No two words share an address, so a tile that spans no more words than it has leaves no gap. */
+static bool tiles_are_ranges(const ash_planner *p)
+{
+    const ash_tile_geometry *g = p->geometry;
+    ash_vector tile = {ASH_TO, .words = VECTOR_BYTES / p->form->word_bytes};
+    int64_t words = 1;
+    for (int i = 0; i < p->terms.rank; i++) {
+        int64_t span = find_span(p, i);
+        if (span < 0)
+            return false;
+        words += span;
+        tile.edge[i] = p->terms.axis[i].edge;
+    }
+    return words == (int64_t)g->rows * g->columns && words % tile.words == 0 &&
+           is_aligned(p, ASH_TO, &tile);
+}
+
 void ash_choose_vectors(ash_planner *p)
 {
     choose_vector(p, ASH_FROM);
@@ -159,4 +191,7 @@ void ash_choose_vectors(ash_planner *p)
     uint64_t words = (uint64_t)p->vector[ASH_FROM].words;
     form->overruns =
         words > 1 && (form->loops || form->shifts[ASH_FROM] || p->geometry->from_words % words);
+    /* Halos leave both sides' rows unfit for vectors, so ranges lose nothing by reading words. */
+    form->ranges = p->terms.halos && !form->loops && form->word_bytes >= ASH_BANK_BYTES &&
+                   p->geometry->columns <= form->group_items && tiles_are_ranges(p);
 }
