@@ -92,6 +92,14 @@ uninstall_leaves_nothing() {
     equal "$(find "$prefix" ! -type d)" ''
 }
 
+configuring_again_changes_the_readers() (
+    cd clone
+    quietly ./configure CC=clang --prefix="$prefix" --without-nifti
+    quietly make -j "$jobs" ashlar
+    echo packed | gzip >scan.nii.gz
+    exits 1 'built without libnifti2' ./ashlar info scan.nii.gz
+)
+
 examples=$prefix/share/doc/ashlar/examples
 export PKG_CONFIG_PATH="$prefix/lib/pkgconfig"
 behaviours a_clone_installs_with_clang the_tarball_passes_distcheck_with_gcc \
@@ -100,4 +108,4 @@ mv clone gone
 behaviours the_command_runs_the_main_job examples_build_through_pkg_config \
     c_and_cpp_link_shared_and_static examples_build_with_cmake
 mv gone clone
-behaviours uninstall_leaves_nothing
+behaviours uninstall_leaves_nothing configuring_again_changes_the_readers
