@@ -84,13 +84,18 @@ ashlar_status try_bytes(ashlar_context *context, ashlar_pool *pool, uint64_t byt
                                array);
 }
 
+void write_bytes(ashlar_array *array, uint64_t bytes, uint64_t seed)
+{
+    void *data = test_random_bytes(bytes, seed);
+    OK(ashlar_upload(array, data, NULL, NULL));
+    free(data);
+}
+
 ashlar_array *new_bytes(ashlar_context *context, ashlar_pool *pool, uint64_t bytes, uint64_t seed)
 {
     ashlar_array *array = NULL;
-    void *data = test_random_bytes(bytes, seed);
     OK(try_bytes(context, pool, bytes, &array));
-    OK(ashlar_upload(array, data, NULL, NULL));
-    free(data);
+    write_bytes(array, bytes, seed);
     return array;
 }
 

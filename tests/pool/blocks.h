@@ -27,6 +27,7 @@ void check_buffer(ashlar_context *context, cl_mem buffer, uint64_t bytes, uint64
 ashlar_status try_bytes(ashlar_context *context, ashlar_pool *pool, uint64_t bytes,
                         ashlar_array **array);
 ashlar_array *new_bytes(ashlar_context *context, ashlar_pool *pool, uint64_t bytes, uint64_t seed);
+void write_bytes(ashlar_array *array, uint64_t bytes, uint64_t seed);
 void check_bytes(ashlar_array *array, uint64_t bytes, uint64_t seed);
 
 #endif

@@ -3,6 +3,7 @@
 #include "tests/pool/trace.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <time.h>
@@ -225,13 +226,25 @@ typedef struct worker {
     uint64_t seed;
 } worker;
 
+/* Other workers' blocks cannot move, and two of them may fill the parent for a moment. */
+static ashlar_array *array_once_it_fits(worker *w, uint64_t bytes)
+{
+    ashlar_array *array = NULL;
+    ashlar_status status;
+    while ((status = try_bytes(w->context, w->pool, bytes, &array)) == ASHLAR_ERROR_MEMORY)
+        sched_yield();
+    OK(status);
+    return array;
+}
+
 static void *churn(void *user)
 {
     worker *w = user;
     for (int i = 0; i < 150; i++) {
         uint64_t seed = test_random(&w->seed);
         uint64_t bytes = 1 + seed % (16 * KIB);
-        ashlar_array *array = new_bytes(w->context, w->pool, bytes, seed);
+        ashlar_array *array = array_once_it_fits(w, bytes);
+        write_bytes(array, bytes, seed);
         ashlar_block *block = NULL;
         /* As large as can be: it is there to set off compaction, and may well be refused. */
         ashlar_status status = try_block(w->pool, 112 * KIB - seed % (64 * KIB), NULL, &block);
