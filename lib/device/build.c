@@ -1,8 +1,10 @@
 /* Compiles programs, and saves and loads their images. */
 #include "lib/device/build.h"
 
+#include "lib/base/number.h"
 #include "lib/device/build_log.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -112,19 +114,33 @@ static bool load(ash_device *device, const char *key, const char *options, ash_b
                                                 NULL, NULL) == CL_SUCCESS;
 }
 
+/* Leaves the build clear on a miss. */
+static bool try_load(ash_device *device, const char *key, const char *options, ash_build *build)
+{
+    bool loaded = load(device, key, options, build);
+    if (loaded)
+        device->programs_loaded++;
+    else
+        ash_build_clear(build);
+    return loaded;
+}
+
 static ashlar_status load_or_compile(ash_device *device, const char *source, const char *options,
                                      const char *key, ash_build *build)
 {
-    if (may_include(source, options))
-        return compile(device, source, options, build);
-    if (load(device, key, options, build)) {
-        device->programs_loaded++;
+    bool kept = !may_include(source, options);
+    if (kept && try_load(device, key, options, build))
         return ASHLAR_OK;
+    int claim = device->quirks.builds_collide ? ash_cache_claim(key) : -1;
+    ashlar_status status = ASHLAR_OK;
+    bool saved_meanwhile = kept && claim >= 0 && try_load(device, key, options, build);
+    if (!saved_meanwhile) {
+        status = compile(device, source, options, build);
+        if (kept && status == ASHLAR_OK)
+            save(device, key, build);
     }
-    ash_build_clear(build);
-    ASH_TRY(compile(device, source, options, build));
-    save(device, key, build);
-    return ASHLAR_OK;
+    ash_cache_release(key, claim);
+    return status;
 }
 
 ashlar_status ash_build_program(ash_device *device, const char *source, const char *options,
@@ -138,6 +154,11 @@ ashlar_status ash_build_program(ash_device *device, const char *source, const ch
         ashlar_text_add(&all_options, " %s", device->quirks.build_options);
     ashlar_text_add(&key, "program 1\n%s\n%s\n%s\n%s\n%zu %s\n%s", info->platform, info->name,
                     info->driver, info->version, strlen(options), options, source);
+    /* Sources that differ only in comments or line marks are one program to the driver, unless
+     * their options differ too. */
+    if (device->quirks.builds_collide && !key.failed)
+        ashlar_text_add(&all_options, " -DASH_KEY_%016" PRIx64,
+                        ash_digest(ASH_DIGEST_START, key.data, key.length));
     ashlar_status status = ash_text_status(all_options.failed ? &all_options : &key);
     if (status == ASHLAR_OK)
         status = load_or_compile(device, source, all_options.data, key.data, build);

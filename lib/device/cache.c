@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 #define MAGIC UINT64_C(0x315f52414c485341) /* "ASHLAR_1", where the digit is the version */
+#define CLAIM_SUFFIX ".lock"
 #define MAX_DATA_BYTES ((uint64_t)1 << 28)
 
 typedef struct header {
@@ -24,7 +25,7 @@ typedef struct header {
 } header;
 
 /* The XDG specification has relative paths ignored. */
-static bool find_path(const char *key, char path[PATH_MAX])
+static bool find_path(const char *key, const char *suffix, char path[PATH_MAX])
 {
     const char *base = getenv("XDG_CACHE_HOME");
     const char *below = "";
@@ -33,8 +34,8 @@ static bool find_path(const char *key, char path[PATH_MAX])
         below = "/.cache";
     }
     return base && *base &&
-           snprintf(path, PATH_MAX, "%s%s/ashlar/%016" PRIx64, base, below,
-                    ash_digest(ASH_DIGEST_START, key, strlen(key))) < PATH_MAX;
+           snprintf(path, PATH_MAX, "%s%s/ashlar/%016" PRIx64 "%s", base, below,
+                    ash_digest(ASH_DIGEST_START, key, strlen(key)), suffix) < PATH_MAX;
 }
 
 /* The data, followed by a zero; NULL unless all is well. */
@@ -62,7 +63,7 @@ static char *read_entry(FILE *file, const char *key, size_t *bytes)
 bool ash_cache_read(const char *key, void **data, size_t *bytes)
 {
     char path[PATH_MAX];
-    FILE *file = find_path(key, path) ? fopen(path, "rb") : NULL;
+    FILE *file = find_path(key, "", path) ? fopen(path, "rb") : NULL;
     if (!file)
         return false;
     *data = read_entry(file, key, bytes);
@@ -100,7 +101,7 @@ void ash_cache_write(ashlar_context *context, const char *key, const void *data,
     char draft[PATH_MAX + sizeof ".XXXXXX"];
     if (bytes > MAX_DATA_BYTES)
         return;
-    if (!find_path(key, path)) {
+    if (!find_path(key, "", path)) {
         ash_log(context, "nothing is cached: neither XDG_CACHE_HOME nor HOME names a folder");
         return;
     }
@@ -114,4 +115,37 @@ void ash_cache_write(ashlar_context *context, const char *key, const void *data,
     if (descriptor >= 0)
         unlink(draft);
     ash_log(context, "cannot write the cache entry %s: %s", path, reason);
+}
+
+/* Unlike flock's, this lock does not live on in a child that the program forks. A holder unlinks
+ * the file before it lets go, so whoever then locks a file without links starts again. */
+int ash_cache_claim(const char *key)
+{
+    char path[PATH_MAX];
+    if (!find_path(key, CLAIM_SUFFIX, path))
+        return -1;
+    make_folders(path);
+    for (;;) {
+        int claim = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
+        if (claim < 0)
+            return -1;
+        struct stat facts;
+        bool locked = lockf(claim, F_LOCK, 0) == 0 && fstat(claim, &facts) == 0;
+        if (locked && facts.st_nlink > 0)
+            return claim;
+        bool again = locked || errno == EINTR;
+        close(claim);
+        if (!again)
+            return -1;
+    }
+}
+
+void ash_cache_release(const char *key, int claim)
+{
+    char path[PATH_MAX];
+    if (claim < 0)
+        return;
+    if (find_path(key, CLAIM_SUFFIX, path))
+        unlink(path);
+    close(claim);
 }

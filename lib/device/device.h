@@ -14,6 +14,7 @@
 typedef struct ash_quirks {
     bool loops_cells;            /* an item should loop over many cells, as on a CPU */
     bool bundles;                /* a failed launch fails every later command, so few need events */
+    bool builds_collide;         /* processes that build one program at once break each other */
     size_t host_alignment_bytes; /* what a host pointer needs to be used in place; 0: never is */
     const char *build_options;   /* for every program, or NULL */
     /* clCreateBufferNV, where the platform has it */

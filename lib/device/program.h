@@ -47,4 +47,9 @@ void ash_programs_destroy(ash_device *device);
 bool ash_cache_read(const char *key, void **data, size_t *bytes);
 void ash_cache_write(ashlar_context *context, const char *key, const void *data, size_t bytes);
 
+/* Waits until no other process has a claim on the key, and gives one, which ends with its process
+ * at the latest. Gives -1 where the folder takes no locks; releasing that does nothing. */
+int ash_cache_claim(const char *key);
+void ash_cache_release(const char *key, int claim);
+
 #endif

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #define PAGE_BYTES 4096
+#define POCL "Portable Computing Language"
 
 /* The first row that fits a device holds for it. */
 static const struct quirk_row {
@@ -17,7 +18,7 @@ static const struct quirk_row {
     const char *build_options;
 } rows[] = {
     /* Runs kernels on the pointer as given, and takes it to suit the widest vector. */
-    {"Portable Computing Language", ASHLAR_DEVICE_CPU, true, 128},
+    {POCL, ASHLAR_DEVICE_CPU, true, 128},
     /* A work-item costs a loop iteration at best, and only loops are sure to be vectorised. */
     {"", ASHLAR_DEVICE_CPU, true, PAGE_BYTES},
     /* Keeps a copy of a host pointer's memory on the device, even on integrated parts. An event
@@ -55,5 +56,7 @@ ashlar_status ash_quirks_find(ash_device *device, cl_platform_id platform)
             device->quirks.build_options = rows[i].build_options;
             break;
         }
+    /* For any kind of device, PoCL rewrites a file of its cache that others may be reading. */
+    device->quirks.builds_collide = strstr(info->platform, POCL) != NULL;
     return find_extensions(device, platform);
 }

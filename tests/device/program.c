@@ -5,9 +5,11 @@
 #include <ftw.h>
 #include <glob.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 static const char source[] =
@@ -18,10 +20,15 @@ static char folder[32];
 static char logged[1024];
 static atomic_int emitted;
 
-static void set_up(void)
+static void make_folder(void)
 {
     snprintf(folder, sizeof folder, "/tmp/ashlar-cache-XXXXXX");
     ck_assert_ptr_nonnull(mkdtemp(folder));
+}
+
+static void set_up(void)
+{
+    make_folder();
     /* Once the driver has started, it keeps its own cache where it is. */
     ashlar_context_release(test_context(NULL));
     setenv("XDG_CACHE_HOME", folder, 1);
@@ -235,6 +242,43 @@ START_TEST(a_reader_always_gets_a_whole_entry_while_others_write_it)
 }
 END_TEST
 
+/* Stops once its driver has started, and exits with the number of programs that it compiled. */
+static _Noreturn void build_in_child(void)
+{
+    ashlar_context *context = test_context(NULL);
+    ash_device *device = context->devices;
+    if (!strstr(device->info.platform, "Portable Computing Language"))
+        device->quirks.builds_collide = true;
+    setenv("XDG_CACHE_HOME", folder, 1);
+    raise(SIGSTOP);
+    get_second(context);
+    _exit((int)device->programs_built);
+}
+
+START_TEST(of_processes_whose_builds_would_collide_one_compiles_and_the_rest_load)
+{
+    pid_t children[3];
+    int ending = 0;
+    for (size_t i = 0; i < COUNT(children); i++) {
+        children[i] = fork();
+        if (children[i] == 0)
+            build_in_child();
+        ck_assert(children[i] > 0 && waitpid(children[i], &ending, WUNTRACED) == children[i] &&
+                  WIFSTOPPED(ending));
+    }
+    for (size_t i = 0; i < COUNT(children); i++)
+        kill(children[i], SIGCONT);
+    int built = 0;
+    for (size_t i = 0; i < COUNT(children); i++) {
+        ck_assert(waitpid(children[i], &ending, 0) == children[i] && WIFEXITED(ending));
+        built += WEXITSTATUS(ending);
+    }
+    ck_assert_int_eq(built, 1);
+    char path[PATH_MAX];
+    find_only_entry(path);
+}
+END_TEST
+
 START_TEST(an_image_that_is_cut_short_or_malformed_is_refused)
 {
     char data[] = "k\0x\0int\0p\0\0empty\0\0\0BIN";
@@ -263,5 +307,9 @@ Suite *test_suite(void)
     tcase_add_test(tests, an_entry_with_any_byte_changed_or_missing_is_a_miss);
     tcase_add_test(tests, a_reader_always_gets_a_whole_entry_while_others_write_it);
     tcase_add_test(tests, an_image_that_is_cut_short_or_malformed_is_refused);
+    /* A driver that has started does not survive a fork. */
+    tests = test_case(suite, "processes");
+    tcase_add_checked_fixture(tests, make_folder, tear_down);
+    tcase_add_test(tests, of_processes_whose_builds_would_collide_one_compiles_and_the_rest_load);
     return suite;
 }
