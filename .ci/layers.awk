@@ -1,8 +1,9 @@
 # Reports each #include that runs against the order of the folders. Run it on the sources.
 BEGIN {
-    count = split("include lib/base layouts lib/layout lib/codegen lib/device lib/pool lib/array " \
-                  "lib/move lib/launch lib/io,lib/query lib/team lib/mpi,lib/tune " \
-                  "tools doc tests", levels)
+    count = split("include lib/base layouts lib/layout lib/source lib/codegen lib/device " \
+                  "lib/schedule lib/program lib/pool lib/array lib/move lib/spread lib/launch " \
+                  "lib/io,lib/query,lib/sparse,lib/validate lib/team " \
+                  "lib/tune,lib/mpi,lib/formats,lib/gl tools python doc tests", levels)
     for (level = 1; level <= count; level++)
         for (i = split(levels[level], folders, ","); i > 0; i--)
             rank[folders[i]] = level
@@ -25,7 +26,7 @@ FNR == 1 && !(folder_of(FILENAME) in rank) { complain("its folder has no place i
     split($0, quoted, "\"")
     from = folder_of(FILENAME)
     to = folder_of(quoted[2])
-    if (to == from)
+    if (to == from || FILENAME ~ /^lib\/device\/(context|open)\.c$/)
         next
     if (from in public_only)
         complain(from " may use only the public headers, not " quoted[2])

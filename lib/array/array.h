@@ -29,7 +29,7 @@ typedef struct ash_store {
     void *background;                       /* an element, for a sparse layout */
     struct ash_replica *replicas;           /* one for each device, or NULL */
     struct ash_farewell *farewells;         /* callbacks for its release, newest first */
-    ash_notice idle;                        /* waits for its commands before those are called */
+    ash_callback idle;                      /* waits for its commands before those are called */
     /* Set if other processes own the rest of its cells. It then has one shard, or none. */
     struct ash_peers *peers;
     ash_shard *sources; /* ghosts to read */

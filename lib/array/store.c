@@ -49,12 +49,12 @@ static void free_store(ash_store *store)
     free(store);
 }
 
-static ash_store *store_of(ash_notice *idle)
+static ash_store *store_of(ash_callback *idle)
 {
     return (ash_store *)(void *)((char *)idle - offsetof(ash_store, idle));
 }
 
-static bool is_idle(ash_notice *idle)
+static bool is_idle(ash_callback *idle)
 {
     const ash_store *store = store_of(idle);
     for (int i = 0; i < store->shard_count; i++)
@@ -70,7 +70,7 @@ void ash_store_leave(ash_store *store)
         ash_pool_expect_blocks(store->pool);
 }
 
-static void free_when_idle(ash_notice *idle)
+static void free_when_idle(ash_callback *idle)
 {
     free_store(store_of(idle));
 }
@@ -81,7 +81,7 @@ static void destroy(ash_resource *resource)
     if (store->unmap)
         store->unmap(store);
     drop_replicas(store);
-    store->idle = (ash_notice){.ready = is_idle, .call = free_when_idle};
+    store->idle = (ash_callback){.ready = is_idle, .call = free_when_idle};
     if (store->farewells && !is_idle(&store->idle)) {
         ash_store_leave(store);
         ash_when_done(store->context, &store->idle);

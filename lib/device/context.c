@@ -1,9 +1,9 @@
 /* Contexts: their making, what they own, and the order in which it all ends. */
 #include "lib/base/params.h"
-#include "lib/device/notice.h"
 #include "lib/device/open.h"
-#include "lib/device/scheduler.h"
 #include "lib/layout/layout.h"
+#include "lib/schedule/callback.h"
+#include "lib/schedule/scheduler.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -64,17 +64,17 @@ static void destroy_contents(ashlar_context *context)
 {
     ash_scheduler_drain(context->scheduler);
     /* Users' callbacks come first, as they may still release handles. */
-    ash_notices_stop(context->notices);
+    ash_callbacks_stop(context->callbacks);
     while (context->owned.previous != &context->owned) {
         ash_owned *newest = context->owned.previous;
         ash_disown(context, newest);
         newest->destroy(newest);
     }
-    ash_notices_drain(context->notices);
+    ash_callbacks_drain(context->callbacks);
     for (int service = ASH_SERVICE_COUNT - 1; service >= 0; service--) {
         if (context->services[service].state)
             context->services[service].destroy(context->services[service].state);
-        ash_notices_drain(context->notices);
+        ash_callbacks_drain(context->callbacks);
     }
 }
 
@@ -82,9 +82,9 @@ void ashlar_context_release(ashlar_context *context)
 {
     if (!context)
         return;
-    if (context->notices) {
+    if (context->callbacks) {
         destroy_contents(context);
-        ash_notices_destroy(context->notices);
+        ash_callbacks_destroy(context->callbacks);
     }
     if (context->scheduler)
         ash_scheduler_close(context->scheduler);
@@ -109,7 +109,7 @@ static ashlar_status start(ashlar_context *context, const ashlar_context_params 
         pthread_mutex_init(&context->services[service].lock, NULL);
     ASH_TRY(ash_devices_open(context, params));
     ASH_TRY(ash_scheduler_open(context, params->cl_queue));
-    return ash_notices_start(&context->notices);
+    return ash_callbacks_start(&context->callbacks);
 }
 
 ashlar_status ashlar_context_create(const ashlar_context_params *params, ashlar_context **context)

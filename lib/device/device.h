@@ -13,7 +13,7 @@
 /* Where drivers differ in ways that their limits do not tell. */
 typedef struct ash_quirks {
     bool loops_cells;            /* an item should loop over many cells, as on a CPU */
-    bool bundles;                /* a failed launch fails every later command, so few need events */
+    bool shares_markers;         /* a failed launch fails every later command, so few need events */
     bool builds_collide;         /* processes that build one program at once break each other */
     size_t host_alignment_bytes; /* what a host pointer needs to be used in place; 0: never is */
     const char *build_options;   /* for every program, or NULL */
@@ -67,9 +67,9 @@ struct ashlar_context {
     void (*log)(void *user, const char *message);
     void *user;
     struct ash_scheduler *scheduler;
-    struct ash_notices *notices;
+    struct ash_callbacks *callbacks;
     pthread_mutex_t owned_lock;
-    ash_owned owned; /* the head of a ring, oldest first */
+    ash_owned owned; /* the head of a circular list, oldest first */
     struct {
         pthread_mutex_t lock; /* held while it is created */
         void *_Atomic state;

@@ -3,7 +3,7 @@
 
 #include "lib/base/number.h"
 #include "lib/device/machine.h"
-#include "lib/device/program.h"
+#include "lib/program/program.h"
 
 #include <stdlib.h>
 

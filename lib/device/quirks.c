@@ -14,7 +14,7 @@ static const struct quirk_row {
     ashlar_device_kind kind;
     bool loops_cells;
     size_t host_alignment_bytes; /* where the device also reports unified memory */
-    bool bundles;
+    bool shares_markers;
     const char *build_options;
 } rows[] = {
     /* Runs kernels on the pointer as given, and takes it to suit the widest vector. */
@@ -52,7 +52,7 @@ ashlar_status ash_quirks_find(ash_device *device, cl_platform_id platform)
         if (rows[i].kind == info->kind && strstr(info->platform, rows[i].platform)) {
             device->quirks.loops_cells = rows[i].loops_cells;
             device->quirks.host_alignment_bytes = info->unified ? rows[i].host_alignment_bytes : 0;
-            device->quirks.bundles = rows[i].bundles;
+            device->quirks.shares_markers = rows[i].shares_markers;
             device->quirks.build_options = rows[i].build_options;
             break;
         }

@@ -61,50 +61,50 @@ static void swap_bytes(const ash_npy_header *header, unsigned char *data, size_t
 }
 
 /* `items` is `cells` unless the file packs them otherwise than memory does. */
-static ashlar_status read_chunk(const ash_file_source *source, ashlar_array *array, ashlar_box box,
+static ashlar_status read_chunk(const ash_input_file *input, ashlar_array *array, ashlar_box box,
                                 const ash_channel *channel, unsigned char *cells,
                                 unsigned char *items)
 {
     size_t count = (size_t)ash_cell_count(array->part.view.shape.rank, box.extent);
-    if (source->header.fortran) {
+    if (input->header.fortran) {
         reverse_axes(array->part.view.shape.rank, box.origin);
         reverse_axes(array->part.view.shape.rank, box.extent);
     }
-    size_t item_bytes = source->item_bytes;
-    size_t cell_bytes = source->type->size_bytes;
-    for (int plane = 0; plane < source->planes; plane++) {
+    size_t item_bytes = input->item_bytes;
+    size_t cell_bytes = input->type->size_bytes;
+    for (int plane = 0; plane < input->planes; plane++) {
         ASH_TRY(channel->move(channel->user, &box, plane, items, count * item_bytes));
-        if (source->header.swaps)
-            swap_bytes(&source->header, items, count * item_bytes);
+        if (input->header.swaps)
+            swap_bytes(&input->header, items, count * item_bytes);
         for (size_t i = 0; items != cells && i < count; i++)
             memcpy(cells + i * cell_bytes + (size_t)plane * item_bytes, items + i * item_bytes,
                    item_bytes);
     }
     ashlar_transfer_params params = {sizeof params, &box};
     int64_t pitch_bytes = (int64_t)cell_bytes;
-    for (int axis = 0; source->header.fortran && axis < array->part.view.shape.rank; axis++) {
+    for (int axis = 0; input->header.fortran && axis < array->part.view.shape.rank; axis++) {
         params.pitch_bytes[axis] = pitch_bytes;
         pitch_bytes *= box.extent[axis];
     }
     return ashlar_upload(array, cells, &params, NULL);
 }
 
-ashlar_status ash_file_decode(const ash_file_source *source, ashlar_array *array,
+ashlar_status ash_file_decode(const ash_input_file *input, ashlar_array *array,
                               const ash_channel *channel)
 {
-    ash_cut cut = cut_chunks(array, source->header.fortran);
+    ash_cut cut = cut_chunks(array, input->header.fortran);
     size_t most_cells = (size_t)ash_cell_count(cut.piece.rank, cut.piece.extent);
     if (most_cells == 0)
         return ASHLAR_OK;
-    size_t cell_bytes = source->type->size_bytes;
-    size_t spare_bytes = source->item_bytes == cell_bytes ? 0 : source->item_bytes;
+    size_t cell_bytes = input->type->size_bytes;
+    size_t spare_bytes = input->item_bytes == cell_bytes ? 0 : input->item_bytes;
     unsigned char *cells = calloc(most_cells, cell_bytes + spare_bytes);
     if (!cells)
         return ASH_FAIL_MEMORY();
     unsigned char *items = spare_bytes ? cells + most_cells * cell_bytes : cells;
     ashlar_status status = ASHLAR_OK;
     for (uint64_t piece = 0; piece < cut.count && status == ASHLAR_OK; piece++)
-        status = read_chunk(source, array, ash_cut_piece(&cut, piece), channel, cells, items);
+        status = read_chunk(input, array, ash_cut_piece(&cut, piece), channel, cells, items);
     free(cells);
     return status;
 }

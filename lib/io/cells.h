@@ -2,7 +2,7 @@
 #ifndef ASH_IO_CELLS_H
 #define ASH_IO_CELLS_H
 
-#include "lib/io/source.h"
+#include "lib/io/input.h"
 
 #define ASH_FILE_CHUNK_BYTES ((size_t)32 << 20)
 
@@ -13,8 +13,8 @@ typedef struct ash_channel {
     void *user;
 } ash_channel;
 
-/* Of the source, only its encoding matters: the array may be any part of the file. */
-ashlar_status ash_file_decode(const ash_file_source *source, ashlar_array *array,
+/* Of the input, only its encoding matters: the array may be any part of the file. */
+ashlar_status ash_file_decode(const ash_input_file *input, ashlar_array *array,
                               const ash_channel *channel);
 
 ashlar_status ash_file_encode(ashlar_array *array, const ash_channel *channel);

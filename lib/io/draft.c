@@ -6,7 +6,7 @@
 #include "lib/base/box.h"
 #include "lib/base/error.h"
 #include "lib/base/text.h"
-#include "lib/io/source.h"
+#include "lib/io/input.h"
 #include "lib/io/system.h"
 
 #include <errno.h>

@@ -13,15 +13,15 @@
 static ashlar_status read_run(void *user, const ashlar_box *chunk, int plane, void *data,
                               size_t bytes)
 {
-    const ash_file_source *source = user;
-    const ashlar_shape *shape = &source->shape;
+    const ash_input_file *input = user;
+    const ashlar_shape *shape = &input->shape;
     int64_t item = plane;
     for (int place = 0; place < shape->rank; place++) {
-        int axis = source->header.fortran ? shape->rank - 1 - place : place;
+        int axis = input->header.fortran ? shape->rank - 1 - place : place;
         item = item * shape->extent[axis] + chunk->origin[axis];
     }
-    return ash_read_at(source->descriptor,
-                       source->header.bytes + (uint64_t)item * source->item_bytes, data, bytes);
+    return ash_read_at(input->descriptor, input->header.bytes + (uint64_t)item * input->item_bytes,
+                       data, bytes);
 }
 
 static ashlar_status write_run(void *user, const ashlar_box *chunk, int plane, void *data,
@@ -32,14 +32,14 @@ static ashlar_status write_run(void *user, const ashlar_box *chunk, int plane, v
     return ash_write_all(((const ash_draft *)user)->descriptor, data, bytes);
 }
 
-static ashlar_status describe(const ash_file_source *source, ashlar_file_info *info)
+static ashlar_status describe(const ash_input_file *input, ashlar_file_info *info)
 {
-    ashlar_file_info ours = {.type = source->type,
-                             .shape = source->shape,
-                             .layout = ash_file_source_layout(source),
-                             .mappable = !ash_file_source_obstacle(source)};
+    ashlar_file_info ours = {.type = input->type,
+                             .shape = input->shape,
+                             .layout = ash_input_file_layout(input),
+                             .mappable = !ash_input_file_obstacle(input)};
     ASH_TRY(ASH_WRITE_INFO(info, &ours));
-    ash_type_retain(source->type);
+    ash_type_retain(input->type);
     return ASHLAR_OK;
 }
 
@@ -51,25 +51,25 @@ ashlar_status ashlar_file_describe(const char *path, const ashlar_array_params *
     ashlar_file_params ours;
     ASH_TRY(ASH_READ_PARAMS(&wanted, array_params));
     ASH_TRY(ASH_READ_PARAMS(&ours, params));
-    ash_file_source source;
-    ashlar_status status = ash_file_source_open(&source, path, &wanted, ours.raw, false);
+    ash_input_file input;
+    ashlar_status status = ash_input_file_open(&input, path, &wanted, ours.raw, false);
     if (status == ASHLAR_OK)
-        status = describe(&source, info);
-    ash_file_source_close(&source);
+        status = describe(&input, info);
+    ash_input_file_close(&input);
     return ash_name_file(status, path);
 }
 
-static ashlar_status load(ashlar_context *context, ash_file_source *source,
+static ashlar_status load(ashlar_context *context, ash_input_file *input,
                           ashlar_array_params params, bool map, ashlar_array **array)
 {
-    params.type = source->type;
-    params.shape = source->shape;
+    params.type = input->type;
+    params.shape = input->shape;
     if (map)
-        return ash_mapped_load(context, source, &params, array);
+        return ash_mapped_load(context, input, &params, array);
     if (params.read_only)
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "read_only is for a file that is mapped");
     ASH_TRY(ashlar_array_create(context, &params, array));
-    ashlar_status status = ash_file_decode(source, *array, &(ash_channel){read_run, source});
+    ashlar_status status = ash_file_decode(input, *array, &(ash_channel){read_run, input});
     if (status != ASHLAR_OK) {
         ashlar_array_release(*array);
         *array = NULL;
@@ -89,12 +89,12 @@ ashlar_status ashlar_file_load(ashlar_context *context, const char *path,
     ashlar_file_params ours;
     ASH_TRY(ASH_READ_PARAMS(&wanted, array_params));
     ASH_TRY(ASH_READ_PARAMS(&ours, params));
-    ash_file_source source;
+    ash_input_file input;
     ashlar_status status =
-        ash_file_source_open(&source, path, &wanted, ours.raw, ours.map && !wanted.read_only);
+        ash_input_file_open(&input, path, &wanted, ours.raw, ours.map && !wanted.read_only);
     if (status == ASHLAR_OK)
-        status = load(context, &source, wanted, ours.map, array);
-    ash_file_source_close(&source);
+        status = load(context, &input, wanted, ours.map, array);
+    ash_input_file_close(&input);
     return ash_name_file(status, path);
 }
 
@@ -106,11 +106,11 @@ ashlar_status ashlar_file_read(ashlar_array *array, const char *path,
     ashlar_file_params ours;
     ASH_TRY(ASH_READ_PARAMS(&ours, params));
     ashlar_array_params wanted = {.type = array->part.store->type, .shape = array->part.view.shape};
-    ash_file_source source;
-    ashlar_status status = ash_file_source_open(&source, path, &wanted, ours.raw, false);
+    ash_input_file input;
+    ashlar_status status = ash_input_file_open(&input, path, &wanted, ours.raw, false);
     if (status == ASHLAR_OK)
-        status = ash_file_decode(&source, array, &(ash_channel){read_run, &source});
-    ash_file_source_close(&source);
+        status = ash_file_decode(&input, array, &(ash_channel){read_run, &input});
+    ash_input_file_close(&input);
     return ash_name_file(status, path);
 }
 

@@ -78,20 +78,20 @@ static ashlar_status wrap(ashlar_context *context, mapping *map, int descriptor,
     return status;
 }
 
-ashlar_status ash_mapped_load(ashlar_context *context, const ash_file_source *source,
+ashlar_status ash_mapped_load(ashlar_context *context, const ash_input_file *input,
                               const ashlar_array_params *params, ashlar_array **array)
 {
-    const char *obstacle = ash_file_source_obstacle(source);
+    const char *obstacle = ash_input_file_obstacle(input);
     if (obstacle)
         return ASH_FAIL(ASHLAR_ERROR_UNSUPPORTED, "it cannot be mapped: %s", obstacle);
-    ASH_TRY(check_params(params, ash_file_source_layout(source)));
+    ASH_TRY(check_params(params, ash_input_file_layout(input)));
     mapping *map = calloc(1, sizeof *map);
     if (!map)
         return ASH_FAIL_MEMORY();
-    map->header_bytes = source->header.bytes;
+    map->header_bytes = input->header.bytes;
     ashlar_array_params own = *params;
-    own.layout = ash_file_source_layout(source);
-    ashlar_status status = wrap(context, map, source->descriptor, own, array);
+    own.layout = ash_input_file_layout(input);
+    ashlar_status status = wrap(context, map, input->descriptor, own, array);
     if (status != ASHLAR_OK)
         close_mapping(map);
     return status;

@@ -2,10 +2,10 @@
 #ifndef ASH_IO_MAPPED_H
 #define ASH_IO_MAPPED_H
 
-#include "lib/io/source.h"
+#include "lib/io/input.h"
 
-/* `params` has the source's type and shape. */
-ashlar_status ash_mapped_load(ashlar_context *context, const ash_file_source *source,
+/* `params` has the input's type and shape. */
+ashlar_status ash_mapped_load(ashlar_context *context, const ash_input_file *input,
                               const ashlar_array_params *params, ashlar_array **array);
 
 ashlar_status ash_mapped_create(ashlar_context *context, const char *path,

@@ -21,9 +21,9 @@ typedef struct reading {
     char *room;
 } reading;
 
-static size_t room_for(const ashlar_arg *arg)
+static size_t bytes_for(const ashlar_arg *arg)
 {
-    size_t bytes = !arg->array ? ash_value_room(arg)
+    size_t bytes = !arg->array ? ash_value_max_bytes(arg)
                    : arg->boundary == ASHLAR_CONSTANT
                        ? ash_argument_bytes(arg->array->part.store->type)
                        : 0;
@@ -184,7 +184,7 @@ static ashlar_status read_all(reading *r)
         ashlar_arg arg;
         ASH_TRY(ASH_READ_ITEM(&arg, r->params->args, i));
         ASH_TRY(add_arg(r, &arg));
-        r->room += room_for(&arg);
+        r->room += bytes_for(&arg);
     }
     for (int i = 0; i < r->source->array_count; i++)
         if (!r->call->uses[i].resource)
@@ -205,7 +205,7 @@ static ashlar_status measure_data(const ashlar_launch_params *params, size_t *by
     for (size_t i = 0; i < params->arg_count; i++) {
         ashlar_arg arg;
         ASH_TRY(ASH_READ_ITEM(&arg, params->args, i));
-        *bytes += room_for(&arg);
+        *bytes += bytes_for(&arg);
     }
     return ASHLAR_OK;
 }

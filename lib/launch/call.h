@@ -3,8 +3,8 @@
 #define ASH_LAUNCH_CALL_H
 
 #include "lib/launch/kernel.h"
-#include "lib/launch/spread.h"
 #include "lib/pool/command.h"
+#include "lib/spread/spread.h"
 
 /* An argument that is no array. */
 typedef struct ash_value {

@@ -5,7 +5,7 @@
 #include "lib/base/text.h"
 #include "lib/device/device.h"
 #include "lib/launch/memo.h"
-#include "lib/launch/source.h"
+#include "lib/source/source.h"
 
 /* The most for any one number of an ashlar_traversal. */
 #define ASH_MAX_TRAVERSAL_EDGE 65536

@@ -2,8 +2,8 @@
 #include "lib/array/operand.h"
 #include "lib/base/params.h"
 #include "lib/codegen/walk.h"
-#include "lib/launch/binding.h"
 #include "lib/launch/value.h"
+#include "lib/spread/binding.h"
 
 #include <stdlib.h>
 

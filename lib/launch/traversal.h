@@ -4,8 +4,8 @@
 
 #include "lib/array/operand.h"
 #include "lib/codegen/walk.h"
-#include "lib/launch/binding.h"
 #include "lib/launch/kernel.h"
+#include "lib/spread/binding.h"
 
 /* What the choice is made from. */
 typedef struct ash_walker {

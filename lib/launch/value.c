@@ -1,7 +1,7 @@
 /* Arguments that are no arrays. */
 #include "lib/launch/value.h"
 
-#include "lib/launch/units.h"
+#include "lib/source/definitions.h"
 
 #include <math.h>
 #include <string.h>
@@ -35,7 +35,7 @@ void ash_argument_write(const ashlar_type *type, const void *element, void *argu
     }
 }
 
-size_t ash_value_room(const ashlar_arg *arg)
+size_t ash_value_max_bytes(const ashlar_arg *arg)
 {
     return arg->type ? ash_argument_bytes(arg->type) : sizeof(cl_mem);
 }

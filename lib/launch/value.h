@@ -11,7 +11,7 @@ size_t ash_argument_bytes(const ashlar_type *type);
 void ash_argument_write(const ashlar_type *type, const void *element, void *argument);
 
 /* The room that ash_value_read() needs for an argument's data. */
-size_t ash_value_room(const ashlar_arg *arg);
+size_t ash_value_max_bytes(const ashlar_arg *arg);
 
 /* Checks and copies an argument. On success, release it. */
 ashlar_status ash_value_read(const ashlar_arg *arg, void *room, ash_value *value);

@@ -5,7 +5,7 @@
 #include "lib/base/number.h"
 #include "lib/move/device_copy.h"
 #include "lib/move/host_copy.h"
-#include "lib/move/ring.h"
+#include "lib/move/pipeline.h"
 #include "lib/move/segment_map.h"
 #include "lib/pool/command.h"
 
@@ -26,18 +26,18 @@ static ash_direction opposite(ash_direction direction)
 
 /* The far end of a transfer: one of the two is set. */
 typedef struct peer {
-    const ash_host_span *span;
+    const ash_host_region *region;
     const ash_place *place;
 } peer;
 
 /* Moves cells into (up) or out of a place that the host can address as `near`. */
-static ashlar_status move_span(ash_run *run, ash_direction direction, ashlar_context *context,
-                               const ash_host_span *near, peer far)
+static ashlar_status move_region(ash_run *run, ash_direction direction, ashlar_context *context,
+                                 const ash_host_region *near, peer far)
 {
     if (far.place)
         return ash_transfer(run, opposite(direction), far.place, near);
-    return direction == ASH_UP ? ash_host_copy_now(context, near, far.span)
-                               : ash_host_copy_now(context, far.span, near);
+    return direction == ASH_UP ? ash_host_copy_now(context, near, far.region)
+                               : ash_host_copy_now(context, far.region, near);
 }
 
 static ashlar_status move_mapped(ash_run *run, ash_direction direction, const ash_place *place,
@@ -54,11 +54,11 @@ static ashlar_status move_mapped(ash_run *run, ash_direction direction, const as
     ash_place_segments(place, &first, &last);
     ashlar_status status = ash_segments_map(run, lane, shard, first, last, access, addresses);
     if (status == ASHLAR_OK) {
-        ash_host_span near = ash_host_span_of_place(place, addresses);
+        ash_host_region near = ash_host_region_of_place(place, addresses);
         shard->copies_fresh &= direction == ASH_DOWN;
         ash_block_count_moved(shard->segments[first], direction == ASH_UP,
-                              ash_host_span_bytes(&near));
-        status = move_span(run, direction, place->store->context, &near, far);
+                              ash_host_region_bytes(&near));
+        status = move_region(run, direction, place->store->context, &near, far);
     }
     ashlar_status unmapped = ash_segments_unmap(run, lane, shard, access, addresses);
     free(addresses);
@@ -68,39 +68,39 @@ static ashlar_status move_mapped(ash_run *run, ash_direction direction, const as
 static ashlar_status move_detached(ash_run *run, ash_direction direction, const ash_place *place,
                                    peer far)
 {
-    ash_host_span near = ash_host_span_of_place(place, NULL);
-    return move_span(run, direction, place->store->context, &near, far);
+    ash_host_region near = ash_host_region_of_place(place, NULL);
+    return move_region(run, direction, place->store->context, &near, far);
 }
 
 /* Whether one short command of the driver's does it, where a mapping takes two. */
-static bool is_one_command(const ash_place *place, const ash_host_span *span)
+static bool is_one_command(const ash_place *place, const ash_host_region *region)
 {
-    uint64_t bytes = ash_host_span_bytes(span);
+    uint64_t bytes = ash_host_region_bytes(region);
     uint64_t first = 0;
-    return bytes < ASH_SMALL_TRANSFER_BYTES && ash_host_span_packed_bytes(span) == bytes &&
+    return bytes < ASH_SMALL_TRANSFER_BYTES && ash_host_region_packed_bytes(region) == bytes &&
            ash_place_is_packed(place, &first);
 }
 
 ashlar_status ash_transfer(ash_run *run, ash_direction direction, const ash_place *place,
-                           const ash_host_span *span)
+                           const ash_host_region *region)
 {
     if (ash_shard_detached(place->shard))
-        return move_detached(run, direction, place, (peer){.span = span});
+        return move_detached(run, direction, place, (peer){.region = region});
     bool done = false;
-    if (!maps_for_free(place) || is_one_command(place, span))
-        ASH_TRY(ash_ring_transfer(run, direction, place, span, &done));
-    return done ? ASHLAR_OK : move_mapped(run, direction, place, (peer){.span = span});
+    if (!maps_for_free(place) || is_one_command(place, region))
+        ASH_TRY(ash_pipeline_transfer(run, direction, place, region, &done));
+    return done ? ASHLAR_OK : move_mapped(run, direction, place, (peer){.region = region});
 }
 
 ashlar_status ash_transfer_part(ash_run *run, ash_direction direction, const ash_part *part,
-                                const ash_host_span *span)
+                                const ash_host_region *region)
 {
     for (int i = 0; i < part->store->shard_count; i++) {
         ashlar_box box;
         ash_place place;
         if (!ash_part_owned(part, &part->store->shards[i], &box, &place))
             continue;
-        ash_host_span share = ash_host_span_crop(span, &box);
+        ash_host_region share = ash_host_region_crop(region, &box);
         ASH_TRY(ash_transfer(run, direction, &place, &share));
     }
     return ASHLAR_OK;
@@ -113,9 +113,10 @@ static ashlar_status relay_pieces(ash_run *run, const ash_place *to, const ash_p
         ashlar_box box = ash_cut_piece(cut, piece);
         ash_place source = ash_place_crop(from, &box);
         ash_place target = ash_place_crop(to, &box);
-        ash_host_span span = ash_host_span_packed(to->store->type, &target.view.shape, buffer);
-        ASH_TRY(ash_transfer(run, ASH_DOWN, &source, &span));
-        ASH_TRY(ash_transfer(run, ASH_UP, &target, &span));
+        ash_host_region region =
+            ash_host_region_packed(to->store->type, &target.view.shape, buffer);
+        ASH_TRY(ash_transfer(run, ASH_DOWN, &source, &region));
+        ASH_TRY(ash_transfer(run, ASH_UP, &target, &region));
     }
     return ASHLAR_OK;
 }

@@ -4,7 +4,7 @@
 #include "lib/base/box.h"
 #include "lib/base/number.h"
 #include "lib/move/copy.h"
-#include "lib/move/ring.h"
+#include "lib/move/pipeline.h"
 #include "lib/move/staging.h"
 
 #include <stdlib.h>
@@ -68,7 +68,7 @@ static ashlar_status send_staged(ash_run *run, ash_direction direction, const as
 {
     ash_device *device = place->shard->device;
     *sent = false;
-    if (bytes_of(place) > ash_scratch_room(device, 1))
+    if (bytes_of(place) > ash_scratch_available_bytes(device, 1))
         return ASHLAR_OK;
     ash_place scratch = {0};
     ashlar_status status =
@@ -129,8 +129,8 @@ ashlar_status ash_exchange_move(ash_run *run, ash_direction direction, const ash
         ASH_TRY(send_staged(run, direction, place, host, mark, &sent));
     if (sent)
         return ASHLAR_OK;
-    ash_host_span span = ash_host_span_packed(place->store->type, &place->view.shape, host);
-    return ash_transfer(run, direction, place, &span);
+    ash_host_region region = ash_host_region_packed(place->store->type, &place->view.shape, host);
+    return ash_transfer(run, direction, place, &region);
 }
 
 static ashlar_status deliver(ash_run *run, parcel *cells)

@@ -1,4 +1,4 @@
-/* Copying between spans, row by row and in runs of cells that are contiguous on both sides. */
+/* Copying between regions, row by row and in runs of cells that are contiguous on both sides. */
 #include "lib/move/host_copy.h"
 
 #include "lib/base/box.h"
@@ -18,29 +18,29 @@
 
 /* A cell, and how many from there along the last axis lie at even steps. */
 typedef struct spot {
-    const ash_host_span *span;
+    const ash_host_region *region;
     char *base; /* the cell at pitches, else its segment */
     uint64_t index;
     int64_t cells;
 } spot;
 
-static int64_t pitched_offset(const ash_host_span *span, const int64_t *cell)
+static int64_t pitched_offset(const ash_host_region *region, const int64_t *cell)
 {
     int64_t offset_bytes = 0;
-    for (int axis = 0; axis < span->view.shape.rank; axis++)
-        offset_bytes += cell[axis] * span->pitch_bytes[axis];
+    for (int axis = 0; axis < region->view.shape.rank; axis++)
+        offset_bytes += cell[axis] * region->pitch_bytes[axis];
     return offset_bytes;
 }
 
-static spot locate(const ash_host_span *span, const int64_t *cell)
+static spot locate(const ash_host_region *region, const int64_t *cell)
 {
-    const ash_shard *shard = span->shard;
+    const ash_shard *shard = region->shard;
     if (!shard)
-        return (spot){span, span->first + pitched_offset(span, cell), 0, INT64_MAX};
-    const ash_view *view = &span->view;
+        return (spot){region, region->first + pitched_offset(region, cell), 0, INT64_MAX};
+    const ash_view *view = &region->view;
     uint64_t index = ash_view_index(view, shard, cell);
     int segment = (int)(index >> shard->segment_shift);
-    spot found = {span, span->segments[segment], index, 1};
+    spot found = {region, region->segments[segment], index, 1};
     int last = view->shape.rank - 1;
     int64_t run = shard->layout->plan.run;
     if (run == 1 || view->axis[last] != view->base_rank - 1 || view->step[last] != 1 ||
@@ -54,20 +54,20 @@ static spot locate(const ash_host_span *span, const int64_t *cell)
     return found;
 }
 
-static bool has_fields_apart(const ash_host_span *span)
+static bool has_fields_apart(const ash_host_region *region)
 {
-    return span->shard && span->shard->layout->field_group;
+    return region->shard && region->shard->layout->field_group;
 }
 
 static char *find_item(const spot *at, size_t offset_bytes, size_t bytes, int64_t *step_bytes)
 {
-    const ash_host_span *span = at->span;
-    if (!span->shard) {
-        *step_bytes = span->pitch_bytes[span->view.shape.rank - 1];
+    const ash_host_region *region = at->region;
+    if (!region->shard) {
+        *step_bytes = region->pitch_bytes[region->view.shape.rank - 1];
         return at->base + offset_bytes;
     }
-    *step_bytes = (int64_t)(has_fields_apart(span) ? bytes : span->type->size_bytes);
-    return at->base + ash_shard_offset(span->shard, at->index, offset_bytes, bytes);
+    *step_bytes = (int64_t)(has_fields_apart(region) ? bytes : region->type->size_bytes);
+    return at->base + ash_shard_offset(region->shard, at->index, offset_bytes, bytes);
 }
 
 /* Copies the same part of `count` elements. */
@@ -90,8 +90,8 @@ static void copy_items(const spot *to, const spot *from, int64_t count, size_t o
 
 static void copy_elements(const spot *to, const spot *from, int64_t count)
 {
-    const ashlar_type *type = to->span->type;
-    if (!has_fields_apart(to->span) && !has_fields_apart(from->span)) {
+    const ashlar_type *type = to->region->type;
+    if (!has_fields_apart(to->region) && !has_fields_apart(from->region)) {
         copy_items(to, from, count, 0, type->size_bytes);
         return;
     }
@@ -101,7 +101,7 @@ static void copy_elements(const spot *to, const spot *from, int64_t count)
                        strand.item_bytes);
 }
 
-void ash_host_copy_row(const ash_host_span *to, const ash_host_span *from, const int64_t *first,
+void ash_host_copy_row(const ash_host_region *to, const ash_host_region *from, const int64_t *first,
                        int64_t count)
 {
     int last = to->view.shape.rank - 1;
@@ -125,7 +125,7 @@ typedef struct run {
 } run;
 
 typedef struct strip {
-    const ash_host_span *sides[2];
+    const ash_host_region *sides[2];
     int64_t cells;
     int64_t low_bytes[2]; /* the least and greatest offsets of a cell */
     int64_t high_bytes[2];
@@ -135,19 +135,19 @@ typedef struct strip {
     run runs[STRIP_CELLS];
 } strip;
 
-static bool is_separable(const ash_host_span *span)
+static bool is_separable(const ash_host_region *region)
 {
-    unsigned traits = span->shard ? span->shard->layout->plan.traits : ASHLAR_LAYOUT_SEPARABLE;
+    unsigned traits = region->shard ? region->shard->layout->plan.traits : ASHLAR_LAYOUT_SEPARABLE;
     return (traits & ASHLAR_LAYOUT_SEPARABLE) && !(traits & ASHLAR_LAYOUT_SPARSE) &&
-           !has_fields_apart(span);
+           !has_fields_apart(region);
 }
 
 /* A cell's offset in bytes, as if a shard had one segment. */
-static int64_t position(const ash_host_span *span, const int64_t *cell)
+static int64_t position(const ash_host_region *region, const int64_t *cell)
 {
-    if (!span->shard)
-        return pitched_offset(span, cell);
-    return (int64_t)(ash_view_index(&span->view, span->shard, cell) * span->type->size_bytes);
+    if (!region->shard)
+        return pitched_offset(region, cell);
+    return (int64_t)(ash_view_index(&region->view, region->shard, cell) * region->type->size_bytes);
 }
 
 static void find_runs(strip *columns, const int64_t *first)
@@ -182,17 +182,17 @@ static void find_runs(strip *columns, const int64_t *first)
 /* The address of a row's first cell, or NULL if the row is in several segments. */
 static char *find_row(const strip *columns, int side, const int64_t *cell)
 {
-    const ash_host_span *span = columns->sides[side];
-    int64_t at = position(span, cell);
-    if (!span->shard)
-        return span->first + at;
-    if (span->shard->segment_count == 1)
-        return span->segments[0] + at;
-    int64_t segment_bytes = (int64_t)span->type->size_bytes << span->shard->segment_shift;
+    const ash_host_region *region = columns->sides[side];
+    int64_t at = position(region, cell);
+    if (!region->shard)
+        return region->first + at;
+    if (region->shard->segment_count == 1)
+        return region->segments[0] + at;
+    int64_t segment_bytes = (int64_t)region->type->size_bytes << region->shard->segment_shift;
     int64_t segment = (at + columns->low_bytes[side]) / segment_bytes;
     if (segment != (at + columns->high_bytes[side]) / segment_bytes)
         return NULL;
-    return span->segments[segment] + (at - segment * segment_bytes);
+    return region->segments[segment] + (at - segment * segment_bytes);
 }
 
 /* The rows of a strip that share cache lines. */
@@ -284,9 +284,9 @@ static void copy_strip(const strip *columns, const ashlar_box *box, const int64_
     } while (ash_next_cell(last, blocks, which));
 }
 
-static void copy_piece(const ash_chore *chore, uint64_t piece)
+static void copy_piece(const ash_copy_task *task, uint64_t piece)
 {
-    const ash_host_copy *copy = (const ash_host_copy *)chore;
+    const ash_host_copy *copy = (const ash_host_copy *)task;
     int last = copy->to.view.shape.rank - 1;
     ashlar_box box = ash_cut_piece(&copy->cut, piece);
     strip columns;
@@ -305,7 +305,7 @@ static void copy_piece(const ash_chore *chore, uint64_t piece)
 }
 
 /* Makes the last axis as long as the pitches of both sides allow. */
-static void join_rows(ash_host_span *to, ash_host_span *from)
+static void join_rows(ash_host_region *to, ash_host_region *from)
 {
     int64_t *extent = to->view.shape.extent;
     int last = to->view.shape.rank - 1;
@@ -319,19 +319,19 @@ static void join_rows(ash_host_span *to, ash_host_span *from)
     from->view.shape = to->view.shape;
 }
 
-static int64_t tile_edge(const ash_host_span *span, int axis)
+static int64_t tile_edge(const ash_host_region *region, int axis)
 {
-    return span->shard ? span->shard->layout->plan.tile[span->view.axis[axis]] : 1;
+    return region->shard ? region->shard->layout->plan.tile[region->view.axis[axis]] : 1;
 }
 
-/* For spans whose last axis is the destination's fastest. */
+/* For regions whose last axis is the destination's fastest. */
 static void plan_traversal(ash_host_copy *copy)
 {
-    const ash_host_span *to = &copy->to;
-    const ash_host_span *from = &copy->from;
+    const ash_host_region *to = &copy->to;
+    const ash_host_region *from = &copy->from;
     int last = to->view.shape.rank - 1;
     int order[ASHLAR_MAX_RANK];
-    ash_host_span_order(from, order);
+    ash_host_region_order(from, order);
     bool transposes = copy->transposes = order[last] != last;
     int64_t rows = transposes ? TRANSPOSED_EDGE : 1;
     copy->block[last] = 1;
@@ -347,32 +347,33 @@ static void plan_traversal(ash_host_copy *copy)
         copy->strip_cells = INT64_MAX;
 }
 
-void ash_host_copy_start(ash_crew *crew, ash_host_copy *copy, const ash_host_span *to,
-                         const ash_host_span *from)
+void ash_host_copy_start(ash_copy_threads *copy_threads, ash_host_copy *copy,
+                         const ash_host_region *to, const ash_host_region *from)
 {
     int order[ASHLAR_MAX_RANK];
     copy->to = *to;
     copy->from = *from;
-    ash_host_span_order(to, order);
-    ash_host_span_permute(&copy->to, order);
-    ash_host_span_permute(&copy->from, order);
+    ash_host_region_order(to, order);
+    ash_host_region_permute(&copy->to, order);
+    ash_host_region_permute(&copy->from, order);
     if (!to->shard && !from->shard)
         join_rows(&copy->to, &copy->from);
     plan_traversal(copy);
-    uint64_t piece_bytes = ash_host_span_bytes(to) / (PIECES_PER_THREAD * (uint64_t)crew->size);
+    uint64_t piece_bytes =
+        ash_host_region_bytes(to) / (PIECES_PER_THREAD * (uint64_t)copy_threads->size);
     copy->cut = ash_cut_blocks(&copy->to.view.shape, copy->block,
                                ASH_MAX(piece_bytes, MIN_PIECE_BYTES) / to->type->size_bytes);
-    copy->chore = (ash_chore){.work = copy_piece, .count = copy->cut.count};
-    ash_crew_start(crew, &copy->chore);
+    copy->task = (ash_copy_task){.work = copy_piece, .count = copy->cut.count};
+    ash_copy_threads_start(copy_threads, &copy->task);
 }
 
-ashlar_status ash_host_copy_now(ashlar_context *context, const ash_host_span *to,
-                                const ash_host_span *from)
+ashlar_status ash_host_copy_now(ashlar_context *context, const ash_host_region *to,
+                                const ash_host_region *from)
 {
     ash_staging *staging = NULL;
     ASH_TRY(ash_staging_get(context, &staging));
     ash_host_copy copy;
-    ash_host_copy_start(&staging->crew, &copy, to, from);
-    ash_crew_wait(&staging->crew, &copy.chore);
+    ash_host_copy_start(&staging->copy_threads, &copy, to, from);
+    ash_copy_threads_wait(&staging->copy_threads, &copy.task);
     return ASHLAR_OK;
 }

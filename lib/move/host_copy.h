@@ -1,32 +1,32 @@
-/* Copying between spans of one shape and type, by the host's own code. */
+/* Copying between regions of one shape and type, by the host's own code. */
 #ifndef ASH_MOVE_HOST_COPY_H
 #define ASH_MOVE_HOST_COPY_H
 
-#include "lib/move/crew.h"
+#include "lib/move/copy_threads.h"
 #include "lib/move/cut.h"
-#include "lib/move/span.h"
+#include "lib/move/host_region.h"
 
-/* A copy under way. It stays where it is until its chore has been waited for. */
+/* A copy under way. It stays where it is until its task has been waited for. */
 typedef struct ash_host_copy {
-    ash_chore chore;
-    ash_host_span to;
-    ash_host_span from;
+    ash_copy_task task;
+    ash_host_region to;
+    ash_host_region from;
     int64_t block[ASHLAR_MAX_RANK]; /* rows that share cache lines on either side */
     int64_t strip_cells;            /* how much of each row is copied before the next block */
     bool transposes;
     ash_cut cut;
 } ash_host_copy;
 
-/* For spans with cells. */
-void ash_host_copy_start(ash_crew *crew, ash_host_copy *copy, const ash_host_span *to,
-                         const ash_host_span *from);
+/* For regions with cells. */
+void ash_host_copy_start(ash_copy_threads *copy_threads, ash_host_copy *copy,
+                         const ash_host_region *to, const ash_host_region *from);
 
 /* The same, and waits. */
-ashlar_status ash_host_copy_now(ashlar_context *context, const ash_host_span *to,
-                                const ash_host_span *from);
+ashlar_status ash_host_copy_now(ashlar_context *context, const ash_host_region *to,
+                                const ash_host_region *from);
 
 /* Copies `count` cells along the last axis from `first` on, on this thread. */
-void ash_host_copy_row(const ash_host_span *to, const ash_host_span *from, const int64_t *first,
+void ash_host_copy_row(const ash_host_region *to, const ash_host_region *from, const int64_t *first,
                        int64_t count);
 
 #endif

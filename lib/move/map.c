@@ -227,8 +227,8 @@ static ashlar_status move_cell(const ash_part *part, const int64_t *cell, void *
     while (!ash_box_contains(store->shape.rank, &shard->owned, &stored))
         shard++;
     ash_place place = ash_part_place(part, shard);
-    ash_host_span ours = ash_host_span_in_layout(&place, shard->mapped);
-    ash_host_span theirs = ash_host_span_constant(store->type, shape, value);
+    ash_host_region ours = ash_host_region_in_layout(&place, shard->mapped);
+    ash_host_region theirs = ash_host_region_constant(store->type, shape, value);
     ash_host_copy_row(sets ? &ours : &theirs, sets ? &theirs : &ours, cell, 1);
     return ASHLAR_OK;
 }
@@ -249,7 +249,7 @@ ashlar_status ashlar_mapped_set(ashlar_array *array, const int64_t *cell, const 
     return move_cell(&array->part, cell, (void *)value, true);
 }
 
-static ashlar_status find_pitches(const ash_part *part, ash_host_span *span)
+static ashlar_status find_pitches(const ash_part *part, ash_host_region *region)
 {
     const ash_store *store = part->store;
     if (!(store->layout->plan.traits & ASHLAR_LAYOUT_STRIDED) || store->layout->field_group)
@@ -257,13 +257,13 @@ static ashlar_status find_pitches(const ash_part *part, ash_host_span *span)
                         "'%s' is in the layout '%s', which has no pitches; use ashlar_mapped_get()",
                         store->name, store->layout->spec);
     int pieces = 0;
-    *span = ash_host_span_constant(store->type, &part->view.shape, NULL);
+    *region = ash_host_region_constant(store->type, &part->view.shape, NULL);
     for (int i = 0; i < store->shard_count; i++) {
         ashlar_box box;
         ash_place place;
         if (ash_part_owned(part, &store->shards[i], &box, &place)) {
-            *span = ash_host_span_of_place(&place, place.shard->mapped);
-            pieces += span->shard ? 2 : 1;
+            *region = ash_host_region_of_place(&place, place.shard->mapped);
+            pieces += region->shard ? 2 : 1;
         }
     }
     if (pieces > 1)
@@ -279,14 +279,14 @@ ashlar_status ashlar_mapped_pointer(ashlar_array *array, void **pointer, int64_t
     ASH_NEED(array);
     ASH_NEED(pointer);
     ASH_TRY(check_open(&array->part));
-    ash_host_span span;
-    ASH_TRY(find_pitches(&array->part, &span));
-    *pointer = span.first;
+    ash_host_region region;
+    ASH_TRY(find_pitches(&array->part, &region));
+    *pointer = region.first;
     /* An axis with no neighbours is given as packed, as libraries that take pitches expect. */
-    int64_t packed_bytes = (int64_t)span.type->size_bytes;
-    for (int axis = span.view.shape.rank - 1; pitch_bytes && axis >= 0; axis--) {
-        pitch_bytes[axis] = span.pitch_bytes[axis] ? span.pitch_bytes[axis] : packed_bytes;
-        packed_bytes = llabs(pitch_bytes[axis]) * span.view.shape.extent[axis];
+    int64_t packed_bytes = (int64_t)region.type->size_bytes;
+    for (int axis = region.view.shape.rank - 1; pitch_bytes && axis >= 0; axis--) {
+        pitch_bytes[axis] = region.pitch_bytes[axis] ? region.pitch_bytes[axis] : packed_bytes;
+        packed_bytes = llabs(pitch_bytes[axis]) * region.view.shape.extent[axis];
     }
     return ASHLAR_OK;
 }

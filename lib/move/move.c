@@ -22,7 +22,7 @@ typedef struct move_job {
     ash_use uses[2];
     ash_part to;   /* without a store for a download */
     ash_part from; /* with a store for a download or a copy */
-    ash_host_span host;
+    ash_host_region host;
     void (*callback)(void *user, const int64_t *cell, void *value);
     void *user;
     _Alignas(max_align_t) char value[];
@@ -82,7 +82,8 @@ static ashlar_status run_fill(const ash_job *job, ash_run *run)
         ash_place place;
         if (!ash_part_owned(&move->to, &store->shards[i], &box, &place))
             continue;
-        ash_host_span value = ash_host_span_constant(store->type, &place.view.shape, move->value);
+        ash_host_region value =
+            ash_host_region_constant(store->type, &place.view.shape, move->value);
         ASH_TRY(ash_shard_detached(place.shard) ? ash_transfer(run, ASH_UP, &place, &value)
                                                 : ash_device_fill(run, &place, move->value));
     }
@@ -134,9 +135,9 @@ static ashlar_status run_fill_with(const ash_job *job, ash_run *run)
         for (int axis = 0; axis < shape.rank; axis++)
             box.origin[axis] += held.origin[axis];
         ash_part part = {move->to.store, ash_view_crop(&move->to.view, &box)};
-        ash_host_span span = ash_host_span_packed(type, &part.view.shape, batch);
+        ash_host_region region = ash_host_region_packed(type, &part.view.shape, batch);
         call_back(move, &box, batch);
-        status = ash_transfer_part(run, ASH_UP, &part, &span);
+        status = ash_transfer_part(run, ASH_UP, &part, &region);
     }
     free(batch);
     return status;
@@ -163,15 +164,15 @@ static ashlar_status refuse_reach(int axis, int64_t pitch_bytes)
 }
 
 /* Cells that overlap in host memory are most likely a pitch in elements, not in bytes. */
-static ashlar_status check_pitches(const ash_host_span *span)
+static ashlar_status check_pitches(const ash_host_region *region)
 {
     int order[ASHLAR_MAX_RANK];
-    ash_host_span_order(span, order);
-    int64_t reach_bytes = (int64_t)span->type->size_bytes;
-    for (int i = span->view.shape.rank - 1; i >= 0; i--) {
+    ash_host_region_order(region, order);
+    int64_t reach_bytes = (int64_t)region->type->size_bytes;
+    for (int i = region->view.shape.rank - 1; i >= 0; i--) {
         int axis = order[i];
-        int64_t steps = span->view.shape.extent[axis] - 1;
-        int64_t pitch_bytes = span->pitch_bytes[axis];
+        int64_t steps = region->view.shape.extent[axis] - 1;
+        int64_t pitch_bytes = region->pitch_bytes[axis];
         if (steps > 0 && llabs(pitch_bytes) < reach_bytes)
             return ASH_FAIL(ASHLAR_ERROR_ARGUMENT,
                             "the pitch along axis %d is %" PRId64 " bytes, so cells overlap: "
@@ -182,23 +183,23 @@ static ashlar_status check_pitches(const ash_host_span *span)
     return ASHLAR_OK;
 }
 
-static ashlar_status read_pitches(ash_host_span *span, const int64_t *given)
+static ashlar_status read_pitches(ash_host_region *region, const int64_t *given)
 {
-    uint64_t packed_bytes = span->type->size_bytes;
-    for (int axis = span->view.shape.rank - 1; axis >= 0; axis--) {
+    uint64_t packed_bytes = region->type->size_bytes;
+    for (int axis = region->view.shape.rank - 1; axis >= 0; axis--) {
         int64_t pitch_bytes = given[axis] ? given[axis] : (int64_t)packed_bytes;
         uint64_t length = pitch_bytes < 0 ? -(uint64_t)pitch_bytes : (uint64_t)pitch_bytes;
-        if (!ash_multiply(length, (uint64_t)span->view.shape.extent[axis], &packed_bytes) ||
+        if (!ash_multiply(length, (uint64_t)region->view.shape.extent[axis], &packed_bytes) ||
             packed_bytes > PTRDIFF_MAX)
             return refuse_reach(axis, pitch_bytes);
-        span->pitch_bytes[axis] = pitch_bytes;
+        region->pitch_bytes[axis] = pitch_bytes;
     }
-    return check_pitches(span);
+    return check_pitches(region);
 }
 
 static ashlar_status read_transfer(const ashlar_array *array, const void *host,
                                    const ashlar_transfer_params *params, ash_part *part,
-                                   ash_host_span *span)
+                                   ash_host_region *region)
 {
     ashlar_transfer_params ours;
     ASH_TRY(ASH_READ_PARAMS(&ours, params));
@@ -208,12 +209,12 @@ static ashlar_status read_transfer(const ashlar_array *array, const void *host,
         part->view = ash_view_crop(&part->view, ours.box);
     }
     ASH_TRY(ash_part_check_held(part));
-    *span = ash_host_span_constant(part->store->type, &part->view.shape, host);
+    *region = ash_host_region_constant(part->store->type, &part->view.shape, host);
     if (!cells_of(part))
         return ASHLAR_OK;
     if (!host)
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "a transfer's host pointer is NULL");
-    return read_pitches(span, ours.pitch_bytes);
+    return read_pitches(region, ours.pitch_bytes);
 }
 
 static ashlar_status run_upload(const ash_job *job, ash_run *run)
@@ -268,10 +269,11 @@ static ashlar_status copy_through_host(const move_job *move, ash_run *run, uint6
                         "a copy between views that overlap needs a temporary of %" PRIu64
                         " bytes, and the host has no room for it",
                         bytes);
-    ash_host_span span = ash_host_span_packed(move->to.store->type, &move->to.view.shape, memory);
-    ashlar_status status = ash_transfer_part(run, ASH_DOWN, &move->from, &span);
+    ash_host_region region =
+        ash_host_region_packed(move->to.store->type, &move->to.view.shape, memory);
+    ashlar_status status = ash_transfer_part(run, ASH_DOWN, &move->from, &region);
     if (status == ASHLAR_OK)
-        status = ash_transfer_part(run, ASH_UP, &move->to, &span);
+        status = ash_transfer_part(run, ASH_UP, &move->to, &region);
     free(memory);
     return status;
 }
@@ -287,7 +289,7 @@ static ashlar_status run_overlapping_copy(const ash_job *job, ash_run *run)
     uint64_t bytes = cells_of(&move->to) * store->type->size_bytes;
     ash_place scratch = {0};
     ashlar_status status = ASHLAR_ERROR_MEMORY;
-    if (device && bytes <= ash_device_room(device))
+    if (device && bytes <= ash_device_available_bytes(device))
         status = ash_scratch_create(device, store->type, &move->to.view.shape, &scratch);
     if (status == ASHLAR_ERROR_MEMORY)
         return copy_through_host(move, run, bytes);

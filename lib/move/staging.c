@@ -11,7 +11,7 @@
 static void destroy(void *state)
 {
     ash_staging *staging = state;
-    ash_crew_free(&staging->crew);
+    ash_copy_threads_free(&staging->copy_threads);
     ashlar_pool_release(staging->pinned);
     pthread_cond_destroy(&staging->returned);
     pthread_mutex_destroy(&staging->lock);
@@ -26,7 +26,7 @@ static ashlar_status create(ashlar_context *context, void **state)
     *staging = (ash_staging){.lock = PTHREAD_MUTEX_INITIALIZER,
                              .returned = PTHREAD_COND_INITIALIZER,
                              .free_chunks = MAX_CHUNKS};
-    ash_crew_init(&staging->crew);
+    ash_copy_threads_init(&staging->copy_threads);
     ashlar_status status = ashlar_pool_create(
         context,
         ASHLAR_PARAMS(ashlar_pool_params, .kind = "host", .pinned = true,
@@ -74,10 +74,11 @@ void ash_chunks_give(ash_staging *staging, ashlar_block *const *chunks, int coun
     pthread_mutex_unlock(&staging->lock);
 }
 
-uint64_t ash_scratch_room(ash_device *device, int count)
+uint64_t ash_scratch_available_bytes(ash_device *device, int count)
 {
     /* One more share is left for rounding, and for other threads. */
-    return ASH_MIN(ash_device_room(device) / (uint64_t)(count + 1), device->info.max_alloc_bytes);
+    return ASH_MIN(ash_device_available_bytes(device) / (uint64_t)(count + 1),
+                   device->info.max_alloc_bytes);
 }
 
 ashlar_status ash_scratch_create(ash_device *device, const ashlar_type *type,

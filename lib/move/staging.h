@@ -3,14 +3,14 @@
 #define ASH_MOVE_STAGING_H
 
 #include "lib/array/array.h"
-#include "lib/move/crew.h"
+#include "lib/move/copy_threads.h"
 
 #define ASH_CHUNK_BYTES ((size_t)8 << 20)
 /* What one exchange between processes may pin. More would take longer than it saves. */
 #define ASH_PINNED_PARCEL_BYTES ((size_t)64 << 20)
 
 typedef struct ash_staging {
-    ash_crew crew;
+    ash_copy_threads copy_threads;
     ashlar_pool *pinned; /* which keeps chunks that are given back, so that each is pinned once */
     pthread_mutex_t lock;
     pthread_cond_t returned;
@@ -26,7 +26,7 @@ ashlar_status ash_chunks_take(ash_staging *staging, ash_device *device, int want
 void ash_chunks_give(ash_staging *staging, ashlar_block *const *chunks, int count);
 
 /* The most bytes that each of `count` scratch arrays should take on a device just now. */
-uint64_t ash_scratch_room(ash_device *device, int count);
+uint64_t ash_scratch_available_bytes(ash_device *device, int count);
 
 /* Makes a linear array within the device's budget, for one thread to use, and gives all of it. */
 ashlar_status ash_scratch_create(ash_device *device, const ashlar_type *type,

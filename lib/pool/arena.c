@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 #define MAX_SPARES 64
-#define MAX_SHELVED 4096
+#define MAX_KEPT_FREE 4096
 /* A heap that must grow first cuts its spares, none of which fitted, to this part of its budget. */
 #define SPARE_SHARE 16
 #define DETACHED_ALIGNMENT_BYTES 128 /* that of the widest vector */
@@ -29,7 +29,7 @@ ashlar_status ash_arena_get(ashlar_pool *pool, ash_device *device, bool detached
     arena->pool = pool;
     arena->device = device;
     arena->detached = detached;
-    ash_shelf_init(&arena->shelf);
+    ash_free_list_init(&arena->free_list);
     arena->charged =
         !detached && !(supplier->spares_device && supplier->spares_device(pool, device));
     ash_heap_init(&arena->heap,
@@ -87,16 +87,16 @@ static void dissolve(ash_lease *lease)
         release_spare(arena);
 }
 
-void ash_arena_clear_shelf(ash_arena *arena)
+void ash_arena_clear_free_list(ash_arena *arena)
 {
-    while (arena->shelf.count)
-        dissolve(ash_shelf_pop(&arena->shelf));
+    while (arena->free_list.count)
+        dissolve(ash_free_list_pop(&arena->free_list));
 }
 
 bool ash_arena_trim(ash_arena *arena)
 {
-    bool had_any = arena->shelf.count > 0 || arena->heap.spare_count > 0;
-    ash_arena_clear_shelf(arena);
+    bool had_any = arena->free_list.count > 0 || arena->heap.spare_count > 0;
+    ash_arena_clear_free_list(arena);
     while (arena->heap.spare_count)
         release_spare(arena);
     return had_any;
@@ -106,7 +106,7 @@ void ash_arenas_destroy(ashlar_pool *pool)
 {
     for (ash_arena *arena = pool->arenas, *next = NULL; arena; arena = next) {
         next = arena->next;
-        ash_arena_clear_shelf(arena);
+        ash_arena_clear_free_list(arena);
         ash_heap_unfix(&arena->heap);
         ash_arena_trim(arena);
         free(arena);
@@ -121,7 +121,7 @@ uint64_t ash_arena_budget(const ash_arena *arena)
 }
 
 /* Negative where a budget was lowered below what is held. */
-static int64_t room_bytes(const ash_arena *arena)
+static int64_t available_bytes(const ash_arena *arena)
 {
     const ashlar_pool_stats *stats = &arena->pool->stats;
     int64_t room = (int64_t)ASH_MAX_SIZE;
@@ -130,9 +130,9 @@ static int64_t room_bytes(const ash_arena *arena)
     if (!arena->charged)
         return room;
     uint64_t budget_bytes = arena->device->budget_bytes;
-    int64_t device_room =
+    int64_t device_available =
         (int64_t)ASH_MIN(budget_bytes, ASH_MAX_SIZE) - (int64_t)arena->device->reserved_bytes;
-    return ASH_MIN(room, device_room);
+    return ASH_MIN(room, device_available);
 }
 
 static cl_int touch(const ash_slot *slot, void *user)
@@ -186,7 +186,7 @@ static ashlar_status grow(ash_arena *arena, uint64_t bytes)
     uint64_t budget_bytes = ASH_MIN(ash_arena_budget(arena), arena->device->info.memory_bytes);
     while (heap->spare_bytes > budget_bytes / SPARE_SHARE)
         release_spare(arena);
-    uint64_t room = (uint64_t)ASH_MAX(room_bytes(arena), 0);
+    uint64_t room = (uint64_t)ASH_MAX(available_bytes(arena), 0);
     uint64_t slab_bytes = ash_heap_growth(heap, bytes, room);
     if (heap->fixed) {
         slab_bytes = arena->pool->parent_bytes - arena->pool->parent_bytes % heap->alignment_bytes;
@@ -231,16 +231,16 @@ void ash_arena_unbind(const ash_span *span, const ashlar_block *block)
         clReleaseMemObject(block->buffer);
 }
 
-static bool take_shelved(ash_lease *lease)
+static bool take_freed(ash_lease *lease)
 {
-    ash_lease *shelved = ash_shelf_take(&lease->arena->shelf, lease->block.bytes);
-    if (!shelved)
+    ash_lease *freed = ash_free_list_take(&lease->arena->free_list, lease->block.bytes);
+    if (!freed)
         return false;
-    lease->block.buffer = shelved->block.buffer;
-    lease->block.zero_copy = shelved->block.zero_copy;
-    lease->span = shelved->span;
+    lease->block.buffer = freed->block.buffer;
+    lease->block.zero_copy = freed->block.zero_copy;
+    lease->span = freed->span;
     lease->span->holder = &lease->span;
-    free(shelved);
+    free(freed);
     return true;
 }
 
@@ -250,13 +250,13 @@ ashlar_status ash_arena_take(ash_lease *lease, bool may_grow)
     ash_heap *heap = &arena->heap;
     uint64_t bytes = lease->block.bytes;
     ash_heap_limit(heap, ash_arena_budget(arena), arena->device->info.max_alloc_bytes);
-    if (room_bytes(arena) < 0)
+    if (available_bytes(arena) < 0)
         ash_arena_trim(arena);
-    if (take_shelved(lease))
+    if (take_freed(lease))
         return ASHLAR_OK;
     /* A heap that cannot grow must not place a block behind one that only seems to be there. */
     if (heap->fixed)
-        ash_arena_clear_shelf(arena);
+        ash_arena_clear_free_list(arena);
     ASH_TRY(ash_heap_take(heap, bytes, may_grow, &lease->span));
     if (!lease->span && may_grow) {
         ASH_TRY(grow(arena, bytes));
@@ -274,13 +274,13 @@ ashlar_status ash_arena_take(ash_lease *lease, bool may_grow)
 
 void ash_arena_give(ash_lease *lease)
 {
-    ash_shelf *shelf = &lease->arena->shelf;
+    ash_free_list *free_list = &lease->arena->free_list;
     uint64_t limit_bytes = lease->arena->heap.slab_limit_bytes;
     if (!has_sub_buffer(lease->span, &lease->block) || lease->block.bytes > limit_bytes) {
         dissolve(lease);
         return;
     }
-    ash_shelf_put(shelf, lease);
-    while (shelf->count > MAX_SHELVED || shelf->bytes > limit_bytes)
-        dissolve(ash_shelf_pop(shelf));
+    ash_free_list_put(free_list, lease);
+    while (free_list->count > MAX_KEPT_FREE || free_list->bytes > limit_bytes)
+        dissolve(ash_free_list_pop(free_list));
 }

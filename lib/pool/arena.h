@@ -1,4 +1,5 @@
-/* Arenas: a heap with real memory behind it, within budgets. All of this needs the bank's lock. */
+/* Arenas: a heap with real memory behind it, within budgets. All of this needs the pool set's lock.
+ */
 #ifndef ASH_POOL_ARENA_H
 #define ASH_POOL_ARENA_H
 
@@ -19,10 +20,10 @@ ashlar_status ash_arena_take(ash_lease *lease, bool may_grow);
 /* Takes over a freed block that no command uses, lease and all. */
 void ash_arena_give(ash_lease *lease);
 
-/* Gives the spans of the blocks on the shelf back to the heap. */
-void ash_arena_clear_shelf(ash_arena *arena);
+/* Gives the spans of the blocks on the free list back to the heap. */
+void ash_arena_clear_free_list(ash_arena *arena);
 
-/* Clears an arena's shelf, releases its spares, and tells whether it had anything in either. */
+/* Clears an arena's free list, releases its spares, and tells whether it had anything in either. */
 bool ash_arena_trim(ash_arena *arena);
 
 /* Sets a block's memory to the start of a span; ash_arena_unbind() undoes that. */

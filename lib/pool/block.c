@@ -2,8 +2,8 @@
 #include "lib/base/number.h"
 #include "lib/base/params.h"
 #include "lib/pool/arena.h"
-#include "lib/pool/bank.h"
-#include "lib/pool/room.h"
+#include "lib/pool/pool_set.h"
+#include "lib/pool/reclaim.h"
 #include "lib/pool/wrap.h"
 
 #include <inttypes.h>
@@ -22,7 +22,7 @@ static ashlar_status allocate(ash_lease *lease, const ash_block_request *request
     if (pool->parent)
         ASH_TRY(ash_check_buffer_context(pool->parent, request->device));
     ASH_TRY(ash_arena_get(pool, request->device, request->detached, &lease->arena));
-    ASH_TRY(ash_room_find(lease));
+    ASH_TRY(ash_reclaim_for(lease));
     pool->stats.live_blocks++;
     pool->stats.live_bytes += request->bytes;
     return ASHLAR_OK;
@@ -44,17 +44,17 @@ static ashlar_status create(const ash_block_request *request, ashlar_pool *pool,
     lease->owner = request->owner;
     lease->raw = raw;
     atomic_init(&lease->exported, raw);
-    ash_bank_lock(pool->bank);
+    ash_pool_set_lock(pool->pool_set);
     ashlar_status status = request->host || request->buffer ? ash_wrap_block(lease, request)
                                                             : allocate(lease, request);
     if (status == ASHLAR_OK) {
         ash_pool_retain(pool);
-        lease->block.serial = ++pool->bank->blocks_made;
+        lease->block.serial = ++pool->pool_set->blocks_made;
         *block = &lease->block;
     } else {
         free(lease);
     }
-    ash_bank_unlock(pool->bank);
+    ash_pool_set_unlock(pool->pool_set);
     return status;
 }
 
@@ -71,11 +71,11 @@ void ash_block_release(ashlar_block *block)
     ash_lease *lease = ash_lease_of(block);
     ash_mark_release(block->unmapping);
     block->unmapping = NULL;
-    /* The bank tries again if this fails. */
+    /* The pool set tries again if this fails. */
     lease->needs_barrier = lease->arena && atomic_load(&lease->exported);
     if (lease->needs_barrier && !lease->barrier)
         lease->barrier = ash_barrier_create(block->device);
-    ash_bank_post(lease->pool->bank, lease);
+    ash_pool_set_post(lease->pool->pool_set, lease);
 }
 
 bool ash_block_idle(ashlar_block *block)
@@ -105,7 +105,7 @@ ashlar_status ashlar_pool_allocate(ashlar_pool *pool, const ashlar_block_params 
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "a block's name is longer than %d bytes",
                         ASHLAR_MAX_NAME);
     ash_block_request request = {.bytes = ours.bytes, .name = ours.name};
-    ASH_TRY(ash_context_device(pool->bank->context, ours.device, &request.device));
+    ASH_TRY(ash_context_device(pool->pool_set->context, ours.device, &request.device));
     return create(&request, pool, true, block);
 }
 
@@ -141,7 +141,7 @@ ashlar_status ashlar_pool_free_after(ashlar_pool *pool, ashlar_block *block, ash
     ash_lease *lease = ash_lease_of(block);
     ASH_TRY(check_pool(pool, lease));
     lease->fence = ash_fence_retain(fence);
-    ash_bank_post(pool->bank, lease);
+    ash_pool_set_post(pool->pool_set, lease);
     return ASHLAR_OK;
 }
 
@@ -156,16 +156,16 @@ static void free_if_raw(ash_lease *lease, void *user)
         *shared = ash_barrier_create(lease->block.device);
     lease->needs_barrier = true;
     lease->barrier = *shared;
-    ash_bank_post(lease->pool->bank, lease);
+    ash_pool_set_post(lease->pool->pool_set, lease);
 }
 
 ashlar_status ashlar_pool_reset(ashlar_pool *pool)
 {
     ASH_NEED(pool);
-    ash_bank *bank = pool->bank;
+    ash_pool_set *pool_set = pool->pool_set;
     ash_barrier *barriers[ASHLAR_MAX_DEVICES] = {0};
-    ash_bank_lock(bank);
+    ash_pool_set_lock(pool_set);
     ash_pool_each(pool, free_if_raw, barriers);
-    ash_bank_unlock(bank);
+    ash_pool_set_unlock(pool_set);
     return ASHLAR_OK;
 }

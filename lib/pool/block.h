@@ -2,7 +2,7 @@
 #ifndef ASH_POOL_BLOCK_H
 #define ASH_POOL_BLOCK_H
 
-#include "lib/device/job.h"
+#include "lib/schedule/job.h"
 
 #include <ashlar/pool.h>
 
@@ -55,7 +55,7 @@ bool ash_block_idle(ashlar_block *block);
 void ash_block_export(ashlar_block *block);
 
 /* The bytes that blocks could still get on a device, after spare slabs are given back. */
-uint64_t ash_device_room(ash_device *device);
+uint64_t ash_device_available_bytes(ash_device *device);
 
 /* An array that the user has released is still held by its work. Until the second call, which
  * follows the release of its blocks, a full pool waits for them. */

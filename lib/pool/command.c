@@ -1,6 +1,6 @@
 /* Enqueueing commands on blocks, each after the commands that it conflicts with. */
 #include "lib/pool/enqueue.h"
-#include "lib/pool/room.h"
+#include "lib/pool/reclaim.h"
 
 static bool is_out_of_memory(cl_int code)
 {
@@ -8,7 +8,7 @@ static bool is_out_of_memory(cl_int code)
 }
 
 static ashlar_status issue(ash_run *run, const ash_command *command, ash_mark *mark,
-                           bool may_make_room)
+                           bool may_reclaim)
 {
     ash_waits waits;
     waits.count = 0;
@@ -21,38 +21,38 @@ static ashlar_status issue(ash_run *run, const ash_command *command, ash_mark *m
                             lease->name);
         ash_history_order(&lease->history, mark->queue, command->uses[i].writes, &waits);
     }
-    bool bundled = command->launches && waits.count == 0 && ash_run_may_bundle(run, mark);
+    bool grouped = command->launches && waits.count == 0 && ash_run_may_group(run, mark);
     cl_event event = NULL;
     ash_slot slot = {mark->queue, waits.count, waits.count ? waits.events : NULL,
-                     bundled ? NULL : &event};
+                     grouped ? NULL : &event};
     cl_int code = command->enqueue(&slot, command->user);
-    if (is_out_of_memory(code) && may_make_room) {
-        ash_room_make(command->device);
+    if (is_out_of_memory(code) && may_reclaim) {
+        ash_reclaim_spares(command->device);
         code = command->enqueue(&slot, command->user);
     }
     if (code != CL_SUCCESS)
         return ash_opencl(code, command->call);
     mark->event = event;
-    if (bundled)
-        ash_run_bundle(run, mark);
+    if (grouped)
+        ash_run_group(run, mark);
     for (size_t i = 0; i < command->use_count; i++)
         ash_history_add(&ash_lease_of(command->uses[i].block)->history, mark,
                         command->uses[i].writes);
-    code = bundled ? CL_SUCCESS : clFlush(mark->queue);
+    code = grouped ? CL_SUCCESS : clFlush(mark->queue);
     /* A caller that fails gets no mark to wait for, and frees the host memory that this uses. */
     if (code != CL_SUCCESS)
         (void)ash_mark_wait(mark);
     return ash_opencl(code, "clFlush");
 }
 
-static ashlar_status enqueue(ash_run *run, const ash_command *command, bool may_make_room,
+static ashlar_status enqueue(ash_run *run, const ash_command *command, bool may_reclaim,
                              ash_mark **wanted)
 {
     cl_command_queue queue = NULL;
     ash_mark *mark = NULL;
     ASH_TRY(ash_run_lane(run, command->device, command->lane, &queue));
     ASH_TRY(ash_run_mark(run, command->device, queue, &mark));
-    ASH_TRY(issue(run, command, mark, may_make_room));
+    ASH_TRY(issue(run, command, mark, may_reclaim));
     if (wanted)
         *wanted = ash_mark_retain(mark);
     return ASHLAR_OK;

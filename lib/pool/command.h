@@ -2,8 +2,8 @@
 #ifndef ASH_POOL_COMMAND_H
 #define ASH_POOL_COMMAND_H
 
-#include "lib/device/program.h"
 #include "lib/pool/block.h"
+#include "lib/program/program.h"
 
 typedef struct ash_block_use {
     ashlar_block *block;

@@ -109,20 +109,20 @@ static bool retain_if_alive(ash_resource *owner)
 /* Locks and returns a block's owner if the block may move. */
 static ash_resource *seize(ash_lease *lease)
 {
-    ash_bank *bank = lease->pool->bank;
+    ash_pool_set *pool_set = lease->pool->pool_set;
     ash_hold *hold = malloc(sizeof *hold);
     if (!hold)
         return NULL;
-    pthread_mutex_lock(&bank->inbox_lock);
+    pthread_mutex_lock(&pool_set->inbox_lock);
     ash_resource *owner = lease->owner && retain_if_alive(lease->owner) ? lease->owner : NULL;
     bool locked = owner && pthread_mutex_trylock(&owner->lock) == 0;
-    pthread_mutex_unlock(&bank->inbox_lock);
+    pthread_mutex_unlock(&pool_set->inbox_lock);
     if (!owner) {
         free(hold);
         return NULL;
     }
-    *hold = (ash_hold){bank->holds, owner};
-    bank->holds = hold;
+    *hold = (ash_hold){pool_set->holds, owner};
+    pool_set->holds = hold;
     if (locked && !atomic_load(&owner->mapped) && !atomic_load(&owner->immovable) &&
         !lease->block.maps && !atomic_load(&lease->exported))
         return owner;

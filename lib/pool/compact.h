@@ -4,7 +4,7 @@
 
 #include "lib/pool/state.h"
 
-/* Needs the bank's lock. A block that cannot be moved, for any reason, stays as it is. */
+/* Needs the pool set's lock. A block that cannot be moved, for any reason, stays as it is. */
 void ash_compact(ash_arena *arena);
 
 #endif

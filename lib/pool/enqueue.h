@@ -4,7 +4,7 @@
 
 #include "lib/pool/command.h"
 
-/* Runs a command to its end. It makes no room, and so is safe under the bank's lock. */
+/* Runs a command to its end. It makes no room, and so is safe under the pool set's lock. */
 ashlar_status ash_enqueue_now(ash_command *command);
 
 #endif

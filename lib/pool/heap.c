@@ -35,7 +35,7 @@ static bool is_small(const ash_heap *heap, uint64_t bytes)
     return ash_round_up(bytes, heap->alignment_bytes) <= heap->slab_limit_bytes / BLOCKS_IN_SLAB;
 }
 
-uint64_t ash_heap_growth(const ash_heap *heap, uint64_t bytes, uint64_t room_bytes)
+uint64_t ash_heap_growth(const ash_heap *heap, uint64_t bytes, uint64_t available_bytes)
 {
     if (!is_small(heap, bytes))
         return bytes;
@@ -43,7 +43,7 @@ uint64_t ash_heap_growth(const ash_heap *heap, uint64_t bytes, uint64_t room_byt
     uint64_t wanted = ASH_MIN(heap->divided_bytes, CROWD_IN_SLAB * rounded);
     wanted = ASH_MAX(wanted, ASH_MAX(FIRST_SLAB_BYTES, BLOCKS_IN_SLAB * rounded));
     wanted = ASH_MIN(ash_round_up(wanted, heap->alignment_bytes), heap->slab_limit_bytes);
-    return wanted <= room_bytes ? wanted : bytes;
+    return wanted <= available_bytes ? wanted : bytes;
 }
 
 static void add_spare(ash_heap *heap, ash_slab *slab)

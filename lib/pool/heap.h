@@ -38,8 +38,8 @@ uint64_t ash_slab_limit(uint64_t budget_bytes);
 /* Sizes a heap's future slabs. */
 void ash_heap_limit(ash_heap *heap, uint64_t budget_bytes, uint64_t max_alloc_bytes);
 
-/* The size of the slab to add for a block that found no place, with `room_bytes` to spend. */
-uint64_t ash_heap_growth(const ash_heap *heap, uint64_t bytes, uint64_t room_bytes);
+/* The size of the slab to add for a block that found no place, with `available_bytes` to spend. */
+uint64_t ash_heap_growth(const ash_heap *heap, uint64_t bytes, uint64_t available_bytes);
 
 /* Adds an empty slab, of which the caller has set `bytes`. */
 ashlar_status ash_heap_add(ash_heap *heap, ash_slab *slab);

@@ -3,7 +3,7 @@
 #include "lib/base/params.h"
 #include "lib/base/text.h"
 #include "lib/pool/arena.h"
-#include "lib/pool/bank.h"
+#include "lib/pool/pool_set.h"
 #include "lib/pool/wrap.h"
 
 #include <inttypes.h>
@@ -54,7 +54,7 @@ static ashlar_status configure(ashlar_pool *pool, const ashlar_pool_params *para
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "only a subbuffer pool has a parent");
     if (params->parent && params->parent_bytes)
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "a pool takes `parent` or `parent_bytes`, not both");
-    const ashlar_context *context = pool->bank->context;
+    const ashlar_context *context = pool->pool_set->context;
     for (int i = 0; i < context->device_count; i++) {
         const ashlar_device_info *info = &context->devices[i].info;
         if (params->parent_bytes > info->max_alloc_bytes)
@@ -70,13 +70,13 @@ static ashlar_status configure(ashlar_pool *pool, const ashlar_pool_params *para
     return params->parent ? ash_wrap_parent(pool, params->parent) : ASHLAR_OK;
 }
 
-static ashlar_status add_pool(ash_bank *bank, const ashlar_pool_params *params, bool builtin,
-                              ashlar_pool **made)
+static ashlar_status add_pool(ash_pool_set *pool_set, const ashlar_pool_params *params,
+                              bool builtin, ashlar_pool **made)
 {
     ashlar_pool *pool = calloc(1, sizeof *pool);
     if (!pool)
         return ASH_FAIL_MEMORY();
-    pool->bank = bank;
+    pool->pool_set = pool_set;
     pool->builtin = builtin;
     atomic_init(&pool->references, 1);
     ashlar_status status = configure(pool, params);
@@ -85,8 +85,8 @@ static ashlar_status add_pool(ash_bank *bank, const ashlar_pool_params *params, 
         free(pool);
         return status;
     }
-    pool->next = bank->pools;
-    *made = bank->pools = pool;
+    pool->next = pool_set->pools;
+    *made = pool_set->pools = pool;
     return ASHLAR_OK;
 }
 
@@ -96,12 +96,12 @@ ashlar_status ashlar_pool_create(ashlar_context *context, const ashlar_pool_para
     ASH_NEED(context);
     ASH_NEED(pool);
     ashlar_pool_params ours;
-    ash_bank *bank = NULL;
+    ash_pool_set *pool_set = NULL;
     ASH_TRY(ASH_READ_PARAMS(&ours, params));
-    ASH_TRY(ash_bank_get(context, &bank));
-    ash_bank_lock(bank);
-    ashlar_status status = add_pool(bank, &ours, false, pool);
-    ash_bank_unlock(bank);
+    ASH_TRY(ash_pool_set_get(context, &pool_set));
+    ash_pool_set_lock(pool_set);
+    ashlar_status status = add_pool(pool_set, &ours, false, pool);
+    ash_pool_set_unlock(pool_set);
     return status;
 }
 
@@ -111,16 +111,17 @@ ashlar_status ashlar_pool_named(ashlar_context *context, const char *name, ashla
     ASH_NEED(name);
     ASH_NEED(pool);
     int index = 0;
-    ash_bank *bank = NULL;
+    ash_pool_set *pool_set = NULL;
     ASH_TRY(find_supplier(name, &index));
-    ASH_TRY(ash_bank_get(context, &bank));
+    ASH_TRY(ash_pool_set_get(context, &pool_set));
     ashlar_status status = ASHLAR_OK;
-    ash_bank_lock(bank);
-    if (!bank->builtin[index])
-        status = add_pool(bank, &(ashlar_pool_params){.kind = name}, true, &bank->builtin[index]);
+    ash_pool_set_lock(pool_set);
+    if (!pool_set->builtin[index])
+        status = add_pool(pool_set, &(ashlar_pool_params){.kind = name}, true,
+                          &pool_set->builtin[index]);
     if (status == ASHLAR_OK)
-        *pool = bank->builtin[index];
-    ash_bank_unlock(bank);
+        *pool = pool_set->builtin[index];
+    ash_pool_set_unlock(pool_set);
     return status;
 }
 
@@ -139,9 +140,9 @@ ashlar_pool *ash_pool_retain(ashlar_pool *pool)
 
 void ash_pool_drop(ashlar_pool *pool)
 {
-    ash_bank *bank = pool->bank;
+    ash_pool_set *pool_set = pool->pool_set;
     if (atomic_fetch_sub(&pool->references, 1) == 1)
-        ash_bank_post(bank, NULL);
+        ash_pool_set_post(pool_set, NULL);
 }
 
 void ashlar_pool_release(ashlar_pool *pool)
@@ -152,25 +153,25 @@ void ashlar_pool_release(ashlar_pool *pool)
 
 ashlar_context *ash_pool_context(const ashlar_pool *pool)
 {
-    return pool->bank->context;
+    return pool->pool_set->context;
 }
 
 ashlar_status ashlar_pool_set_budget(ashlar_pool *pool, uint64_t budget_bytes)
 {
     ASH_NEED(pool);
-    ash_bank_lock(pool->bank);
+    ash_pool_set_lock(pool->pool_set);
     pool->stats.budget_bytes = ASH_MIN(budget_bytes, ASH_MAX_SIZE);
-    ash_bank_unlock(pool->bank);
+    ash_pool_set_unlock(pool->pool_set);
     return ASHLAR_OK;
 }
 
 ashlar_status ashlar_pool_trim(ashlar_pool *pool)
 {
     ASH_NEED(pool);
-    ash_bank_lock(pool->bank);
-    ash_bank_reap(pool->bank);
+    ash_pool_set_lock(pool->pool_set);
+    ash_pool_set_reap(pool->pool_set);
     for (ash_arena *arena = pool->arenas; arena; arena = arena->next)
         ash_arena_trim(arena);
-    ash_bank_unlock(pool->bank);
+    ash_pool_set_unlock(pool->pool_set);
     return ASHLAR_OK;
 }

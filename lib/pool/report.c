@@ -2,7 +2,7 @@
 #include "lib/base/number.h"
 #include "lib/base/params.h"
 #include "lib/base/text.h"
-#include "lib/pool/bank.h"
+#include "lib/pool/pool_set.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -10,8 +10,8 @@
 ashlar_status ashlar_pool_get_stats(ashlar_pool *pool, ashlar_pool_stats *stats)
 {
     ASH_NEED(pool);
-    ash_bank_lock(pool->bank);
-    ash_bank_tidy(pool->bank);
+    ash_pool_set_lock(pool->pool_set);
+    ash_pool_set_tidy(pool->pool_set);
     ashlar_pool_stats ours = pool->stats;
     for (const ash_arena *arena = pool->arenas; arena; arena = arena->next) {
         uint64_t bytes = ash_allocator_largest(&arena->heap.allocator);
@@ -19,7 +19,7 @@ ashlar_status ashlar_pool_get_stats(ashlar_pool *pool, ashlar_pool_stats *stats)
             bytes = ASH_MAX(bytes, slab->bytes);
         ours.largest_free_bytes = ASH_MAX(ours.largest_free_bytes, bytes);
     }
-    ash_bank_unlock(pool->bank);
+    ash_pool_set_unlock(pool->pool_set);
     ours.uploaded_bytes = pool->uploaded_bytes;
     ours.downloaded_bytes = pool->downloaded_bytes;
     return ASH_WRITE_INFO(stats, &ours);
@@ -56,8 +56,8 @@ ashlar_status ashlar_pool_dump(ashlar_pool *pool, char **text)
     ASH_NEED(pool);
     ASH_NEED(text);
     ashlar_text map = {0};
-    ash_bank_lock(pool->bank);
-    ash_bank_tidy(pool->bank);
+    ash_pool_set_lock(pool->pool_set);
+    ash_pool_set_tidy(pool->pool_set);
     ashlar_text_add(&map, "ashlar-pool 1\npool %s %" PRIu64 "\n", pool->name,
                     pool->stats.budget_bytes);
     for (const ash_arena *arena = pool->arenas; arena; arena = arena->next) {
@@ -66,7 +66,7 @@ ashlar_status ashlar_pool_dump(ashlar_pool *pool, char **text)
         for (ash_slab *slab = TAILQ_FIRST(&arena->heap.spares); slab; slab = TAILQ_NEXT(slab, link))
             dump_slab(&map, arena, slab);
     }
-    ash_bank_unlock(pool->bank);
+    ash_pool_set_unlock(pool->pool_set);
     ashlar_status status = ash_text_status(&map);
     if (status == ASHLAR_OK)
         *text = map.data;

@@ -1,16 +1,16 @@
 /* What a context's pools are made of.
  *
- * One lock, the bank's, guards every pool, arena and slab of a context, since making room for one
- * pool takes from all. Freeing never waits for it: a freed block goes to an inbox, which whoever
- * holds the lock empties. From there it is pending until its commands are done.
+ * One lock, the pool set's, guards every pool, arena and slab of a context, since making room for
+ * one pool takes from all. Freeing never waits for it: a freed block goes to an inbox, which
+ * whoever holds the lock empties. From there it is pending until its commands are done.
  */
 #ifndef ASH_POOL_STATE_H
 #define ASH_POOL_STATE_H
 
 #include "lib/pool/block.h"
+#include "lib/pool/free_list.h"
 #include "lib/pool/heap.h"
 #include "lib/pool/history.h"
-#include "lib/pool/shelf.h"
 
 #define ASH_BUILTIN_POOLS 4
 
@@ -43,7 +43,7 @@ struct ash_arena {
     bool detached;
     bool charged; /* to the device's budget */
     ash_heap heap;
-    ash_shelf shelf;
+    ash_free_list free_list;
 };
 
 /* Memory of the caller's that is wrapped. */
@@ -78,7 +78,7 @@ typedef struct ash_lease {
     ash_barrier *barrier;
     ashlar_fence *fence;
     uint64_t serial;             /* its turn among the freed; 0 until it is pending */
-    TAILQ_ENTRY(ash_lease) link; /* in the inbox, then among the pending, then on a shelf */
+    TAILQ_ENTRY(ash_lease) link; /* in the inbox, then among the pending, then on a free list */
     LIST_ENTRY(ash_lease) bin_link;
     char name[ASHLAR_MAX_NAME + 1];
 } ash_lease;
@@ -92,7 +92,7 @@ typedef struct ash_hold {
     ash_resource *owner;
 } ash_hold;
 
-typedef struct ash_bank {
+typedef struct ash_pool_set {
     ashlar_context *context;
     pthread_mutex_t lock;
     ashlar_pool *pools;
@@ -109,11 +109,11 @@ typedef struct ash_bank {
     pthread_mutex_t inbox_lock; /* only ever held for a few instructions */
     struct ash_leases inbox;
     atomic_bool has_mail; /* a block was freed, or a pool lost its last reference */
-} ash_bank;
+} ash_pool_set;
 
 struct ashlar_pool {
     ashlar_pool *next;
-    ash_bank *bank;
+    ash_pool_set *pool_set;
     atomic_size_t references;
     bool builtin;
     const ash_supplier *supplier;

@@ -2,13 +2,13 @@
 #include "lib/pool/wrap.h"
 
 #include "lib/pool/arena.h"
-#include "lib/pool/bank.h"
+#include "lib/pool/pool_set.h"
 
 #include <inttypes.h>
 
-static const ash_wrapping *find_conflict(const ash_bank *bank, const ash_wrapping *wanted)
+static const ash_wrapping *find_conflict(const ash_pool_set *pool_set, const ash_wrapping *wanted)
 {
-    for (const ash_wrapping *wrapping = LIST_FIRST(&bank->wrappings); wrapping;
+    for (const ash_wrapping *wrapping = LIST_FIRST(&pool_set->wrappings); wrapping;
          wrapping = LIST_NEXT(wrapping, link))
         if (wrapping->root == wanted->root && !(wrapping->read_only && wanted->read_only) &&
             wrapping->start < wanted->start + wanted->bytes &&
@@ -17,20 +17,21 @@ static const ash_wrapping *find_conflict(const ash_bank *bank, const ash_wrappin
     return NULL;
 }
 
-static ashlar_status stake(ash_bank *bank, ash_wrapping *wrapping, ash_wrapping wanted)
+static ashlar_status stake(ash_pool_set *pool_set, ash_wrapping *wrapping, ash_wrapping wanted)
 {
     /* A released array keeps its wrapping until its commands are done. */
-    uint64_t serial = bank->serial;
-    for (int naps = 0; find_conflict(bank, &wanted) && ash_bank_await(bank, &serial, &naps);)
+    uint64_t serial = pool_set->serial;
+    for (int naps = 0;
+         find_conflict(pool_set, &wanted) && ash_pool_set_await(pool_set, &serial, &naps);)
         continue;
-    const ash_wrapping *conflict = find_conflict(bank, &wanted);
+    const ash_wrapping *conflict = find_conflict(pool_set, &wanted);
     if (conflict)
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT,
                         "the %" PRIu64 " bytes to wrap for \"%s\" overlap the %" PRIu64
                         " that \"%s\" wraps; make a view instead, or wrap both read-only",
                         wanted.bytes, wanted.name, conflict->bytes, conflict->name);
     *wrapping = wanted;
-    LIST_INSERT_HEAD(&bank->wrappings, wrapping, link);
+    LIST_INSERT_HEAD(&pool_set->wrappings, wrapping, link);
     return ASHLAR_OK;
 }
 
@@ -89,12 +90,12 @@ ashlar_status ash_wrap_parent(ashlar_pool *pool, cl_mem parent)
     if (wanted.root != parent)
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT,
                         "the parent is itself a sub-buffer, and OpenCL divides those no further");
-    const ashlar_context *context = pool->bank->context;
+    const ashlar_context *context = pool->pool_set->context;
     ashlar_status status = ASHLAR_ERROR_ARGUMENT;
     for (int i = 0; i < context->device_count && status == ASHLAR_ERROR_ARGUMENT; i++)
         status = ash_check_buffer_context(parent, &context->devices[i]);
     ASH_TRY(status);
-    ASH_TRY(stake(pool->bank, &pool->parent_wrapping, wanted));
+    ASH_TRY(stake(pool->pool_set, &pool->parent_wrapping, wanted));
     ASH_TRY(ash_opencl(clRetainMemObject(parent), "clRetainMemObject"));
     pool->parent = parent;
     pool->parent_bytes = wanted.bytes;
@@ -112,7 +113,7 @@ static ashlar_status wrap_buffer(ash_lease *lease, const ash_block_request *requ
                         "the buffer has %" PRIu64 " bytes, but the layout needs %" PRIu64,
                         wanted.bytes, request->bytes);
     wanted.bytes = request->bytes;
-    ASH_TRY(stake(lease->pool->bank, &lease->wrapping, wanted));
+    ASH_TRY(stake(lease->pool->pool_set, &lease->wrapping, wanted));
     ASH_TRY(ash_opencl(clRetainMemObject(request->buffer), "clRetainMemObject"));
     lease->block.buffer = request->buffer;
     /* A driver may shadow a host pointer that it finds misaligned. */
@@ -130,7 +131,7 @@ static ashlar_status wrap_host(ash_lease *lease, const ash_block_request *reques
                            .bytes = request->bytes,
                            .read_only = request->read_only,
                            .name = lease->name};
-    ASH_TRY(stake(lease->pool->bank, &lease->wrapping, wanted));
+    ASH_TRY(stake(lease->pool->pool_set, &lease->wrapping, wanted));
     if (request->detached) {
         lease->block.host = request->host;
         return ASHLAR_OK;

@@ -4,7 +4,7 @@
 
 #include "lib/pool/state.h"
 
-/* These need the bank's lock, and the first two may let go of it for a while. */
+/* These need the pool set's lock, and the first two may let go of it for a while. */
 
 ashlar_status ash_wrap_block(ash_lease *lease, const ash_block_request *request);
 

@@ -4,7 +4,7 @@
 #include "lib/base/number.h"
 #include "lib/base/params.h"
 #include "lib/base/text.h"
-#include "lib/launch/tokens.h"
+#include "lib/source/tokens.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -58,7 +58,7 @@ static ashlar_status add_value(ash_request *request, const ashlar_arg *arg)
     if (!arg->value)
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "a query's argument '%s' is no array and no value",
                         arg->name);
-    void *room = malloc(ash_value_room(arg));
+    void *room = malloc(ash_value_max_bytes(arg));
     if (!room)
         return ASH_FAIL_MEMORY();
     ashlar_status status = ash_value_read(arg, room, &request->values[request->value_count]);

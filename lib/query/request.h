@@ -2,9 +2,9 @@
 #ifndef ASH_QUERY_REQUEST_H
 #define ASH_QUERY_REQUEST_H
 
-#include "lib/launch/spread.h"
 #include "lib/launch/value.h"
 #include "lib/query/query.h"
+#include "lib/spread/spread.h"
 
 #define ASH_MAX_INPUTS (ASHLAR_MAX_BINDINGS - 2)
 #define ASH_MAX_QUERY_VALUES 64

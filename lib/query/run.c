@@ -42,9 +42,10 @@ static ashlar_status run_aggregate(ash_run *run, const query_job *self)
                                ? ash_query_histogram(run, &self->request, cells)
                                : ash_query_aggregate(run, &self->request, cells);
     if (status == ASHLAR_OK) {
-        ash_host_span span = ash_host_span_packed(result->store->type, &result->view.shape, cells);
+        ash_host_region region =
+            ash_host_region_packed(result->store->type, &result->view.shape, cells);
         ash_store_written(result->store);
-        status = ash_transfer_part(run, ASH_UP, result, &span);
+        status = ash_transfer_part(run, ASH_UP, result, &region);
     }
     free(cells);
     return status;

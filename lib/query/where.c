@@ -145,7 +145,7 @@ static uint64_t chunk_cells(const keeping *work, const ash_task *task, bool in_h
         return most;
     uint64_t bytes = cell_bytes(request) + request->ending->size_bytes;
     uint64_t room = ASH_MAX(cells / 64 * cell_bytes(request), LEAST_CHUNK_BYTES);
-    room = ASH_MIN(room, ash_device_room(work->device) / 4);
+    room = ASH_MIN(room, ash_device_available_bytes(work->device) / 4);
     return ASH_MIN(room / bytes, most);
 }
 

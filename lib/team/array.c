@@ -76,7 +76,7 @@ static ashlar_status read_split(making *work)
 }
 
 /* The piece and its halo on the axes that are cut, with room for wrapped borders. */
-static ashlar_box room_for(const making *work)
+static ashlar_box box_to_store(const making *work)
 {
     ashlar_box room = work->peers->own;
     const ashlar_shape *shape = &work->params.shape;
@@ -111,7 +111,7 @@ static ashlar_status make(making *work, const ashlar_array_params *given, ashlar
     work->peers->serial = team->arrays_made;
     work->peers->own = work->peers->pieces[team->rank];
     work->digest = ash_digest(params->type->digest, work->peers->pieces, piece_bytes);
-    ashlar_box room = room_for(work);
+    ashlar_box room = box_to_store(work);
     params->split = NULL;
     ASH_TRY(ash_store_create_piece(team->context, params, &work->peers->own, &room, &work->store));
     work->store->peers = work->peers;

@@ -111,9 +111,9 @@ static ashlar_status stage(const dealing *work, const ashlar_box *box, bool at_r
     if (!at_root)
         return work->gathers ? ashlar_download(work->array, work->buffer, &params, NULL)
                              : ashlar_upload(work->array, work->buffer, &params, NULL);
-    ash_host_span all = ash_host_span_packed(part->store->type, &part->view.shape, work->host);
-    ash_host_span cells = ash_host_span_crop(&all, box);
-    ash_host_span packed = ash_host_span_packed(cells.type, &cells.view.shape, work->buffer);
+    ash_host_region all = ash_host_region_packed(part->store->type, &part->view.shape, work->host);
+    ash_host_region cells = ash_host_region_crop(&all, box);
+    ash_host_region packed = ash_host_region_packed(cells.type, &cells.view.shape, work->buffer);
     return ash_host_copy_now(work->team->context, work->gathers ? &cells : &packed,
                              work->gathers ? &packed : &cells);
 }

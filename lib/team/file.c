@@ -50,20 +50,20 @@ static ashlar_status move_chunk(void *user, const ashlar_box *chunk, int plane, 
     return take_round(place->team, &box, data, &any);
 }
 
-/* Reads from `source`, or with none writes. */
+/* Reads from `input`, or with none writes. */
 static ashlar_status move_pieces(placing *place, ashlar_array *array, const char *path,
-                                 const ash_file_source *source)
+                                 const ash_input_file *input)
 {
     ash_team *team = place->team;
     place->shape = &array->part.view.shape;
     place->piece = ash_part_held(&array->part);
     ashlar_array own = {
         .part = {array->part.store, ash_view_crop(&array->part.view, &place->piece)}};
-    ASH_TRY(ash_team_agree(team, team->link->open(team, path, !source)));
+    ASH_TRY(ash_team_agree(team, team->link->open(team, path, !input)));
     ash_error error = {0};
     ash_channel channel = {move_chunk, place};
-    ash_error_keep(&error, source ? ash_file_decode(source, &own, &channel)
-                                  : ash_file_encode(&own, &channel));
+    ash_error_keep(&error, input ? ash_file_decode(input, &own, &channel)
+                                 : ash_file_encode(&own, &channel));
     for (bool any = true; any;)
         ash_error_keep(&error, take_round(team, &(ash_file_box){0}, NULL, &any));
     ash_error_keep(&error, team->link->close(team));
@@ -81,64 +81,63 @@ static ashlar_status read_params(const char *path, const ashlar_file_params *par
     return ASHLAR_OK;
 }
 
-static ashlar_status open_source(ash_file_source *source, const char *path,
-                                 const ashlar_array_params *wanted,
-                                 const ashlar_file_params *params)
+static ashlar_status open_input(ash_input_file *input, const char *path,
+                                const ashlar_array_params *wanted, const ashlar_file_params *params)
 {
     bool raw = false;
     ASH_TRY(read_params(path, params, &raw));
-    return ash_name_file(ash_file_source_open(source, path, wanted, raw, false), path);
+    return ash_name_file(ash_input_file_open(input, path, wanted, raw, false), path);
 }
 
-static ashlar_status read_source(ash_team *team, const ash_file_source *source, const char *path,
-                                 ashlar_array *array)
+static ashlar_status read_input(ash_team *team, const ash_input_file *input, const char *path,
+                                ashlar_array *array)
 {
-    const ash_npy_header *header = &source->header;
+    const ash_npy_header *header = &input->header;
     ASH_TRY(ash_team_agree_on(team, ASHLAR_OK, "the cells of %.800s from byte %zu (%016" PRIx64 ")",
                               path, header->bytes, ash_team_digest(header->fortran, &array->part)));
-    placing place = {team, .fortran = header->fortran, header->bytes, source->item_bytes};
-    return ash_name_file(move_pieces(&place, array, path, source), path);
+    placing place = {team, .fortran = header->fortran, header->bytes, input->item_bytes};
+    return ash_name_file(move_pieces(&place, array, path, input), path);
 }
 
 ashlar_status ash_team_load(ash_team *team, const char *path,
                             const ashlar_array_params *array_params,
                             const ashlar_file_params *params, ashlar_array **array)
 {
-    ash_file_source source = {.descriptor = -1};
+    ash_input_file input = {.descriptor = -1};
     ashlar_array_params wanted;
     ashlar_status status = ASH_READ_PARAMS(&wanted, array_params);
     if (status == ASHLAR_OK)
-        status = open_source(&source, path, &wanted, params);
+        status = open_input(&input, path, &wanted, params);
     status = ash_team_agree(team, status);
-    wanted.type = source.type;
-    wanted.shape = source.shape;
+    wanted.type = input.type;
+    wanted.shape = input.shape;
     if (array)
         *array = NULL;
     if (status == ASHLAR_OK)
         status = ash_team_create(team, &wanted, array);
     if (status == ASHLAR_OK && array &&
-        (status = read_source(team, &source, path, *array)) != ASHLAR_OK) {
+        (status = read_input(team, &input, path, *array)) != ASHLAR_OK) {
         ashlar_array_release(*array);
         *array = NULL;
     }
-    ash_file_source_close(&source);
+    ash_input_file_close(&input);
     return status;
 }
 
 ashlar_status ash_team_read(ash_team *team, ashlar_array *array, const char *path,
                             const ashlar_file_params *params)
 {
-    ash_file_source source = {.descriptor = -1};
+    ash_input_file input = {.descriptor = -1};
     ashlar_status status = ash_team_check(team, array);
     if (status == ASHLAR_OK) {
         ashlar_array_params wanted = {.type = array->part.store->type,
                                       .shape = array->part.view.shape};
-        status = open_source(&source, path, &wanted, params);
+        status = open_input(&input, path, &wanted, params);
     }
     status = ash_team_agree(team, status);
     if (status == ASHLAR_OK)
-        status = read_source(team, &source, path, array);
-    ash_file_source_close(&source);
+        status = read_input(team, &input, path, array);
+    ash_input_file_close(&input);
     return status;
 }
 

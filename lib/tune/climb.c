@@ -81,10 +81,10 @@ static bool fits(const ash_climb *climb, const ashlar_traversal *traversal)
 {
     for (int i = 0; i < climb->axis_count; i++) {
         int axis = climb->axes[i];
-        int64_t span = (int64_t)traversal->group[axis] * traversal->cells[axis];
-        if (span < 1 || span > ASH_MAX_TRAVERSAL_EDGE ||
-            (span >= 2 * climb->extent[i] &&
-             span > (int64_t)climb->start.group[axis] * climb->start.cells[axis]))
+        int64_t width = (int64_t)traversal->group[axis] * traversal->cells[axis];
+        if (width < 1 || width > ASH_MAX_TRAVERSAL_EDGE ||
+            (width >= 2 * climb->extent[i] &&
+             width > (int64_t)climb->start.group[axis] * climb->start.cells[axis]))
             return false;
     }
     return (climb->tiles || product(traversal->group) <= MAX_ITEMS) &&

@@ -5,8 +5,8 @@
 #include "lib/base/box.h"
 #include "lib/base/error.h"
 #include "lib/base/number.h"
+#include "lib/codegen/differ.h"
 #include "lib/move/cut.h"
-#include "lib/tune/differ.h"
 
 #include <ashlar/move.h>
 
@@ -43,7 +43,7 @@ static ash_cut cut_shard(const ash_subject *subject, const ashlar_shard_info *sh
     memcpy(shape.extent, shard->owned.extent, sizeof shape.extent);
     uint64_t cells = UINT64_MAX;
     if (subject->copy->part.store->detached || subject->reference->part.store->detached)
-        cells = ash_device_room(&subject->info.context->devices[shard->device]) / 4 /
+        cells = ash_device_available_bytes(&subject->info.context->devices[shard->device]) / 4 /
                 subject->info.type->size_bytes;
     return ash_cut_shape(&shape, cells);
 }

@@ -6,7 +6,7 @@
 #include "lib/base/type.h"
 #include "lib/device/clock.h"
 #include "lib/device/device.h"
-#include "lib/tune/cache.h"
+#include "lib/tune/picks.h"
 #include "lib/tune/recipe.h"
 #include "lib/tune/trial.h"
 
@@ -284,7 +284,7 @@ static ashlar_status run_search(search *self, const ashlar_tune_params *params)
     if (self->plain)
         ash_tuning_merge(self->tuning, self->plain);
     if (!self->params.no_cache)
-        ash_cache_tuning(&self->stage, self->tuning);
+        ash_picks_save(&self->stage, self->tuning);
     return ASHLAR_OK;
 }
 

@@ -4,8 +4,8 @@
 #include "lib/array/array.h"
 #include "lib/base/box.h"
 #include "lib/device/clock.h"
+#include "lib/sparse/sparse.h"
 #include "lib/tune/compare.h"
-#include "lib/tune/sparse.h"
 
 #include <ashlar/move.h>
 

@@ -1,5 +1,5 @@
 /* Choosing devices, wrapping the caller's objects, and the end of a context. */
-#include "lib/device/job.h"
+#include "lib/schedule/job.h"
 #include "tests/support/support.h"
 
 #include <ctype.h>
@@ -211,15 +211,15 @@ static void tell_owned(ash_owned *owned)
     tell(&((teller *)owned)->letter);
 }
 
-static bool oldest_has_gone(ash_notice *notice)
+static bool oldest_has_gone(ash_callback *callback)
 {
-    (void)notice;
+    (void)callback;
     return strchr(story, '1');
 }
 
-static void tell_notice(ash_notice *notice)
+static void tell_callback(ash_callback *callback)
 {
-    (void)notice;
+    (void)callback;
     tell("n");
 }
 
@@ -237,7 +237,7 @@ static ashlar_status create_second(ashlar_context *context, void **state)
     return ASHLAR_OK;
 }
 
-START_TEST(a_context_frees_handles_then_notices_then_services)
+START_TEST(a_context_frees_handles_then_callbacks_then_services)
 {
     ashlar_context *context = test_context(NULL);
     teller tellers[] = {{.letter = '1'}, {.letter = '2'}, {.letter = '3'}};
@@ -245,8 +245,8 @@ START_TEST(a_context_frees_handles_then_notices_then_services)
         ash_own(context, &tellers[i].owned, tell_owned);
     ash_disown(context, &tellers[1].owned);
     ash_disown(context, &tellers[1].owned);
-    ash_notice notice = {.ready = oldest_has_gone, .call = tell_notice};
-    ash_when_done(context, &notice);
+    ash_callback callback = {.ready = oldest_has_gone, .call = tell_callback};
+    ash_when_done(context, &callback);
     void *state = NULL;
     OK(ash_context_service(context, ASH_SERVICE_STAGING, create_second, tell, &state));
     OK(ash_context_service(context, ASH_SERVICE_STAGING, create_first, tell, &state));
@@ -266,6 +266,6 @@ Suite *test_suite(void)
     tcase_add_test(tests, with_no_driver_the_message_says_what_to_install);
     tcase_add_loop_test(tests, the_callers_context_and_queue_are_used_and_outlive_ours, 0, 2);
     tcase_add_test(tests, a_context_of_sub_devices_runs_kernels);
-    tcase_add_test(tests, a_context_frees_handles_then_notices_then_services);
+    tcase_add_test(tests, a_context_frees_handles_then_callbacks_then_services);
     return suite;
 }

@@ -2,7 +2,7 @@
  * then either refused or read as it was written. The script gives it a cache of its own. */
 #include "tests/fuzz/fuzz.h"
 
-#include "lib/device/program.h"
+#include "lib/program/program.h"
 
 #include <fcntl.h>
 #include <glob.h>

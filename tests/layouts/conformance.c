@@ -1,6 +1,6 @@
 /* One suite over every layout: any rank and extents, and the same indexes on host and device. */
 #include "lib/base/number.h"
-#include "lib/tune/probe.h"
+#include "lib/validate/probe.h"
 #include "tests/layouts/cases.h"
 
 #include <stdlib.h>

@@ -39,8 +39,8 @@ START_TEST(tiles_for_a_cpu_match_the_model)
 }
 END_TEST
 
-/* There are more boxes than kept tilings, and each comes twice. */
-START_TEST(boxes_of_one_array_never_get_each_others_tiling)
+/* There are more boxes than kept tile plans, and each comes twice. */
+START_TEST(boxes_of_one_array_never_get_each_others_tile_plan)
 {
     ashlar_context *context = test_context(NULL);
     for (int64_t i = 0; i < 160; i++) {
@@ -175,7 +175,7 @@ Suite *test_suite(void)
     TCase *tiles = test_case(suite, "tiles");
     tcase_add_loop_test(tiles, tiles_for_a_gpu_match_the_model, 0, COUNT(tiled));
     tcase_add_loop_test(tiles, tiles_for_a_cpu_match_the_model, 0, COUNT(tiled));
-    tcase_add_test(tiles, boxes_of_one_array_never_get_each_others_tiling);
+    tcase_add_test(tiles, boxes_of_one_array_never_get_each_others_tile_plan);
     TCase *others = test_case(suite, "others");
     tcase_add_loop_test(others, copies_of_split_sparse_and_segmented_storage_match_the_model, 0,
                         COUNT(general));

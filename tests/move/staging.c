@@ -49,7 +49,7 @@ static void check_both_ways(const model *array)
     OK(ashlar_unmap(array->array, NULL));
 }
 
-START_TEST(an_array_larger_than_the_ring_arrives_whole)
+START_TEST(an_array_larger_than_the_pipeline_arrives_whole)
 {
     start(1);
     model array = make((ashlar_shape){3, {43, 509, 515}}, _i ? "brick:8" : "linear", 0, NULL);
@@ -228,6 +228,6 @@ Suite *test_suite(void)
     tcase_add_test(tests, threads_copy_at_once_between_host_arrays_and_their_own_windows);
     TCase *large = test_case(suite, "large");
     tcase_add_checked_fixture(large, NULL, tear_down);
-    tcase_add_loop_test(large, an_array_larger_than_the_ring_arrives_whole, 0, 2);
+    tcase_add_loop_test(large, an_array_larger_than_the_pipeline_arrives_whole, 0, 2);
     return suite;
 }

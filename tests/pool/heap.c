@@ -176,7 +176,7 @@ END_TEST
 /* A heap under a budget, whose slabs are only numbers. */
 typedef struct ledger {
     ash_heap heap;
-    uint64_t room_bytes;
+    uint64_t available_bytes;
     bool compacts;
     unsigned steps;
     ash_span *spans[TRACE_SLOTS];
@@ -195,12 +195,12 @@ static bool take_or_grow(ledger *l, uint64_t bytes, ash_span **span)
     HOLDS(ash_heap_take(&l->heap, bytes, true, span) == ASHLAR_OK);
     if (*span)
         return true;
-    if (ash_heap_growth(&l->heap, bytes, l->room_bytes) > l->room_bytes)
-        l->room_bytes += release_spares(&l->heap);
-    uint64_t slab_bytes = ash_heap_growth(&l->heap, bytes, l->room_bytes);
-    if (slab_bytes > l->room_bytes)
+    if (ash_heap_growth(&l->heap, bytes, l->available_bytes) > l->available_bytes)
+        l->available_bytes += release_spares(&l->heap);
+    uint64_t slab_bytes = ash_heap_growth(&l->heap, bytes, l->available_bytes);
+    if (slab_bytes > l->available_bytes)
         return false;
-    l->room_bytes -= slab_bytes;
+    l->available_bytes -= slab_bytes;
     add_slab(&l->heap, slab_bytes);
     HOLDS(ash_heap_take(&l->heap, bytes, true, span) == ASHLAR_OK && *span);
     return true;
@@ -229,13 +229,13 @@ START_TEST(a_million_steps_are_refused_only_near_the_budget)
     static const uint64_t budgets[] = {UINT64_C(64) << 20, UINT64_C(1) << 30, UINT64_C(80) << 30};
     uint64_t budget_bytes = budgets[_i / 2];
     ledger *l = test_allocate(sizeof *l);
-    l->room_bytes = budget_bytes;
+    l->available_bytes = budget_bytes;
     l->compacts = _i % 2;
     ash_heap_init(&l->heap, 512, false);
     ash_heap_limit(&l->heap, budget_bytes, budget_bytes / 4);
     double worst = trace_run(&(trace){budget_bytes, 1000000, ledger_take, ledger_give, l});
     ck_assert_double_gt(worst, l->compacts ? 0.97 : 0.85);
-    ck_assert_uint_eq(l->room_bytes + release_spares(&l->heap), budget_bytes);
+    ck_assert_uint_eq(l->available_bytes + release_spares(&l->heap), budget_bytes);
     free(l);
 }
 END_TEST

@@ -1,6 +1,6 @@
 /* What a command waits for, given a block's history. User events stand for running commands. */
 #include "lib/pool/history.h"
-#include "lib/device/run.h"
+#include "lib/schedule/run.h"
 #include "tests/pool/blocks.h"
 
 #define QUEUES 10

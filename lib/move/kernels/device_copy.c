@@ -16,7 +16,7 @@ ashlar_status ash_constant_buffer(ash_device *device, const void *data, size_t b
     return ash_opencl(code, "clCreateBuffer");
 }
 
-static bool repays_tiling(const ash_place *place)
+static bool repays_tile_plan(const ash_place *place)
 {
     return ash_place_cells(place) * place->shard->element_bytes >=
            (place->shard->device->quirks.loops_cells ? MIN_LOOPED_TILED_BYTES : MIN_TILED_BYTES);
@@ -30,7 +30,7 @@ ashlar_status ash_device_copy(ash_run *run, const ash_place *to, const ash_place
     to->shard->copies_fresh = false;
     ASH_TRY(ash_driver_copy(run, to, from, &done));
     ash_move move = {to, from};
-    if (!done && repays_tiling(to))
+    if (!done && repays_tile_plan(to))
         ASH_TRY(ash_move_tiles(run, &move, &done));
     if (!done)
         ASH_TRY(ash_move_cells(run, &move));

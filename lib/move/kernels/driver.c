@@ -11,7 +11,7 @@
 
 /* A range of bytes to copy or fill. Rectangles are a kernel's work: drivers take them row by row,
  * and PoCL 3.1 crashes on those of pooled blocks. */
-typedef struct span {
+typedef struct byte_range {
     size_t bytes;
     ashlar_block *to;
     size_t to_offset_bytes;
@@ -19,11 +19,11 @@ typedef struct span {
     size_t from_offset_bytes;
     const void *pattern; /* for a fill */
     size_t pattern_bytes;
-} span;
+} byte_range;
 
-static cl_int enqueue_span(const ash_slot *slot, void *user)
+static cl_int enqueue_byte_range(const ash_slot *slot, void *user)
 {
-    const span *range = user;
+    const byte_range *range = user;
     if (range->pattern)
         return clEnqueueFillBuffer(slot->queue, range->to->buffer, range->pattern,
                                    range->pattern_bytes, range->to_offset_bytes, range->bytes,
@@ -33,7 +33,7 @@ static cl_int enqueue_span(const ash_slot *slot, void *user)
                                slot->wait_count, slot->waits, slot->event);
 }
 
-static ashlar_status enqueue(ash_run *run, span *range)
+static ashlar_status enqueue(ash_run *run, byte_range *range)
 {
     ash_block_use uses[] = {{range->to, true}, {range->from, false}};
     ash_command command = {.call = range->pattern ? "clEnqueueFillBuffer" : "clEnqueueCopyBuffer",
@@ -41,7 +41,7 @@ static ashlar_status enqueue(ash_run *run, span *range)
                            .lane = ASH_LANE_MAIN,
                            .uses = uses,
                            .use_count = range->pattern ? 1 : 2,
-                           .enqueue = enqueue_span,
+                           .enqueue = enqueue_byte_range,
                            .user = range};
     return ash_enqueue(run, &command, NULL);
 }
@@ -67,7 +67,8 @@ static bool same_storage(const ash_place *a, const ash_place *b)
 }
 
 /* Copies each segment from its like, or with no `from` fills it with the range's pattern. */
-static ashlar_status move_segments(ash_run *run, ash_shard *to, const ash_shard *from, span *range)
+static ashlar_status move_segments(ash_run *run, ash_shard *to, const ash_shard *from,
+                                   byte_range *range)
 {
     for (int segment = 0; segment < to->segment_count; segment++) {
         uint64_t group = ASH_MAX(ash_shard_field_group(to, segment), 1);
@@ -111,7 +112,7 @@ static bool find_range(const ash_place *place, ashlar_block **block, size_t *off
 
 ashlar_status ash_driver_copy(ash_run *run, const ash_place *to, const ash_place *from, bool *done)
 {
-    span range = {(size_t)(ash_place_cells(to) * to->shard->element_bytes)};
+    byte_range range = {(size_t)(ash_place_cells(to) * to->shard->element_bytes)};
     *done = owns_storage(to) && ash_place_is_whole(from) && same_storage(to, from);
     if (*done)
         return move_segments(run, to->shard, from->shard, &range);
@@ -134,9 +135,9 @@ static size_t find_pattern_bytes(const char *value, size_t element_bytes)
 ashlar_status ash_driver_fill(ash_run *run, const ash_place *to, const void *value, bool *done)
 {
     size_t pattern_bytes = find_pattern_bytes(value, to->shard->element_bytes);
-    span range = {.bytes = (size_t)(ash_place_cells(to) * to->shard->element_bytes),
-                  .pattern = value,
-                  .pattern_bytes = pattern_bytes};
+    byte_range range = {.bytes = (size_t)(ash_place_cells(to) * to->shard->element_bytes),
+                        .pattern = value,
+                        .pattern_bytes = pattern_bytes};
     if (pattern_bytes == 0 || (pattern_bytes > 1 && to->shard->layout->field_group) ||
         to->shard->segments[0]->bytes >= MAX_FILLED_BYTES)
         return ASHLAR_OK;

@@ -1,11 +1,11 @@
-/* The path for copies between separable layouts, and the tilings that a context keeps for it. */
+/* The path for copies between separable layouts, and the tile plans that a context keeps for it. */
 #include "lib/codegen/fields.h"
-#include "lib/move/kernels/tiling.h"
+#include "lib/move/kernels/tile_plan.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#define KEPT_TILINGS 64
+#define KEPT_TILE_PLANS 64
 #define MAX_ELEMENT_BYTES 256
 /* A table has entries for each word along each axis. */
 #define MAX_AXIS_WORDS 65536
@@ -22,8 +22,8 @@ static const char tiles_source[] = {
 #include "lib/move/kernels/tiles.inc"
 };
 
-/* All that a tiling depends on. It has no padding. */
-typedef struct tiling_key {
+/* All that a tile plan depends on. It has no padding. */
+typedef struct tile_plan_key {
     struct {
         uint64_t digest, cells;
         uint64_t values[ASHLAR_MAX_LAYOUT_VALUES];
@@ -32,47 +32,47 @@ typedef struct tiling_key {
     } side[ASH_SIDES];
     int64_t extent[ASHLAR_MAX_RANK];
     uint64_t element_bytes, device, loops;
-} tiling_key;
+} tile_plan_key;
 
-typedef struct kept_tiling {
+typedef struct kept_tile_plan {
     uint64_t last_use; /* 0 if empty */
-    tiling_key key;
-    ash_tiling tiling;
-} kept_tiling;
+    tile_plan_key key;
+    ash_tile_plan tile_plan;
+} kept_tile_plan;
 
-typedef struct tiling_cache {
+typedef struct recent_plans {
     pthread_mutex_t lock;
     uint64_t uses;
-    kept_tiling kept[KEPT_TILINGS];
-} tiling_cache;
+    kept_tile_plan kept[KEPT_TILE_PLANS];
+} recent_plans;
 
-static ashlar_status create_cache(ashlar_context *context, void **state)
+static ashlar_status create_recent(ashlar_context *context, void **state)
 {
     (void)context;
-    tiling_cache *cache = calloc(1, sizeof *cache);
-    if (!cache)
+    recent_plans *recent = calloc(1, sizeof *recent);
+    if (!recent)
         return ASH_FAIL_MEMORY();
-    pthread_mutex_init(&cache->lock, NULL);
-    *state = cache;
+    pthread_mutex_init(&recent->lock, NULL);
+    *state = recent;
     return ASHLAR_OK;
 }
 
-static void destroy_cache(void *state)
+static void destroy_recent(void *state)
 {
-    tiling_cache *cache = state;
-    for (int i = 0; i < KEPT_TILINGS; i++)
-        if (cache->kept[i].last_use)
-            clReleaseMemObject(cache->kept[i].tiling.table);
-    pthread_mutex_destroy(&cache->lock);
-    free(cache);
+    recent_plans *recent = state;
+    for (int i = 0; i < KEPT_TILE_PLANS; i++)
+        if (recent->kept[i].last_use)
+            clReleaseMemObject(recent->kept[i].tile_plan.table);
+    pthread_mutex_destroy(&recent->lock);
+    free(recent);
 }
 
-static void make_key(const ash_move *move, tiling_key *key)
+static void make_key(const ash_move *move, tile_plan_key *key)
 {
     const ash_shard *shard = move->to->shard;
-    *key = (tiling_key){.element_bytes = shard->element_bytes,
-                        .device = (uint64_t)shard->device->index,
-                        .loops = shard->device->quirks.loops_cells};
+    *key = (tile_plan_key){.element_bytes = shard->element_bytes,
+                           .device = (uint64_t)shard->device->index,
+                           .loops = shard->device->quirks.loops_cells};
     for (int side = 0; side < ASH_SIDES; side++) {
         const ash_place *place = side == ASH_TO ? move->to : move->from;
         const ashlar_layout_plan *plan = &place->shard->layout->plan;
@@ -93,28 +93,30 @@ static void make_key(const ash_move *move, tiling_key *key)
 }
 
 /* With the lock held. The caller gets a reference to the table. */
-static ashlar_status find_tiling(tiling_cache *cache, const ash_move *move, ash_tiling *tiling)
+static ashlar_status find_tile_plan(recent_plans *recent, const ash_move *move,
+                                    ash_tile_plan *tile_plan)
 {
-    tiling_key key;
+    tile_plan_key key;
     make_key(move, &key);
-    kept_tiling *found = NULL, *oldest = cache->kept;
-    for (kept_tiling *kept = cache->kept; kept < cache->kept + KEPT_TILINGS && !found; kept++) {
+    kept_tile_plan *found = NULL, *oldest = recent->kept;
+    for (kept_tile_plan *kept = recent->kept; kept < recent->kept + KEPT_TILE_PLANS && !found;
+         kept++) {
         if (kept->last_use && !memcmp(&kept->key, &key, sizeof key))
             found = kept;
         if (kept->last_use < oldest->last_use)
             oldest = kept;
     }
     if (!found) {
-        ASH_TRY(ash_tiling_plan(move, tiling));
+        ASH_TRY(ash_plan_tiles(move, tile_plan));
         if (oldest->last_use)
-            clReleaseMemObject(oldest->tiling.table);
+            clReleaseMemObject(oldest->tile_plan.table);
         found = oldest;
         found->key = key;
-        found->tiling = *tiling;
+        found->tile_plan = *tile_plan;
     }
-    found->last_use = ++cache->uses;
-    *tiling = found->tiling;
-    return ash_opencl(clRetainMemObject(tiling->table), "clRetainMemObject");
+    found->last_use = ++recent->uses;
+    *tile_plan = found->tile_plan;
+    return ash_opencl(clRetainMemObject(tile_plan->table), "clRetainMemObject");
 }
 
 static const char *type_name(size_t bytes)
@@ -146,16 +148,17 @@ static void emit(ashlar_text *source, const void *user)
                     tiles_source);
 }
 
-static ashlar_status enqueue(ash_run *run, const ash_move *move, const ash_tiling *tiling,
+static ashlar_status enqueue(ash_run *run, const ash_move *move, const ash_tile_plan *tile_plan,
                              bool *done)
 {
     ash_device *device = move->to->shard->device;
-    size_t group = tiling->form.group_items;
-    if (tiling->local_bytes > device->info.local_bytes || tiling->tiles > ASH_MAX_ITEMS / group)
+    size_t group = tile_plan->form.group_items;
+    if (tile_plan->local_bytes > device->info.local_bytes ||
+        tile_plan->tiles > ASH_MAX_ITEMS / group)
         return ASHLAR_OK;
     ash_kernel *kernel = NULL;
-    ash_kernel_request request = {"move_tiles", &tiling->form, sizeof tiling->form,
-                                  NULL,         emit,          &tiling->form};
+    ash_kernel_request request = {"move_tiles", &tile_plan->form, sizeof tile_plan->form, NULL,
+                                  emit,         &tile_plan->form};
     ASH_TRY(ash_kernel_get(device, &request, &kernel));
     *done = kernel->max_group_items >= group;
     if (!*done)
@@ -164,10 +167,10 @@ static ashlar_status enqueue(ash_run *run, const ash_move *move, const ash_tilin
     ash_args_init(&args);
     ash_args_block(&args, move->to->shard->segments[0], true);
     ash_args_block(&args, move->from->shard->segments[0], false);
-    ash_args_value(&args, &tiling->table, sizeof(cl_mem));
-    ash_args_value(&args, &tiling->geometry, sizeof tiling->geometry);
-    ash_args_local(&args, tiling->local_bytes);
-    ash_range range = {1, {(size_t)tiling->tiles * group}, {group}};
+    ash_args_value(&args, &tile_plan->table, sizeof(cl_mem));
+    ash_args_value(&args, &tile_plan->geometry, sizeof tile_plan->geometry);
+    ash_args_local(&args, tile_plan->local_bytes);
+    ash_range range = {1, {(size_t)tile_plan->tiles * group}, {group}};
     return ash_enqueue_kernel(run, kernel, &args, &range);
 }
 
@@ -192,16 +195,16 @@ ashlar_status ash_move_tiles(ash_run *run, const ash_move *move, bool *done)
     if (move->to->shard == move->from->shard || !suits_tiles(move->to) || !suits_tiles(move->from))
         return ASHLAR_OK;
     void *state = NULL;
-    ASH_TRY(ash_context_service(move->to->store->context, ASH_SERVICE_CONVERT, create_cache,
-                                destroy_cache, &state));
-    tiling_cache *cache = state;
-    ash_tiling tiling;
-    pthread_mutex_lock(&cache->lock);
-    ashlar_status status = find_tiling(cache, move, &tiling);
-    pthread_mutex_unlock(&cache->lock);
+    ASH_TRY(ash_context_service(move->to->store->context, ASH_SERVICE_CONVERT, create_recent,
+                                destroy_recent, &state));
+    recent_plans *recent = state;
+    ash_tile_plan tile_plan;
+    pthread_mutex_lock(&recent->lock);
+    ashlar_status status = find_tile_plan(recent, move, &tile_plan);
+    pthread_mutex_unlock(&recent->lock);
     ASH_TRY(status);
-    status = enqueue(run, move, &tiling, done);
-    clReleaseMemObject(tiling.table);
+    status = enqueue(run, move, &tile_plan, done);
+    clReleaseMemObject(tile_plan.table);
     if (status == ASHLAR_OK && *done)
         move->to->shard->copies_fresh = ash_move_writes_halos(move);
     return status;

@@ -151,18 +151,18 @@ static void choose_pitch(ash_planner *p)
 }
 
 /* The most that a full tile's terms along an axis exceed its first by; -1 if any falls short. */
-static int64_t find_span(const ash_planner *p, int along)
+static int64_t find_width(const ash_planner *p, int along)
 {
     const ash_axis *axis = &p->terms.axis[along];
     const int64_t *term = axis->term[ASH_TO];
-    int64_t first = p->geometry->axis[along].first_full * axis->edge, span = 0;
+    int64_t first = p->geometry->axis[along].first_full * axis->edge, width = 0;
     for (int64_t at = first; at < first + p->geometry->axis[along].full_tiles * axis->edge; at++) {
         int64_t offset = term[at] - term[at - at % axis->edge];
         if (offset < 0)
             return -1;
-        span = ASH_MAX(span, offset);
+        width = ASH_MAX(width, offset);
     }
-    return span;
+    return width;
 }
 
 /* No two words share an address, so a tile that spans no more words than it has leaves no gap. */
@@ -172,10 +172,10 @@ static bool tiles_are_ranges(const ash_planner *p)
     ash_vector tile = {ASH_TO, .words = VECTOR_BYTES / p->form->word_bytes};
     int64_t words = 1;
     for (int i = 0; i < p->terms.rank; i++) {
-        int64_t span = find_span(p, i);
-        if (span < 0)
+        int64_t width = find_width(p, i);
+        if (width < 0)
             return false;
-        words += span;
+        words += width;
         tile.edge[i] = p->terms.axis[i].edge;
     }
     return words == (int64_t)g->rows * g->columns && words % tile.words == 0 &&

@@ -1,0 +1,13 @@
+/* Reclaiming memory: wait for frees, release spares, compact, or fail with the numbers. */
+#ifndef ASH_POOL_RECLAIM_H
+#define ASH_POOL_RECLAIM_H
+
+#include "lib/pool/state.h"
+
+/* Gives a lease its memory. It needs the pool set's lock, and may let go of that for a while. */
+ashlar_status ash_reclaim_for(ash_lease *lease);
+
+/* For a driver that ran out at a command: releases what is spare now. Not under the lock. */
+void ash_reclaim_spares(ash_device *device);
+
+#endif

@@ -1,0 +1,166 @@
+/* What a user's source tells before it is compiled. */
+#include "lib/source/source.h"
+
+#include "lib/base/error.h"
+#include "lib/source/touch.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct reader {
+    ash_source *source;
+    ash_expansion expansion;
+    ash_definitions definitions;
+    const ash_definition *kernel;
+    const ash_token *walk; /* the latest a_FOREACH */
+} reader;
+
+static bool is_definition(const ash_definition *definition)
+{
+    return definition->is_kernel && definition->body;
+}
+
+/* Definitions of one name, as under #if and #else, count as one kernel. */
+static ashlar_status choose_kernel(reader *r, const char *name)
+{
+    char names[512] = "";
+    int count = 0;
+    const ash_token *last = &(ash_token){0};
+    for (const ash_definition *definition = r->definitions.items;
+         definition < r->definitions.items + r->definitions.count; definition++) {
+        if (!is_definition(definition) || ash_token_equal(definition->name, last))
+            continue;
+        last = definition->name;
+        snprintf(names + strlen(names), sizeof names - strlen(names), "%s%.*s", count++ ? ", " : "",
+                 (int)last->length, last->text);
+        if (!name || ash_token_equal(last, &(ash_token){name, strlen(name)}))
+            r->kernel = definition;
+    }
+    if (count == 0)
+        return ASH_FAIL(ASHLAR_ERROR_BUILD, "the source defines no kernel function%s",
+                        r->source->has_includes ? ", and one from an included file does not count"
+                                                : "");
+    if (!r->kernel)
+        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "the source has no kernel '%s', only: %s", name,
+                        names);
+    if (!name && count > 1)
+        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "the source has %d kernels, so name one: %s", count,
+                        names);
+    r->source->name = strndup(r->kernel->name->text, r->kernel->name->length);
+    return r->source->name ? ASHLAR_OK : ASH_FAIL_MEMORY();
+}
+
+static ashlar_status add_arrays(ash_source *source, const ash_definition *kernel)
+{
+    for (const ash_token *at = kernel->begin; at < kernel->body; at++) {
+        if (!ash_is_array_parameter(at) || ash_array_of(source, at, "PARAM") >= 0)
+            continue;
+        size_t length = ash_token_array(at, "PARAM");
+        if (length > ASHLAR_MAX_NAME)
+            return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "an array's name is longer than %d bytes: %.*s",
+                            ASHLAR_MAX_NAME, ASHLAR_MAX_NAME, at->text);
+        if (source->array_count == ASHLAR_MAX_BINDINGS)
+            return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "kernel '%s' has more than %d arrays",
+                            source->name, ASHLAR_MAX_BINDINGS);
+        memcpy(source->arrays[source->array_count++].name, at->text, length);
+    }
+    return ASHLAR_OK;
+}
+
+static ashlar_status read_foreach(reader *r, const ash_definition *definition, const ash_token *at)
+{
+    ash_source *source = r->source;
+    int driver = ash_array_of(source, at, "FOREACH");
+    /* An included file may have such a macro of its own. */
+    if (driver < 0 && source->has_includes)
+        return ASHLAR_OK;
+    if (driver < 0)
+        return ASH_FAIL(ASHLAR_ERROR_BUILD, "kernel '%s' uses %.*s, but has no %.*s_PARAM",
+                        source->name, (int)at->length, at->text,
+                        (int)ash_token_array(at, "FOREACH"), at->text);
+    if (!ash_token_equal(definition->name, r->kernel->name))
+        return ASH_FAIL(ASHLAR_ERROR_BUILD, "%.*s must be in the kernel function, not in '%.*s'",
+                        (int)at->length, at->text, (int)definition->name->length,
+                        definition->name->text);
+    for (const ash_token *word = definition->begin; word < definition->body; word++)
+        if (ash_token_is(word, "reqd_work_group_size"))
+            return ASH_FAIL(ASHLAR_ERROR_BUILD,
+                            "%.*s chooses the work-groups, so kernel '%s' cannot have a "
+                            "reqd_work_group_size",
+                            (int)at->length, at->text, source->name);
+    bool alternative = !r->walk || r->walk < definition->begin || r->walk > at;
+    for (const ash_token *between = r->walk; !alternative && between < at; between++)
+        alternative = between->directive != 0;
+    if (!alternative || (source->driver >= 0 && source->driver != driver))
+        return ASH_FAIL(ASHLAR_ERROR_BUILD, "kernel '%s' has more than one _FOREACH", source->name);
+    source->driver = driver;
+    r->walk = at;
+    return ASHLAR_OK;
+}
+
+static ashlar_status find_walk(reader *r)
+{
+    for (const ash_definition *definition = r->definitions.items;
+         definition < r->definitions.items + r->definitions.count; definition++)
+        for (const ash_token *at = definition->body;
+             definition->reached && at && at < definition->end; at++)
+            if (ash_token_array(at, "FOREACH") && ash_token_is(at + 1, "(") &&
+                !ash_definitions_find(&r->definitions, at, NULL))
+                ASH_TRY(read_foreach(r, definition, at));
+    return ASHLAR_OK;
+}
+
+/* Of a type in several words, as `unsigned int`, only what a driver would call it is kept. */
+static void add_alias(ashlar_text *aliases, const ash_definition *definition)
+{
+    const ash_token *at = definition->begin + 1;
+    at += ash_token_is(at, "const");
+    bool is_unsigned = ash_token_is(at, "unsigned") && at + 1 < definition->name;
+    at += is_unsigned;
+    bool is_plain = at + 1 == definition->name;
+    ashlar_text_add(aliases, "\n%.*s=%s%.*s", (int)definition->name->length, definition->name->text,
+                    is_unsigned && is_plain ? "u" : "", is_plain ? (int)at->length : 0, at->text);
+}
+
+static ashlar_status analyse(reader *r, const char *name, const char *options)
+{
+    ash_source *source = r->source;
+    ASH_TRY(ash_build_options_read(options, &source->options));
+    ASH_TRY(ash_expand(source->text, &source->options, &r->expansion));
+    source->has_includes = r->expansion.has_includes;
+    ASH_TRY(ash_definitions_read(&r->expansion.tokens, &r->definitions));
+    ASH_TRY(choose_kernel(r, name));
+    for (const ash_definition *definition = NULL;
+         (definition = ash_definitions_find(&r->definitions, r->kernel->name, definition));)
+        if (definition->body)
+            ASH_TRY(add_arrays(source, definition));
+    ASH_TRY(ash_definitions_reach(&r->definitions, r->kernel->name));
+    ASH_TRY(find_walk(r));
+    ash_find_touches(&r->definitions, source);
+    ashlar_text_add(&source->aliases, "\n");
+    for (const ash_definition *definition = r->definitions.items;
+         definition < r->definitions.items + r->definitions.count; definition++)
+        if (definition->is_typedef && definition->reached)
+            add_alias(&source->aliases, definition);
+    ASH_TRY(ash_text_status(&source->aliases));
+    return ash_definitions_blank(&r->definitions, &r->expansion, source);
+}
+
+ashlar_status ash_source_read(char *text, const char *name, const char *options, ash_source *source)
+{
+    *source = (ash_source){.text = text, .driver = -1};
+    reader r = {source};
+    ashlar_status status = analyse(&r, name, options);
+    ash_expansion_free(&r.expansion);
+    free(r.definitions.items);
+    return status;
+}
+
+void ash_source_free(ash_source *source)
+{
+    free(source->text);
+    free(source->name);
+    ash_build_options_free(&source->options);
+    free(source->aliases.data);
+}

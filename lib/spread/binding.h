@@ -1,0 +1,50 @@
+/* Bindings, and the cells of them that a box of a launch touches. */
+#ifndef ASH_SPREAD_BINDING_H
+#define ASH_SPREAD_BINDING_H
+
+#include "lib/array/array.h"
+
+#include <ashlar/kernel.h>
+
+typedef struct ash_binding {
+    const char *name;
+    ash_part part;
+    ashlar_access access; /* WRITE only if this very launch sets every cell */
+    ashlar_boundary boundary;
+    bool declared; /* whether it has a reach; if not, every axis is whole */
+    bool strays;   /* as in ash_source_array */
+    ashlar_reach_axis axes[ASHLAR_MAX_RANK]; /* with no zero for scale or divisor */
+} ash_binding;
+
+/* Checks an array's argument, and reads all of it but its reach. It keeps `arg->name`. */
+ashlar_status ash_binding_read(const ashlar_arg *arg, ash_binding *binding);
+
+/* The part of that which needs no array. */
+ashlar_status ash_binding_check_modes(const ashlar_arg *arg, const ashlar_type *type);
+
+/* The mode that an array is compiled for. An empty one has no period. */
+ashlar_boundary ash_boundary_for(ashlar_boundary asked, const ashlar_shape *shape);
+
+/* Checks a reach, which may be NULL, against the shape that the launch walks. */
+ashlar_status ash_binding_set_reach(ash_binding *binding, const ashlar_reach *reach,
+                                    const ashlar_shape *walked);
+
+/* The coordinates that a box of the launch may name, which may lie outside the array. */
+ashlar_box ash_binding_reach(const ash_binding *binding, const ashlar_box *box);
+
+/* The cells that those stand for under the boundary mode; none for an empty array. Under `wrap`
+ * the box may stick out at one end, but it is never longer than the array. */
+ashlar_box ash_binding_need(const ash_binding *binding, const ashlar_box *box);
+
+/* The cells that a piece of the launch's box may write. Pieces share none. */
+ashlar_box ash_binding_owned(const ash_binding *binding, const ashlar_box *piece,
+                             const ashlar_box *launch);
+
+/* Refuses to cut the launch along an axis if two pieces could write one cell. */
+ashlar_status ash_binding_check_cut(const ash_binding *binding, int axis);
+
+/* Narrows a box of the launch on one axis of a binding, so that it names only [begin, end). */
+void ash_binding_confine(const ash_binding *binding, int axis, int64_t begin, int64_t end,
+                         ashlar_box *box);
+
+#endif

@@ -1,0 +1,186 @@
+/* Running the shares that need windows, tile by tile, with transfers and kernels overlapped. */
+#include "lib/spread/stream.h"
+
+#include "lib/base/box.h"
+#include "lib/spread/halo.h"
+#include "lib/spread/tiling.h"
+#include "lib/spread/window.h"
+
+#include <stdlib.h>
+
+#define MAX_THREADS (ASH_TILE_THREADS * ASHLAR_MAX_DEVICES)
+
+typedef struct stream {
+    const ash_share *share;
+    ash_tiling tiling;
+    _Atomic uint64_t next_tile;
+} stream;
+
+/* One thread's windows. Those that all tiles read are shared with the stream's other workers. */
+typedef struct worker {
+    stream *stream;
+    ash_store *windows[ASHLAR_MAX_BINDINGS];
+} worker;
+
+struct ash_streams {
+    const ash_task *task;
+    pthread_mutex_t lock; /* for the blocks that workers share, the visitor and the progress */
+    atomic_bool failed;
+    uint64_t cells_done;
+    uint64_t cells;
+    int stream_count;
+    int worker_count;
+    stream streams[ASHLAR_MAX_DEVICES];
+    worker workers[MAX_THREADS];
+};
+
+/* A fifth is left for the staging of transfers and for rounding. */
+static uint64_t available_to(const ash_share *share, const ash_share *shares, int count)
+{
+    uint64_t rivals = 1;
+    for (const ash_share *other = shares; other < shares + count; other++)
+        rivals += other != share && other->has_windows && other->device == share->device;
+    return ash_device_available_bytes(share->device) / 5 * 4 / rivals;
+}
+
+static ashlar_status equip(ash_run *run, const ash_task *task, worker *self, const worker *first)
+{
+    const ash_share *share = self->stream->share;
+    const ash_tiling *tiling = &self->stream->tiling;
+    for (int i = 0; i < task->binding_count; i++) {
+        const ash_binding *binding = &task->bindings[i];
+        if (share->homes[i])
+            continue;
+        ashlar_box box = ash_tiling_window(tiling, task, share, binding);
+        if (!ash_tiling_shares(tiling, share, binding)) {
+            ASH_TRY(ash_window_create(binding, share->device, box.extent, &self->windows[i]));
+        } else if (self == first) {
+            ASH_TRY(ash_window_replicate(run, binding, share->device, &box, &self->windows[i]));
+        } else {
+            self->windows[i] = first->windows[i];
+            ash_resource_retain(&self->windows[i]->resource);
+        }
+    }
+    return ASHLAR_OK;
+}
+
+ashlar_status ash_streams_prepare(ash_run *run, const ash_task *task, const ash_share *shares,
+                                  int count, ash_streams **streams)
+{
+    for (const ash_share *share = shares; share < shares + count; share++) {
+        if (!share->has_windows)
+            continue;
+        if (!*streams) {
+            if (!(*streams = calloc(1, sizeof **streams)))
+                return ASH_FAIL_MEMORY();
+            (*streams)->task = task;
+            pthread_mutex_init(&(*streams)->lock, NULL);
+        }
+        stream *one = &(*streams)->streams[(*streams)->stream_count++];
+        one->share = share;
+        (*streams)->cells += ash_cell_count(task->rank, share->box.extent);
+        ASH_TRY(ash_tiling_fit(task, share, available_to(share, shares, count), &one->tiling));
+    }
+    ash_streams *all = *streams;
+    for (int i = 0; all && i < all->stream_count; i++) {
+        const worker *first = &all->workers[all->worker_count];
+        for (int thread = 0; thread < all->streams[i].tiling.threads; thread++) {
+            worker *self = &all->workers[all->worker_count++];
+            self->stream = &all->streams[i];
+            ASH_TRY(equip(run, task, self, first));
+        }
+    }
+    return ASHLAR_OK;
+}
+
+static bool is_in_host_memory(const ash_store *store)
+{
+    for (int i = 0; i < store->shard_count; i++)
+        if (!ash_shard_detached(&store->shards[i]))
+            return false;
+    return true;
+}
+
+/* Loads a worker's own window before the piece runs, or saves it after. */
+static ashlar_status move_window(ash_run *run, ash_streams *all, const worker *self, int i,
+                                 const ashlar_box *tile, bool saves)
+{
+    const ash_binding *binding = &all->task->bindings[i];
+    const stream *one = self->stream;
+    if (!self->windows[i] || ash_tiling_shares(&one->tiling, one->share, binding) ||
+        binding->access == (saves ? ASHLAR_READ : ASHLAR_WRITE) ||
+        !ash_cell_count(all->task->rank, tile->extent))
+        return ASHLAR_OK;
+    ashlar_box held = ash_binding_need(binding, tile);
+    ashlar_box owned = ash_binding_owned(binding, tile, &all->task->box);
+    bool locks = !is_in_host_memory(binding->part.store);
+    if (locks)
+        pthread_mutex_lock(&all->lock);
+    ashlar_status status = saves ? ash_window_save(run, binding, self->windows[i], &held, &owned)
+                                 : ash_window_load(run, binding, self->windows[i], &held);
+    if (locks)
+        pthread_mutex_unlock(&all->lock);
+    return status;
+}
+
+static ashlar_status run_tile(ash_run *run, ash_streams *all, const worker *self,
+                              const ashlar_box *tile)
+{
+    const ash_task *task = all->task;
+    ash_piece piece;
+    ash_piece_at_home(task, self->stream->share, &piece);
+    piece.box = piece.turf = *tile;
+    for (int i = 0; i < task->binding_count; i++) {
+        ashlar_box held = ash_tile_need(task, &task->bindings[i], tile);
+        if (self->windows[i])
+            ash_window_place(task, i, self->windows[i], &held, &piece);
+        ASH_TRY(move_window(run, all, self, i, tile, false));
+    }
+    pthread_mutex_lock(&all->lock);
+    ashlar_status status = task->visit(run, &piece, task->user);
+    pthread_mutex_unlock(&all->lock);
+    ASH_TRY(status);
+    for (int i = 0; i < task->binding_count; i++)
+        ASH_TRY(move_window(run, all, self, i, tile, true));
+    pthread_mutex_lock(&all->lock);
+    all->cells_done += ash_cell_count(task->rank, tile->extent);
+    if (task->progress && all->cells)
+        task->progress(task->progress_user, all->cells_done, all->cells);
+    pthread_mutex_unlock(&all->lock);
+    return ASHLAR_OK;
+}
+
+static ashlar_status work(ash_run *run, int part, void *user)
+{
+    ash_streams *all = user;
+    const worker *self = &all->workers[part];
+    stream *one = self->stream;
+    ashlar_status status = ASHLAR_OK;
+    for (uint64_t number; !all->failed && (number = one->next_tile++) < one->tiling.tiles;) {
+        ashlar_box tile = ash_tiling_tile(&one->tiling, all->task, one->share, number);
+        status = run_tile(run, all, self, &tile);
+        if (status != ASHLAR_OK)
+            all->failed = true;
+    }
+    return status;
+}
+
+ashlar_status ash_streams_run(ash_run *run, ash_streams *streams)
+{
+    if (!streams)
+        return ASHLAR_OK;
+    return streams->worker_count == 1 ? work(run, 0, streams)
+                                      : ash_run_parallel(run, streams->worker_count, work, streams);
+}
+
+void ash_streams_release(ash_streams *streams)
+{
+    if (!streams)
+        return;
+    for (int i = 0; i < streams->worker_count; i++)
+        for (int binding = 0; binding < streams->task->binding_count; binding++)
+            if (streams->workers[i].windows[binding])
+                ash_resource_release(&streams->workers[i].windows[binding]->resource);
+    pthread_mutex_destroy(&streams->lock);
+    free(streams);
+}
