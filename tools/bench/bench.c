@@ -56,7 +56,12 @@ static ashlar_status run_in_context(const bench_case *chosen, const request *ask
 
 static int run_case(const bench_case *chosen, request *asked)
 {
-    bench_harness harness = {.name = chosen->name, .variant = asked->variant, .json = asked->json};
+    regex_t pattern;
+    bool is_pattern = regcomp(&pattern, asked->variant, REG_EXTENDED | REG_NOSUB) == 0;
+    bench_harness harness = {.name = chosen->name,
+                             .variant = asked->variant,
+                             .pattern = is_pattern ? &pattern : NULL,
+                             .json = asked->json};
     bench rig = {
         .device.struct_size = sizeof rig.device, .small = asked->small, .harness = &harness};
     ashlar_status status = run_in_context(chosen, asked, &rig);
@@ -65,6 +70,8 @@ static int run_case(const bench_case *chosen, request *asked)
     asked->printed += harness.printed;
     bench_harness_clear(&harness);
     ashlar_context_release(rig.context);
+    if (is_pattern)
+        regfree(&pattern);
     return status != ASHLAR_OK;
 }
 
@@ -73,7 +80,8 @@ static ashlar_status parse(int argc, char **argv, request *asked, char ***names)
     const option_row options[] = {
         {"json", NULL, option_flag, &asked->json, "print one JSON object a line"},
         {"device", "D", option_text, &asked->device, "gpu, cpu, an index or part of a name"},
-        {"variant", "TEXT", option_text, &asked->variant, "only variants whose names contain TEXT"},
+        {"variant", "TEXT", option_text, &asked->variant,
+         "only variants that contain TEXT, or match it as a regex"},
         {"small", NULL, option_flag, &asked->small, "tiny sizes, to test that the cases work"},
         {"list", NULL, option_flag, &asked->list, "list the cases"},
         {0}};
@@ -106,6 +114,7 @@ int command_bench(int argc, char **argv)
     for (size_t i = 0; *names ? names[i] != NULL : cases[i] != NULL; i++)
         failed |= run_case(*names ? find_case(names[i]) : cases[i], &asked);
     if (!failed && !asked.printed && *asked.variant)
-        return command_report(COMMAND_WRONG("no variant's name contains '%s'", asked.variant));
+        return command_report(
+            COMMAND_WRONG("no variant's name contains or matches '%s'", asked.variant));
     return failed;
 }

@@ -46,6 +46,13 @@ ashlar_status bench_compare(bench *rig, const char *variant, const bench_side *o
 ashlar_status bench_of_copy(bench *rig, const char *variant, const bench_side *ours,
                             ashlar_status (*check)(void *user));
 
+/* Gives the ratio that bench_of_copy() would print, for a side that is only there to compare with.
+ */
+ashlar_status bench_share_of_copy(bench *rig, const bench_side *side, double *ratio);
+
+/* Adds a figure to the next line: under `key` in JSON, else after `label`. Up to four fit. */
+void bench_note(bench *rig, const char *key, const char *label, double value);
+
 /* The random byte that bench_array() puts at an offset of the row-major data. */
 unsigned char bench_byte(uint64_t offset_bytes);
 

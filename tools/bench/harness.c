@@ -71,7 +71,16 @@ void bench_harness_clear(bench_harness *harness)
 
 bool bench_wanted(const bench *rig, const char *variant)
 {
-    return strstr(variant, rig->harness->variant) != NULL;
+    const bench_harness *harness = rig->harness;
+    return strstr(variant, harness->variant) ||
+           (harness->pattern && regexec(harness->pattern, variant, 0, NULL, 0) == 0);
+}
+
+void bench_note(bench *rig, const char *key, const char *label, double value)
+{
+    bench_harness *harness = rig->harness;
+    if (harness->note_count < BENCH_MOST_NOTES)
+        harness->notes[harness->note_count++] = (bench_figure){key, label, value};
 }
 
 static ashlar_status time_side(const bench_side *side, double *seconds)
@@ -94,8 +103,12 @@ static double median(double *values, size_t count)
     return (values[(count - 1) / 2] + values[count / 2]) / 2;
 }
 
-static void print_result(bench *rig, const char *variant, const char *baseline, double ratio,
-                         double ours_s, double baseline_s)
+typedef struct timing {
+    double ours_s, baseline_s; /* medians */
+    double ratio;              /* of the speeds */
+} timing;
+
+static void print_result(bench *rig, const char *variant, const char *baseline, timing result)
 {
     bench_harness *harness = rig->harness;
     if (harness->json) {
@@ -107,23 +120,27 @@ static void print_result(bench *rig, const char *variant, const char *baseline, 
             printf("%s\"%s\": ", i ? ", " : "{", texts[i][0]);
             command_print_json(stdout, texts[i][1]);
         }
-        printf(", \"ratio\": %.4g, \"seconds\": %.4g, \"baseline_seconds\": %.4g}\n", ratio, ours_s,
-               baseline_s);
+        printf(", \"ratio\": %.4g, \"seconds\": %.4g, \"baseline_seconds\": %.4g", result.ratio,
+               result.ours_s, result.baseline_s);
+        for (size_t i = 0; i < harness->note_count; i++)
+            printf(", \"%s\": %.4g", harness->notes[i].key, harness->notes[i].value);
+        puts("}");
     } else {
         if (!harness->printed)
             printf("%s, on %s\n", harness->name, rig->device.name);
-        printf("  %-44s %10.3f ms %8.3f of %s (%.3f ms)\n", variant, 1e3 * ours_s, ratio, baseline,
-               1e3 * baseline_s);
+        printf("  %-44s %10.3f ms %8.3f of %s (%.3f ms)", variant, 1e3 * result.ours_s,
+               result.ratio, baseline, 1e3 * result.baseline_s);
+        for (size_t i = 0; i < harness->note_count; i++)
+            printf("; %s %.3f", harness->notes[i].label, harness->notes[i].value);
+        putchar('\n');
     }
+    harness->note_count = 0;
     harness->printed++;
     fflush(stdout);
 }
 
-ashlar_status bench_compare(bench *rig, const char *variant, const bench_side *ours,
-                            const bench_side *baseline, ashlar_status (*check)(void *user))
+static ashlar_status take_turns(const bench_side *ours, const bench_side *baseline, timing *result)
 {
-    if (!bench_wanted(rig, variant))
-        return ASHLAR_OK;
     BENCH_TRY(baseline->run(baseline->user));
     BENCH_TRY(ours->run(ours->user));
 
@@ -133,13 +150,23 @@ ashlar_status bench_compare(bench *rig, const char *variant, const bench_side *o
         BENCH_TRY(time_side(baseline, &baseline_s[turns]));
         BENCH_TRY(time_side(ours, &ours_s[turns]));
     }
+    result->ours_s = median(ours_s, turns);
+    result->baseline_s = median(baseline_s, turns);
+    result->ratio = (ours->work / result->ours_s) / (baseline->work / result->baseline_s);
+    return ASHLAR_OK;
+}
+
+ashlar_status bench_compare(bench *rig, const char *variant, const bench_side *ours,
+                            const bench_side *baseline, ashlar_status (*check)(void *user))
+{
+    if (!bench_wanted(rig, variant))
+        return ASHLAR_OK;
+    timing result;
+    BENCH_TRY(take_turns(ours, baseline, &result));
     ashlar_status status = check(ours->user);
     if (status != ASHLAR_OK)
         return ashlar_fail(status, "%s: %s", variant, ashlar_error_message());
-
-    double our_median_s = median(ours_s, turns), baseline_median_s = median(baseline_s, turns);
-    double ratio = (ours->work / our_median_s) / (baseline->work / baseline_median_s);
-    print_result(rig, variant, baseline->name, ratio, our_median_s, baseline_median_s);
+    print_result(rig, variant, baseline->name, result);
     return ASHLAR_OK;
 }
 
@@ -189,16 +216,34 @@ static ashlar_status prepare_copy(bench *rig)
     return bench_kernel(rig, copy_source, "copy", &harness->copy);
 }
 
-ashlar_status bench_of_copy(bench *rig, const char *variant, const bench_side *ours,
-                            ashlar_status (*check)(void *user))
+/* The copy that moves as many bytes as `ours` does. */
+static ashlar_status copy_side(bench *rig, const bench_side *ours, bench_side *copy)
 {
     bench_harness *harness = rig->harness;
-    if (!bench_wanted(rig, variant))
-        return ASHLAR_OK;
     if (!harness->copy)
         BENCH_TRY(prepare_copy(rig));
     size_t items = whole_items(ours->work / 2);
     harness->copy_items = items < harness->buffer_items ? items : harness->buffer_items;
-    const bench_side copy = {"copy", run_copy, rig, 2.0 * ITEM_BYTES * (double)harness->copy_items};
+    *copy = (bench_side){"copy", run_copy, rig, 2.0 * ITEM_BYTES * (double)harness->copy_items};
+    return ASHLAR_OK;
+}
+
+ashlar_status bench_of_copy(bench *rig, const char *variant, const bench_side *ours,
+                            ashlar_status (*check)(void *user))
+{
+    if (!bench_wanted(rig, variant))
+        return ASHLAR_OK;
+    bench_side copy;
+    BENCH_TRY(copy_side(rig, ours, &copy));
     return bench_compare(rig, variant, ours, &copy, check);
+}
+
+ashlar_status bench_share_of_copy(bench *rig, const bench_side *side, double *ratio)
+{
+    bench_side copy;
+    timing result;
+    BENCH_TRY(copy_side(rig, side, &copy));
+    BENCH_TRY(take_turns(side, &copy, &result));
+    *ratio = result.ratio;
+    return ASHLAR_OK;
 }

@@ -4,11 +4,24 @@
 
 #include "tools/bench/bench.h"
 
+#include <regex.h>
+
+#define BENCH_MOST_NOTES 4
+
+typedef struct bench_figure {
+    const char *key, *label;
+    double value;
+} bench_figure;
+
 typedef struct bench_harness {
-    const char *name;    /* the case's */
-    const char *variant; /* text that wanted variants contain */
+    const char *name;       /* the case's */
+    const char *variant;    /* text that wanted variants contain */
+    const regex_t *pattern; /* the same text, which they may match instead; NULL if it is none */
     bool json;
     int printed; /* lines so far */
+
+    bench_figure notes[BENCH_MOST_NOTES]; /* for the next line */
+    size_t note_count;
 
     cl_kernel *kernels;
     size_t kernel_count;
