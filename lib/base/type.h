@@ -39,6 +39,8 @@ ashlar_status ash_type_create(const ashlar_type_params *params, const char *cons
 const ashlar_type *ash_type_builtin(ashlar_type_kind kind, size_t component_bytes,
                                     int64_t components);
 
+const ashlar_type *ash_type_builtins(size_t *count);
+
 /* Whether OpenCL C or generated code has another use for an identifier. */
 bool ash_is_reserved(const char *name);
 

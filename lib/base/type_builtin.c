@@ -70,3 +70,9 @@ const ashlar_type *ash_type_builtin(ashlar_type_kind kind, size_t component_byte
             return type;
     return NULL;
 }
+
+const ashlar_type *ash_type_builtins(size_t *count)
+{
+    *count = ASH_COUNT(builtins);
+    return builtins;
+}

@@ -29,7 +29,7 @@ typedef struct ash_device {
     ashlar_device_info info;
     ash_quirks quirks;
     unsigned address_bits;
-    size_t max_items[3];
+    size_t max_item_sizes[3];      /* of a work-group, along each dimension */
     _Atomic uint64_t budget_bytes; /* the device's memory, unless the user has capped it */
     _Atomic uint64_t reserved_bytes;
     _Atomic uint64_t peak_bytes;

@@ -106,12 +106,12 @@ static ashlar_status describe(cl_device_id id, cl_platform_id platform, ashlar_d
 ashlar_status ash_device_probe(cl_device_id id, ash_device *device)
 {
     cl_platform_id platform = NULL;
-    size_t max_items[MAX_DIMENSIONS] = {1, 1, 1};
+    size_t max_item_sizes[MAX_DIMENSIONS] = {1, 1, 1};
     ASH_TRY(ash_device_platform(id, &platform));
     ASH_TRY(describe(id, platform, &device->info));
     ASH_TRY(QUERY(id, CL_DEVICE_ADDRESS_BITS, device->address_bits));
-    ASH_TRY(QUERY(id, CL_DEVICE_MAX_WORK_ITEM_SIZES, max_items));
-    memcpy(device->max_items, max_items, sizeof device->max_items);
+    ASH_TRY(QUERY(id, CL_DEVICE_MAX_WORK_ITEM_SIZES, max_item_sizes));
+    memcpy(device->max_item_sizes, max_item_sizes, sizeof device->max_item_sizes);
     return ash_quirks_find(device, platform);
 }
 

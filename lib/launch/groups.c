@@ -182,7 +182,7 @@ static ashlar_status take_lanes(const ash_walker *walker, const ash_walk_form *w
     int total = 0;
     for (int axis = 0; axis < walk->rank; axis++)
         total += l->bits[axis] = ash_floor_log2((uint64_t)walker->wanted->group[axis]);
-    if (total > ash_floor_log2(ASH_MIN(kernel->max_group_items, walker->device->max_items[0])))
+    if (total > ash_floor_log2(ASH_MIN(kernel->max_group_items, walker->device->max_item_sizes[0])))
         return ASH_FAIL(ASHLAR_ERROR_UNSUPPORTED,
                         "a traversal has 2^%d items a group; on %s this kernel can have %zu", total,
                         walker->device->info.name, kernel->max_group_items);

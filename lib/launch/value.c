@@ -1,12 +1,10 @@
 /* Arguments that are no arrays. */
 #include "lib/launch/value.h"
 
-#include "lib/source/definitions.h"
+#include "lib/launch/value_type.h"
 
 #include <math.h>
 #include <string.h>
-
-#define MAX_TYPEDEFS 8 /* in a chain */
 
 size_t ash_argument_bytes(const ashlar_type *type)
 {
@@ -72,64 +70,6 @@ void ash_value_release(ash_value *value)
     ashlar_type_release(value->type);
 }
 
-static bool is_number_type(ash_token name)
-{
-    ash_token width = {name.text + name.length};
-    for (; name.length && strchr("0123456789", width.text[-1]); name.length--, width.length++)
-        width.text--;
-    return (!width.length || ash_token_is(&width, "2 3 4 8 16")) &&
-           ash_token_is(&name, "char uchar short ushort int uint long ulong float double");
-}
-
-static bool names_type(const ash_token *name, const ashlar_type *type)
-{
-    return type && (ash_token_is(name, type->value_name) ||
-                    (type->kind == ASHLAR_KIND_STRUCT && ash_token_is(name, type->name)));
-}
-
-static bool is_launch_type(const ash_call *call, const ash_token *name)
-{
-    bool found = false;
-    for (size_t i = 0; i < call->value_count; i++)
-        found |= names_type(name, call->values[i].type);
-    for (int i = 0; i < call->task.binding_count; i++)
-        found |= names_type(name, call->task.bindings[i].part.store->type);
-    return found;
-}
-
-/* Whether a type's name surely stands for another type than `type`. A typedef that the source
- * makes in several ways, as under #if, must do so in all of them. */
-static bool is_other_type(const ash_call *call, ash_token name, const ashlar_type *type, int depth)
-{
-    const ash_source *source = &call->kernel->source;
-    if (names_type(&name, type) || depth == MAX_TYPEDEFS)
-        return false;
-    int array = ash_array_of(source, &name, "T");
-    if (array >= 0)
-        return strcmp(call->task.bindings[array].part.store->type->value_name, type->value_name) !=
-               0;
-    bool is_alias = false;
-    for (const char *at = source->aliases.data; (at = strchr(at, '\n'));) {
-        at++;
-        if (!name.length || strncmp(at, name.text, name.length) != 0 || at[name.length] != '=')
-            continue;
-        at += name.length + 1;
-        is_alias = true;
-        if (!is_other_type(call, (ash_token){at, strcspn(at, "\n"), .is_word = true}, type,
-                           depth + 1))
-            return false;
-    }
-    return is_alias || is_number_type(name) || is_launch_type(call, &name);
-}
-
-static bool takes_other_type(const ash_call *call, const char *name, const ashlar_type *type)
-{
-    char spelled[32] = "u";
-    if (strncmp(name, "unsigned ", strlen("unsigned ")) == 0)
-        name = strncat(spelled, name + strlen("unsigned "), sizeof spelled - 2);
-    return is_other_type(call, (ash_token){name, strlen(name), .is_word = true}, type, 0);
-}
-
 static const char *describe_space(cl_kernel_arg_address_qualifier space)
 {
     return space == CL_KERNEL_ARG_ADDRESS_PRIVATE ? "a value"
@@ -152,9 +92,8 @@ ashlar_status ash_value_pass(const ash_call *call, const ash_parameter *paramete
     if (space != value->space)
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "kernel '%s' takes %s as '%s', but was given %s",
                         kernel, describe_space(space), value->name, describe_space(value->space));
-    if (value->type && takes_other_type(call, parameter->type_name, value->type))
-        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "kernel '%s' takes %s as '%s', but was given %s",
-                        kernel, parameter->type_name, value->name, value->type->name);
+    if (value->type)
+        ASH_TRY(ash_value_type_check(call, parameter, value));
     if (value->data)
         ash_args_value(args, value->data, value->bytes);
     else

@@ -7,6 +7,7 @@
 #include "lib/codegen/typedef.h"
 #include "lib/launch/fault.h"
 #include "lib/launch/value.h"
+#include "lib/launch/value_type.h"
 
 #include <string.h>
 
@@ -124,7 +125,8 @@ ashlar_status ash_variant_build(const ash_variant *variant, ash_device *device, 
         .emit = emit,
         .user = variant,
     };
-    return ash_kernel_get(device, &request, kernel);
+    ASH_TRY(ash_kernel_get(device, &request, kernel));
+    return ash_value_types_learn(call, &request, *kernel);
 }
 
 void ash_variant_pass_array(const ash_variant *variant, int slot, ash_args *args)

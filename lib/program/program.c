@@ -181,6 +181,7 @@ static ashlar_status create_kernel(ash_device *device, cl_program built,
         clReleaseKernel(handle);
         return ash_opencl(code, "clGetKernelWorkGroupInfo");
     }
+    kernel->max_line_items = ASH_MIN(kernel->max_group_items, device->max_item_sizes[0]);
     kernel->device = device;
     kernel->handle = handle;
     kernel->parameter_count = signature->parameter_count;

@@ -10,6 +10,7 @@ typedef struct ash_parameter {
     char *name;
     char *type_name;
     cl_kernel_arg_address_qualifier space;
+    _Atomic uint64_t meaning; /* of `type_name`, once lib/launch/value_type.c has learnt it */
 } ash_parameter;
 
 /* Lives as long as its context. */
@@ -18,6 +19,7 @@ typedef struct ash_kernel {
     cl_kernel handle;
     pthread_mutex_t lock; /* held from the first clSetKernelArg to the enqueue */
     size_t max_group_items;
+    size_t max_line_items; /* of a group with one dimension, which may be fewer */
     size_t group_multiple;
     cl_uint parameter_count;
     ash_parameter *parameters;

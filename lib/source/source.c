@@ -111,18 +111,6 @@ static ashlar_status find_walk(reader *r)
     return ASHLAR_OK;
 }
 
-/* Of a type in several words, as `unsigned int`, only what a driver would call it is kept. */
-static void add_alias(ashlar_text *aliases, const ash_definition *definition)
-{
-    const ash_token *at = definition->begin + 1;
-    at += ash_token_is(at, "const");
-    bool is_unsigned = ash_token_is(at, "unsigned") && at + 1 < definition->name;
-    at += is_unsigned;
-    bool is_plain = at + 1 == definition->name;
-    ashlar_text_add(aliases, "\n%.*s=%s%.*s", (int)definition->name->length, definition->name->text,
-                    is_unsigned && is_plain ? "u" : "", is_plain ? (int)at->length : 0, at->text);
-}
-
 static ashlar_status analyse(reader *r, const char *name, const char *options)
 {
     ash_source *source = r->source;
@@ -138,12 +126,6 @@ static ashlar_status analyse(reader *r, const char *name, const char *options)
     ASH_TRY(ash_definitions_reach(&r->definitions, r->kernel->name));
     ASH_TRY(find_walk(r));
     ash_find_touches(&r->definitions, source);
-    ashlar_text_add(&source->aliases, "\n");
-    for (const ash_definition *definition = r->definitions.items;
-         definition < r->definitions.items + r->definitions.count; definition++)
-        if (definition->is_typedef && definition->reached)
-            add_alias(&source->aliases, definition);
-    ASH_TRY(ash_text_status(&source->aliases));
     return ash_definitions_blank(&r->definitions, &r->expansion, source);
 }
 
@@ -162,5 +144,4 @@ void ash_source_free(ash_source *source)
     free(source->text);
     free(source->name);
     ash_build_options_free(&source->options);
-    free(source->aliases.data);
 }

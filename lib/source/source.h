@@ -23,7 +23,6 @@ typedef struct ash_source {
     bool keeps_to_own; /* it is certain that the driver is touched only at the walk's cell */
     bool has_loops;
     bool has_includes;
-    ashlar_text aliases; /* "\nNAME=TYPE" for each typedef it uses; TYPE is one word or none */
 } ash_source;
 
 /* Takes over `text`, also on failure. `name` and `options` may be NULL. */
