@@ -20,6 +20,7 @@ pkginclude_HEADERS = \
 	include/ashlar/pool.h \
 	include/ashlar/query.h \
 	include/ashlar/queue.h \
+	include/ashlar/share.h \
 	include/ashlar/tune.h \
 	include/ashlar/type.h
 
@@ -83,6 +84,7 @@ include lib/io/local.am
 include lib/query/local.am
 include lib/sparse/local.am
 include lib/validate/local.am
+include lib/share/local.am
 include lib/team/local.am
 include lib/mpi/local.am
 include lib/tune/local.am

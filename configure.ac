@@ -13,6 +13,7 @@ LT_INIT
 PKG_PROG_PKG_CONFIG
 
 AC_SEARCH_LIBS([pthread_create], [pthread])
+AC_SEARCH_LIBS([dlopen], [dl])
 dnl With -Werror, a search for sqrt would fail on the compiler's built-in one.
 LIBS="-lm $LIBS"
 PKG_CHECK_MODULES([OPENCL], [OpenCL], [],

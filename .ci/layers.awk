@@ -2,7 +2,7 @@
 BEGIN {
     count = split("include lib/base layouts lib/layout lib/source lib/codegen lib/device " \
                   "lib/schedule lib/program lib/pool lib/array lib/move lib/spread lib/launch " \
-                  "lib/io,lib/query,lib/sparse,lib/validate lib/team " \
+                  "lib/io,lib/query,lib/share,lib/sparse,lib/validate lib/team " \
                   "lib/tune,lib/mpi,lib/formats,lib/gl tools python doc tests", levels)
     for (level = 1; level <= count; level++)
         for (i = split(levels[level], folders, ","); i > 0; i--)

@@ -46,6 +46,7 @@
 #include <ashlar/pool.h>
 #include <ashlar/query.h>
 #include <ashlar/queue.h>
+#include <ashlar/share.h>
 #include <ashlar/tune.h>
 #include <ashlar/type.h>
 

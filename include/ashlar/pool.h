@@ -32,7 +32,7 @@ typedef struct ashlar_backend {
 /** How to make a pool. */
 typedef struct ashlar_pool_params {
     size_t struct_size;            /**< The size of this struct. */
-    const char *kind;              /**< "device" (the default), "host", "shared" or "subbuffer". */
+    const char *kind;              /**< As for ashlar_pool_named(); "device" by default. */
     const ashlar_backend *backend; /**< Instead, the caller's back end; the table is copied. */
     void *user;                    /**< Passed to it, until the context is released. */
     uint64_t budget_bytes;         /**< A cap on what it reserves, over all devices. */
@@ -41,7 +41,7 @@ typedef struct ashlar_pool_params {
     uint64_t parent_bytes;         /**< Or the size of one parent for the library to make. */
 } ashlar_pool_params;
 
-/** The context's own pool of a back end: "device", "host", "shared" or "subbuffer". */
+/** The context's own pool of a kind: "device", "host", "shared", "subbuffer" or "exportable". */
 ASHLAR_API ashlar_status ashlar_pool_named(ashlar_context *context, const char *name,
                                            ashlar_pool **pool);
 

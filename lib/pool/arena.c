@@ -21,10 +21,13 @@ ashlar_status ash_arena_get(ashlar_pool *pool, ash_device *device, bool detached
             *found = arena;
             return ASHLAR_OK;
         }
+    const ash_supplier *supplier = pool->supplier;
+    uint64_t granule_bytes = 1;
+    if (supplier->granule)
+        ASH_TRY(supplier->granule(device, &granule_bytes));
     ash_arena *arena = malloc(sizeof *arena);
     if (!arena)
         return ASH_FAIL_MEMORY();
-    const ash_supplier *supplier = pool->supplier;
     arena->next = pool->arenas;
     arena->pool = pool;
     arena->device = device;
@@ -37,6 +40,7 @@ ashlar_status ash_arena_get(ashlar_pool *pool, ash_device *device, bool detached
                       ? DETACHED_ALIGNMENT_BYTES
                       : ASH_MAX(device->quirks.host_alignment_bytes, device->info.alignment_bytes),
                   fixed);
+    arena->heap.granule_bytes = granule_bytes;
     *found = pool->arenas = arena;
     return ASHLAR_OK;
 }
@@ -196,8 +200,9 @@ static ashlar_status grow(ash_arena *arena, uint64_t bytes)
     if (slab_bytes > room)
         return ASHLAR_OK;
     ashlar_status status = add_slab(arena, slab_bytes);
-    if (status == ASHLAR_ERROR_MEMORY && slab_bytes > bytes && !heap->fixed)
-        return add_slab(arena, bytes);
+    uint64_t least_bytes = ash_heap_growth(heap, bytes, 0);
+    if (status == ASHLAR_ERROR_MEMORY && slab_bytes > least_bytes && !heap->fixed)
+        return add_slab(arena, least_bytes);
     return status;
 }
 

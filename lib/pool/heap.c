@@ -14,7 +14,7 @@
 
 void ash_heap_init(ash_heap *heap, uint64_t alignment_bytes, bool fixed)
 {
-    *heap = (ash_heap){.alignment_bytes = alignment_bytes, .fixed = fixed};
+    *heap = (ash_heap){.alignment_bytes = alignment_bytes, .granule_bytes = 1, .fixed = fixed};
     TAILQ_INIT(&heap->slabs);
     TAILQ_INIT(&heap->spares);
 }
@@ -27,6 +27,7 @@ uint64_t ash_slab_limit(uint64_t budget_bytes)
 void ash_heap_limit(ash_heap *heap, uint64_t budget_bytes, uint64_t max_alloc_bytes)
 {
     uint64_t bytes = ASH_MIN(ash_slab_limit(budget_bytes), max_alloc_bytes);
+    bytes = ASH_MAX(bytes - bytes % heap->granule_bytes, heap->granule_bytes);
     heap->slab_limit_bytes = bytes - bytes % heap->alignment_bytes;
 }
 
@@ -37,13 +38,15 @@ static bool is_small(const ash_heap *heap, uint64_t bytes)
 
 uint64_t ash_heap_growth(const ash_heap *heap, uint64_t bytes, uint64_t available_bytes)
 {
+    uint64_t least = ash_round_up(bytes, heap->granule_bytes);
     if (!is_small(heap, bytes))
-        return bytes;
+        return least;
     uint64_t rounded = ash_round_up(bytes, heap->alignment_bytes);
     uint64_t wanted = ASH_MIN(heap->divided_bytes, CROWD_IN_SLAB * rounded);
     wanted = ASH_MAX(wanted, ASH_MAX(FIRST_SLAB_BYTES, BLOCKS_IN_SLAB * rounded));
-    wanted = ASH_MIN(ash_round_up(wanted, heap->alignment_bytes), heap->slab_limit_bytes);
-    return wanted <= available_bytes ? wanted : bytes;
+    wanted = ash_round_up(wanted, ASH_MAX(heap->alignment_bytes, heap->granule_bytes));
+    wanted = ASH_MIN(wanted, heap->slab_limit_bytes);
+    return wanted <= available_bytes ? wanted : least;
 }
 
 static void add_spare(ash_heap *heap, ash_slab *slab)
@@ -113,7 +116,8 @@ static ash_span *open_spare(ash_heap *heap, uint64_t bytes)
             continue;
         bool divides = is_small(heap, bytes) && slab->bytes <= heap->slab_limit_bytes &&
                        slab->bytes % heap->alignment_bytes == 0;
-        if (divides || slab->bytes - bytes <= bytes / SLACK_SHARE) {
+        if (divides ||
+            slab->bytes - bytes <= ASH_MAX(bytes / SLACK_SHARE, heap->granule_bytes - 1)) {
             open_slab(heap, slab, !divides);
             return slab->first;
         }

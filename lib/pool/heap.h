@@ -23,6 +23,7 @@ typedef struct ash_heap {
     struct ash_slabs slabs;  /* those in use */
     struct ash_slabs spares; /* the empty ones, newest first; the allocator does not see them */
     uint64_t alignment_bytes;
+    uint64_t granule_bytes;    /* what slabs' sizes are a multiple of: 1, or a power of two */
     uint64_t slab_limit_bytes; /* the largest slab to divide */
     uint64_t divided_bytes;
     uint64_t spare_bytes;

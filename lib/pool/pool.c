@@ -12,16 +12,18 @@
 #include <string.h>
 
 static const ash_supplier *const suppliers[ASH_BUILTIN_POOLS] = {
-    &ash_device_supplier, &ash_host_supplier, &ash_shared_supplier, &ash_subbuffer_supplier};
+    &ash_device_supplier, &ash_host_supplier, &ash_shared_supplier, &ash_subbuffer_supplier,
+    &ash_exportable_supplier};
 
 static ashlar_status find_supplier(const char *name, int *index)
 {
     for (*index = 0; *index < ASH_BUILTIN_POOLS; ++*index)
         if (strcmp(name, suppliers[*index]->name) == 0)
             return ASHLAR_OK;
-    return ASH_FAIL(ASHLAR_ERROR_ARGUMENT,
-                    "there is no pool \"%.64s\"; pools are device, host, shared and subbuffer",
-                    name);
+    return ASH_FAIL(
+        ASHLAR_ERROR_ARGUMENT,
+        "there is no pool \"%.64s\"; pools are device, host, shared, subbuffer and exportable",
+        name);
 }
 
 static ashlar_status choose_supplier(ashlar_pool *pool, const ashlar_pool_params *params)

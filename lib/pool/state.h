@@ -12,7 +12,7 @@
 #include "lib/pool/heap.h"
 #include "lib/pool/history.h"
 
-#define ASH_BUILTIN_POOLS 4
+#define ASH_BUILTIN_POOLS 5
 
 typedef struct ash_arena ash_arena;
 
@@ -30,10 +30,12 @@ typedef struct ash_supplier {
     void (*release)(const ash_arena *arena, ash_chunk *chunk); /* may be NULL */
     /* Whether it leaves the device's own memory alone. NULL if it never does. */
     bool (*spares_device)(const ashlar_pool *pool, const ash_device *device);
+    /* What its slabs' sizes must be a multiple of, or why it has none for a device. May be NULL. */
+    ashlar_status (*granule)(const ash_device *device, uint64_t *bytes);
 } ash_supplier;
 
 extern const ash_supplier ash_device_supplier, ash_host_supplier, ash_shared_supplier,
-    ash_subbuffer_supplier, ash_custom_supplier;
+    ash_subbuffer_supplier, ash_exportable_supplier, ash_custom_supplier;
 
 /* A pool's heap on one device; with a fixed parent, on all devices of that cl_context. */
 struct ash_arena {

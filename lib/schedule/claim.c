@@ -169,8 +169,10 @@ ashlar_status ash_submission_check(const ash_submission *submission)
 {
     for (size_t i = 0; i < submission->claim_count && !submission->job->while_mapped; i++)
         if (submission->claims[i].resource->mapped)
-            return ASH_FAIL(ASHLAR_ERROR_STATE, "\"%s\" is mapped; unmap it first",
-                            submission->claims[i].resource->name);
+            return ASH_FAIL(
+                ASHLAR_ERROR_STATE, "\"%s\" is %s first", submission->claims[i].resource->name,
+                submission->claims[i].resource->handed_over ? "handed over; take it back"
+                                                            : "mapped; unmap it");
     return ASHLAR_OK;
 }
 

@@ -16,11 +16,12 @@
 typedef struct ash_resource {
     atomic_int references;
     void (*destroy)(struct ash_resource *resource);
-    const char *name;      /* for messages */
-    pthread_mutex_t lock;  /* held while any job that uses it runs, a reader too */
-    atomic_bool mapped;    /* while set, ash_submit() refuses jobs that are not `while_mapped` */
-    atomic_bool immovable; /* it is in use with no lock held, so compaction leaves it */
-    bool read_only;        /* ash_submit() refuses jobs that write it */
+    const char *name;        /* for messages */
+    pthread_mutex_t lock;    /* held while any job that uses it runs, a reader too */
+    atomic_bool mapped;      /* while set, ash_submit() refuses jobs that are not `while_mapped` */
+    atomic_bool handed_over; /* it is `mapped` for another API, which messages tell */
+    atomic_bool immovable;   /* it is in use with no lock held, so compaction leaves it */
+    bool read_only;          /* ash_submit() refuses jobs that write it */
 
     /* The scheduler's own: the last job that wrote it, and those that have read it since. */
     ashlar_fence *writer;

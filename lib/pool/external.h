@@ -1,0 +1,29 @@
+/* Memory of other APIs as OpenCL buffers, through cl_khr_external_memory_opaque_fd. */
+#ifndef ASH_POOL_EXTERNAL_H
+#define ASH_POOL_EXTERNAL_H
+
+#include "lib/pool/block.h"
+
+#define ASH_UUID_BYTES 16
+
+/* Gives the UUID of a device that can import, and says what any other lacks. */
+ashlar_status ash_external_check(const ash_device *device, uint8_t uuid[ASH_UUID_BYTES]);
+
+typedef cl_int CL_API_CALL ash_enqueue_objects(cl_command_queue, cl_uint, const cl_mem *, cl_uint,
+                                               const cl_event *, cl_event *);
+
+/* A whole allocation, which commands may use only while it is acquired. */
+typedef struct ash_external {
+    cl_mem buffer;
+    ash_enqueue_objects *acquire, *release;
+    bool acquired;
+} ash_external;
+
+/* Imports and acquires. It takes over `fd`, also on failure; the caller releases the buffer. */
+ashlar_status ash_external_import(ash_device *device, int fd, uint64_t bytes,
+                                  ash_external *external);
+
+/* Releases what is acquired, or acquires it, in order with the commands on a block of it. */
+ashlar_status ash_external_toggle(ash_run *run, ash_external *external, ashlar_block *block);
+
+#endif
