@@ -170,8 +170,10 @@ START_TEST(a_context_of_sub_devices_runs_kernels)
     const cl_device_partition_property equally[] = {CL_DEVICE_PARTITION_EQUALLY, 1, 0};
     cl_device_id parts[MAX_PARTS];
     cl_uint count = 0;
-    if (clCreateSubDevices(default_device(), equally, MAX_PARTS, parts, &count) || count < 2)
-        return; /* GPUs and simulators cannot be divided */
+    if (clCreateSubDevices(default_device(), equally, MAX_PARTS, parts, &count) || count < 2) {
+        test_skip("the device cannot be divided");
+        return;
+    }
     cl_context theirs = clCreateContext(NULL, 2, parts, NULL, NULL, NULL);
     cl_command_queue queue = clCreateCommandQueue(theirs, parts[1], 0, NULL);
     const ashlar_context_params ways[] = {

@@ -140,6 +140,7 @@ START_TEST(indexes_pass_32_bits)
     context->devices->quirks.loops_cells = false;
     if (context->devices->info.max_alloc_bytes < (uint64_t)FAR_ROWS * FAR_PITCH) {
         ashlar_context_release(context);
+        test_skip("the device's buffers are too small");
         return;
     }
     static const char *const layouts[] = {"linear", "linear:pitch=16777216", "linear"};

@@ -1,7 +1,6 @@
 /* Large arrays over two ranks: the memory that they take, and messages past 2^31 bytes. */
 #include "tests/mpi/ranks.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -50,7 +49,7 @@ static ashlar_array *all_on(int rank)
 START_TEST(a_parcel_of_more_than_2_to_the_31_bytes_arrives)
 {
     if (!ranks_all((int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) > 6 * PAST_INT_BYTES)) {
-        puts("Skipped the large parcel: it needs 12 GiB of memory");
+        test_skip("it needs 12 GiB of memory");
         return;
     }
     ashlar_array *from = all_on(0);

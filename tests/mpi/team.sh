@@ -6,5 +6,6 @@
 ranks 4 tests/mpi/team
 ranks 4 tests/mpi/files
 ranks 3 tests/mpi/queries
-ranks 2 tests/mpi/large
 ranks 2 tests/mpi/sweep
+# Last, since it may skip, which ends the script.
+[ "${CK_EXCLUDE_TAGS:-}" = large ] || ranks 2 tests/mpi/large

@@ -57,7 +57,10 @@ examples_build_through_pkg_config() {
         ! grep -q '<png.h>' "$source" || modules="$modules libpng"
         ! grep -q '<clblast' "$source" || modules="$modules clblast"
         ! grep -q 'mpi.h>' "$source" || modules="$modules ashlar-mpi"
-        pkg-config --exists "$modules" || continue
+        if ! pkg-config --exists "$(echo "$modules" | sed 's/ashlar-mpi/mpi-c/; s/^ashlar //')"; then
+            skip_part "${source##*/} needs $modules"
+            continue
+        fi
         set -- -Wl,--no-undefined $(pkg-config --cflags --libs "$modules") -lm
         grep -q '^int main' "$source" || set -- -shared -fPIC "$@"
         for header in $(sed -n 's/^#include "\(.*\)\.h"/\1/p' "$source"); do

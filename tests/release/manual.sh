@@ -29,6 +29,7 @@ check_page() (
     cp "$scratch/stent.npy" .
     touch excerpts commands
     awk -f "$top/tests/release/manual.awk" "$top/$1"
+    [ -n "$(find . -type f -size +0 ! -name stent.npy)" ] || fail 'no code was found in that page'
     check_programs
     check_excerpts
     # shellcheck disable=SC1091 # made just now

@@ -1,9 +1,15 @@
 /* The main() of every Check program, and the helpers that they share. */
 #include "tests/support/support.h"
 
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #define TIMEOUT_S 600
+#define EXIT_SKIPPED 77
+
+static FILE *skips; /* a byte for each, since tests run in child processes */
 
 TCase *test_case(Suite *suite, const char *name)
 {
@@ -21,6 +27,24 @@ void test_expect(ashlar_status got, ashlar_status status, const char *words, con
     if (got != status || !strstr(message, words))
         ck_abort_msg("%s:%d: %.200s gave %d, \"%.1500s\"; expected %d, \"%s\"", file, line, call,
                      got, message, status, words);
+}
+
+void test_skip(const char *reason)
+{
+    printf("Skipped: %s: %s\n", tcase_name(), reason);
+    fflush(stdout);
+    ck_assert_int_eq(write(fileno(skips), "", 1), 1);
+}
+
+void test_keep_program(const char *name, const char *text)
+{
+    const char *folder = getenv("ASHLAR_GENERATED");
+    if (!folder)
+        return;
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/%s.cl", folder, name);
+    FILE *file = fopen(path, "w");
+    ck_assert_msg(file && fputs(text, file) >= 0 && fclose(file) == 0, "cannot write %s", path);
 }
 
 void *test_allocate(size_t bytes)
@@ -50,9 +74,20 @@ void *test_random_bytes(size_t bytes, uint64_t seed)
 
 int main(void)
 {
+    skips = tmpfile();
+    if (!skips) {
+        perror("tmpfile");
+        return EXIT_FAILURE;
+    }
     SRunner *runner = srunner_create(test_suite());
     srunner_run_all(runner, CK_ENV);
     int failed = srunner_ntests_failed(runner);
+    bool skipped = lseek(fileno(skips), 0, SEEK_END) > 0;
+    if (srunner_ntests_run(runner) == 0) {
+        puts("Skipped: no test was selected");
+        skipped = true;
+    }
     srunner_free(runner);
-    return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+    fclose(skips);
+    return failed ? EXIT_FAILURE : skipped ? EXIT_SKIPPED : EXIT_SUCCESS;
 }

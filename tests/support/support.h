@@ -23,6 +23,12 @@ TCase *test_case(Suite *suite, const char *name);
 void test_expect(ashlar_status got, ashlar_status status, const char *words, const char *call,
                  const char *file, int line);
 
+/* A test that cannot run here says why, and returns. Its program then counts as skipped. */
+void test_skip(const char *reason);
+
+/* Leaves a whole OpenCL program as NAME.cl for `.ci/run host`, which checks it with clang. */
+void test_keep_program(const char *name, const char *text);
+
 /* A context on the device that ASHLAR_DEVICE selects; `params` may be NULL. */
 ashlar_context *test_context(const ashlar_context_params *params);
 

@@ -5,12 +5,20 @@
 
 skip_if_quick
 exits 2 "unknown case 'sprint'" ashlar bench sprint
-for name in $(ashlar bench --list | cut -d ' ' -f 1); do
+exits 2 "contains or matches 'sprint'" ashlar bench kernels --small --variant sprint
+ashlar bench --list >cases
+mentions cases 'stencil '
+for name in $(cut -d ' ' -f 1 cases); do
     echo "- $name"
-    ashlar bench "$name" --small --json >results
-    cat results >>all
+    ashlar bench "$name" --small --json >results 2>stderr || fail "$(cat stderr)"
+    if [ ! -s results ]; then
+        grep -q "^$name: left out, since " stderr || fail "$name gave no result"
+        skip_part "$(cat stderr)"
+    fi
     for key in "case\": \"$name\"" 'variant": "' 'device": "' 'baseline": "' 'ratio": [0-9]'; do
         ! grep -v "^{.*\"$key.*}$" results || fail "that line lacks $key"
     done
 done
-[ -s all ] || fail 'no case gave a result'
+
+ashlar bench kernels --small --json --variant '^(lbm-item|more-inputs) brick' >results
+equal "$(grep -c '"plain_ratio": [0-9].*first_seconds": [0-9]' results)" 2

@@ -5,8 +5,15 @@ build=$PWD
 top=$(cd "${srcdir:?run this through make check}" && pwd)
 examples=$top/doc/examples
 scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
+
+finish() {
+    ending=$?
+    [ "$ending" -ne 0 ] || [ ! -e "$scratch.skipped" ] || ending=77
+    rm -rf "$scratch" "$scratch.skipped"
+    exit "$ending"
+}
+trap finish EXIT
 
 ashlar() { "$build/ashlar" "$@"; }
 
@@ -18,6 +25,12 @@ fail() {
 skip() {
     echo "Skipped: $*"
     exit 77
+}
+
+# skip_part REASON: the rest goes on, but the script can no longer count as passed.
+skip_part() {
+    echo "Skipped: $*"
+    : >"$scratch.skipped"
 }
 
 # Slow drivers and sanitizers leave out what Check's suites tag as large.

@@ -64,7 +64,10 @@ a_small_budget_streams() {
 progress_shows_only_on_a_terminal() {
     smooth in.npy out.npy --budget 32K 2>report
     equal "$(cat report)" ''
-    script --version 2>&1 | grep -q util-linux || return 0
+    if ! script --version 2>&1 | grep -q util-linux; then
+        skip_part "a terminal needs util-linux's script"
+        return
+    fi
     script -qec "'$build/ashlar' run '$examples/smooth.cl' --in src=in.npy --out dst=out.npy \
         --arg k=f32:0.1 --reach 1 --budget 32K" report >/dev/null </dev/null
     mentions report ' s left'

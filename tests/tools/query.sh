@@ -69,7 +69,10 @@ a_result_that_passes_the_budget_is_streamed() {
 
 # With v = a[a > 500], NumPy gives these for v.size, v.mean() and v.std().
 a_scan_agrees_with_numpy_in_every_layout() {
-    [ -n "${ASHLAR_DATA:-}" ] && [ "${CK_EXCLUDE_TAGS:-}" != large ] || return 0
+    if [ -z "${ASHLAR_DATA:-}" ]; then
+        skip_part 'ASHLAR_DATA names no folder of scans'
+        return
+    fi
     device=${ASHLAR_DEVICE:-0}
     for option in --layout=linear --layout=linear:order=F --layout=morton --layout=brick:8 \
         --layout=overlap:16,halo=1 --layout=indexed:8 --budget=2M "--device=$device,$device"; do
@@ -83,4 +86,5 @@ a_scan_agrees_with_numpy_in_every_layout() {
 bytes 40 10 160 10 40 160 >row.raw
 behaviours each_aggregate_prints_one_number steps_apply_in_the_order_given \
     inputs_and_values_bind_by_name numbers_print_in_full_and_no_longer wrong_queries_are_refused \
-    a_result_that_passes_the_budget_is_streamed a_scan_agrees_with_numpy_in_every_layout
+    a_result_that_passes_the_budget_is_streamed
+[ "${CK_EXCLUDE_TAGS:-}" = large ] || behaviours a_scan_agrees_with_numpy_in_every_layout

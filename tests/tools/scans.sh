@@ -13,10 +13,15 @@ cmp linear.npy streamed.npy
 
 # Streaming a file that cannot be mapped goes through a scratch copy.
 for name in anatomical.nii BallBinary30x30x30_gz.nrrd; do
-    ashlar info "$ASHLAR_DATA/$name" || continue # this build does not read the format
+    if ! ashlar info "$ASHLAR_DATA/$name" 2>stderr; then
+        mentions stderr 'built without'
+        skip_part "$(cat stderr)"
+        continue
+    fi
     "$build/tools/demo" "$examples/smooth.cl" "$ASHLAR_DATA/$name"
     smooth "$ASHLAR_DATA/$name" linear.npy
     smooth "$ASHLAR_DATA/$name" streamed.npy --budget 48K
     cmp linear.npy streamed.npy
 done
+rm stderr
 equal "$(echo ./* ./.[!.]*)" './linear.npy ./streamed.npy ./.[!.]*'
