@@ -12,7 +12,7 @@ cd "$work"
 
 sanitizers='-fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all'
 [ -x "$top/configure" ] || autoreconf --install "$top"
-"$top/configure" --quiet --disable-shared --without-nifti --without-teem CC=clang \
+"$top/configure" --quiet --disable-shared CC=clang \
     CFLAGS="-O1 -gline-tables-only $sanitizers"
 make -s -j"$(getconf _NPROCESSORS_ONLN)" fuzzers FUZZ_FOLDER="$folder"
-cp "$top/tests/fuzz/run.sh" "$folder"
+cp "$top/tests/fuzz/run.sh" "$top/tests/fuzz/seeds.sh" "$folder"

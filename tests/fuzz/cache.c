@@ -44,6 +44,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     size_t bytes = 0;
     if (ash_cache_read(key, &read_data, &bytes))
         REQUIRE(bytes == sizeof payload && memcmp(read_data, payload, bytes) == 0);
+    fuzz_accepted += bytes > 0;
     free(read_data);
     return 0;
 }

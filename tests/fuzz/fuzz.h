@@ -1,4 +1,4 @@
-/* What the libFuzzer harnesses share. */
+/* What the harnesses share. Each runs under libFuzzer, or under mutate.c. */
 #ifndef ASHLAR_TESTS_FUZZ_H
 #define ASHLAR_TESTS_FUZZ_H
 
@@ -10,6 +10,9 @@
 #include <unistd.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+/* A harness counts the inputs that were not refused. Weak, so that each program has one. */
+__attribute__((weak)) uint64_t fuzz_accepted;
 
 #define REQUIRE(condition) ((condition) ? (void)0 : fuzz_fail(#condition))
 

@@ -33,6 +33,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
     REQUIRE(ash_cell_count(info.shape.rank, info.shape.extent) * info.type->size_bytes < size);
     check_round_trip(&info);
+    fuzz_accepted++;
     ashlar_type_release(info.type);
     return 0;
 }

@@ -19,6 +19,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         REQUIRE(option_shape(&again, command_shape(&shape).text) == ASHLAR_OK);
         REQUIRE(memcmp(shape.extent, again.extent, sizeof shape.extent) == 0);
     }
+    fuzz_accepted += bytes || count || shape.rank;
     free(text);
     return 0;
 }

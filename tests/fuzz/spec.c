@@ -28,6 +28,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (option_shape(&params.shape, shape) == ASHLAR_OK &&
         ashlar_layout_create(&params, &layout) == ASHLAR_OK)
         check_corners(layout);
+    fuzz_accepted += layout != NULL;
     ashlar_layout_release(layout);
     free(shape);
     return 0;

@@ -14,6 +14,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         bool refused = ashlar_type_parse_value(type, text, value) != ASHLAR_OK;
         for (size_t i = 0; refused && i < info.size_bytes; i++)
             REQUIRE(value[i] == 0xa5);
+        fuzz_accepted += !refused;
         free(value);
     }
     free(name);

@@ -1,5 +1,6 @@
 #!/bin/sh
 # The binary interface is the one pinned in abi/. With --update, as `make update-abi`, pins it anew.
+# Either way it may only add to that of each release, whose pins are in a folder there.
 # shellcheck source=tests/tools/common.sh
 . "${srcdir:?}/tests/tools/common.sh"
 
@@ -24,9 +25,13 @@ describe() {
 
 pin() {
     describe "$@" >found
+    for released in "$top"/tests/release/abi/*/"$1.txt"; do
+        [ ! -f "$released" ] || awk -f "$top/tests/release/additions.awk" "$released" found ||
+            fail "$1 no longer offers what $released promises"
+    done
     [ "$mode" != --update ] || cp found "$top/tests/release/abi/$1.txt"
     diff -u "$top/tests/release/abi/$1.txt" found ||
-        fail "$1 changed. A released interface may only grow: see LIBRARY_VERSION in Makefile.am"
+        fail "$1 changed. If that is meant, run 'make update-abi'"
 }
 
 [ "$(getconf LONG_BIT)" = 64 ] || skip 'the pinned offsets are those of 64-bit systems'
