@@ -19,6 +19,23 @@ void command_log(void *user, const char *message)
     fprintf(stderr, "ashlar: warning: %s\n", message);
 }
 
+ashlar_status command_report_traffic(ashlar_context *context)
+{
+    int count;
+    uint64_t tiles = 0, uploaded = 0, downloaded = 0;
+    COMMAND_TRY(ashlar_device_count(context, &count));
+    for (int device = 0; device < count; device++) {
+        ashlar_device_stats stats = {.struct_size = sizeof stats};
+        COMMAND_TRY(ashlar_device_get_stats(context, device, &stats));
+        tiles += stats.tiles;
+        uploaded += stats.uploaded_bytes;
+        downloaded += stats.downloaded_bytes;
+    }
+    fprintf(stderr, "tiles %" PRIu64 ", uploaded %" PRIu64 " bytes, downloaded %" PRIu64 " bytes\n",
+            tiles, uploaded, downloaded);
+    return ASHLAR_OK;
+}
+
 size_t command_character_bytes(const char *text)
 {
     const unsigned char *at = (const unsigned char *)text;

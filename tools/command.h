@@ -37,6 +37,9 @@ int command_report(ashlar_status status);
 /* A context's `log`, which prints warnings. */
 void command_log(void *user, const char *message);
 
+/* Prints the tiles that a context's devices have run and the bytes that they have moved. */
+ashlar_status command_report_traffic(ashlar_context *context);
+
 /* The bytes of the character at `text`, or 0 if it is a control character or not UTF-8. */
 size_t command_character_bytes(const char *text);
 

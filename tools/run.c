@@ -71,7 +71,8 @@ static ashlar_status run_kernel(run_state *run, int argc, char **argv)
     workload *work = &run->work;
     bool verbose = false;
     const option_row options[] = {
-        {"verbose", NULL, option_flag, &verbose, "report devices, storage and time", 'v'}, {0}};
+        {"verbose", NULL, option_flag, &verbose, "report devices, storage, time and traffic", 'v'},
+        {0}};
     COMMAND_TRY(workload_parse(
         work, argc, argv,
         "Runs a kernel on arrays from files, which bind to its parameters by name. Several\n"
@@ -88,7 +89,8 @@ static ashlar_status run_kernel(run_state *run, int argc, char **argv)
         fprintf(stderr, "%" PRId64 " step%s%s in %.3f ms\n", work->steps,
                 work->steps == 1 ? "" : "s", work->set.streamed ? ", streamed," : "", 1e3 * time_s);
     }
-    return array_set_save(&work->set);
+    COMMAND_TRY(array_set_save(&work->set));
+    return verbose ? command_report_traffic(work->set.context) : ASHLAR_OK;
 }
 
 int command_run(int argc, char **argv)

@@ -70,6 +70,7 @@ typedef struct ashlar_device_stats {
     uint64_t downloaded_bytes; /**< Moved from the device to the host. */
     uint64_t programs_built;   /**< Compiled from source. */
     uint64_t programs_loaded;  /**< Taken from the disk cache. */
+    uint64_t tiles;            /**< Pieces of launches and queries that ran on copies of cells. */
 } ashlar_device_stats;
 
 /** Counts a context's devices, or with NULL the machine's; a machine with none is an error. */

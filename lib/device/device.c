@@ -62,7 +62,8 @@ ashlar_status ashlar_device_get_stats(ashlar_context *context, int device,
                                 .uploaded_bytes = found->uploaded_bytes,
                                 .downloaded_bytes = found->downloaded_bytes,
                                 .programs_built = found->programs_built,
-                                .programs_loaded = found->programs_loaded};
+                                .programs_loaded = found->programs_loaded,
+                                .tiles = found->tiles};
     return ASH_WRITE_INFO(stats, &ours);
 }
 

@@ -37,6 +37,8 @@ typedef struct ash_device {
     _Atomic uint64_t downloaded_bytes;
     _Atomic uint64_t programs_built;
     _Atomic uint64_t programs_loaded;
+    _Atomic uint64_t tiles;
+    _Atomic uint64_t warned_tiles;    /* of the last launch that moved too much */
     _Atomic double speed_bytes_per_s; /* 0 until measured */
     struct ash_programs *programs;
 } ash_device;

@@ -41,6 +41,7 @@ typedef struct ash_task {
     ashlar_box box;
     int shard;        /* the only one of the anchor's to take, or -1 */
     bool indivisible; /* a shard's cells must be one piece */
+    bool ordered;     /* a shard's tiles must be visited in the same order in every run */
     /* Enqueues a piece's work. It is called from any thread, one at a time, in any order. */
     ashlar_status (*visit)(ash_run *run, const ash_piece *piece, void *user);
     void *user;

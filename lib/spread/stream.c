@@ -6,14 +6,17 @@
 #include "lib/spread/tiling.h"
 #include "lib/spread/window.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
+#define QUIET_EXCESS 20
 #define MAX_THREADS (ASH_TILE_THREADS * ASHLAR_MAX_DEVICES)
 
 typedef struct stream {
     const ash_share *share;
     ash_tiling tiling;
     _Atomic uint64_t next_tile;
+    uint64_t visits; /* under the lock */
 } stream;
 
 /* One thread's windows. Those that all tiles read are shared with the stream's other workers. */
@@ -24,7 +27,8 @@ typedef struct worker {
 
 struct ash_streams {
     const ash_task *task;
-    pthread_mutex_t lock; /* for the blocks that workers share, the visitor and the progress */
+    pthread_mutex_t lock;  /* for the blocks that workers share, the visitor and the progress */
+    pthread_cond_t turned; /* a tile has been visited, or has failed */
     atomic_bool failed;
     uint64_t cells_done;
     uint64_t cells;
@@ -41,6 +45,19 @@ static uint64_t available_to(const ash_share *share, const ash_share *shares, in
     for (const ash_share *other = shares; other < shares + count; other++)
         rivals += other != share && other->has_windows && other->device == share->device;
     return ash_device_available_bytes(share->device) / 5 * 4 / rivals;
+}
+
+/* A loop of like launches is told once. */
+static void warn_of_excess(const stream *one)
+{
+    ash_device *device = one->share->device;
+    uint64_t tiles = one->tiling.tiles;
+    if (one->tiling.excess > QUIET_EXCESS && atomic_exchange(&device->warned_tiles, tiles) != tiles)
+        ash_log(device->context,
+                "a launch on %s will move about %.0f times its data, in %" PRIu64
+                " tiles, since its reach is large for the room: raise the budget, or narrow the "
+                "reach to what the kernel touches on each axis",
+                device->info.name, one->tiling.excess, tiles);
 }
 
 static ashlar_status equip(ash_run *run, const ash_task *task, worker *self, const worker *first)
@@ -75,11 +92,13 @@ ashlar_status ash_streams_prepare(ash_run *run, const ash_task *task, const ash_
                 return ASH_FAIL_MEMORY();
             (*streams)->task = task;
             pthread_mutex_init(&(*streams)->lock, NULL);
+            pthread_cond_init(&(*streams)->turned, NULL);
         }
         stream *one = &(*streams)->streams[(*streams)->stream_count++];
         one->share = share;
         (*streams)->cells += ash_cell_count(task->rank, share->box.extent);
         ASH_TRY(ash_tiling_fit(task, share, available_to(share, shares, count), &one->tiling));
+        warn_of_excess(one);
     }
     ash_streams *all = *streams;
     for (int i = 0; all && i < all->stream_count; i++) {
@@ -123,7 +142,20 @@ static ashlar_status move_window(ash_run *run, ash_streams *all, const worker *s
     return status;
 }
 
-static ashlar_status run_tile(ash_run *run, ash_streams *all, const worker *self,
+static ashlar_status visit(ash_run *run, ash_streams *all, stream *one, uint64_t number,
+                           const ash_piece *piece)
+{
+    pthread_mutex_lock(&all->lock);
+    while (all->task->ordered && one->visits < number && !all->failed)
+        pthread_cond_wait(&all->turned, &all->lock);
+    ashlar_status status = all->task->visit(run, piece, all->task->user);
+    one->visits++;
+    pthread_cond_broadcast(&all->turned);
+    pthread_mutex_unlock(&all->lock);
+    return status;
+}
+
+static ashlar_status run_tile(ash_run *run, ash_streams *all, const worker *self, uint64_t number,
                               const ashlar_box *tile)
 {
     const ash_task *task = all->task;
@@ -136,12 +168,10 @@ static ashlar_status run_tile(ash_run *run, ash_streams *all, const worker *self
             ash_window_place(task, i, self->windows[i], &held, &piece);
         ASH_TRY(move_window(run, all, self, i, tile, false));
     }
-    pthread_mutex_lock(&all->lock);
-    ashlar_status status = task->visit(run, &piece, task->user);
-    pthread_mutex_unlock(&all->lock);
-    ASH_TRY(status);
+    ASH_TRY(visit(run, all, self->stream, number, &piece));
     for (int i = 0; i < task->binding_count; i++)
         ASH_TRY(move_window(run, all, self, i, tile, true));
+    piece.device->tiles++;
     pthread_mutex_lock(&all->lock);
     all->cells_done += ash_cell_count(task->rank, tile->extent);
     if (task->progress && all->cells)
@@ -158,9 +188,13 @@ static ashlar_status work(ash_run *run, int part, void *user)
     ashlar_status status = ASHLAR_OK;
     for (uint64_t number; !all->failed && (number = one->next_tile++) < one->tiling.tiles;) {
         ashlar_box tile = ash_tiling_tile(&one->tiling, all->task, one->share, number);
-        status = run_tile(run, all, self, &tile);
-        if (status != ASHLAR_OK)
+        status = run_tile(run, all, self, number, &tile);
+        if (status != ASHLAR_OK) {
+            pthread_mutex_lock(&all->lock);
             all->failed = true;
+            pthread_cond_broadcast(&all->turned);
+            pthread_mutex_unlock(&all->lock);
+        }
     }
     return status;
 }
@@ -182,5 +216,6 @@ void ash_streams_release(ash_streams *streams)
             if (streams->workers[i].windows[binding])
                 ash_resource_release(&streams->workers[i].windows[binding]->resource);
     pthread_mutex_destroy(&streams->lock);
+    pthread_cond_destroy(&streams->turned);
     free(streams);
 }

@@ -3,12 +3,22 @@
 
 #include "lib/base/box.h"
 #include "lib/base/number.h"
+#include "lib/spread/grid_search.h"
 #include "lib/spread/window.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 /* Larger tiles would only lengthen the start and the end, when one direction idles. */
 #define GOOD_TILE_BYTES ((uint64_t)256 << 20)
+/* Tiles that take turns at the link must share the room, for which this much traffic is paid. */
+#define OVERLAP_COST 1.25
+#define NEARLY_BEST 1.02
+/* Rows of this length move at full speed, and single bytes with so much more effort. */
+#define LONG_ROW_BYTES ((uint64_t)16 << 20)
+#define SHORT_ROW_COST 0.3
+#define SAMPLED_TILES 16
+#define FEW_TILES 4 /* along an axis */
 
 ashlar_status ash_task_check_cut(const ash_task *task, int axis)
 {
@@ -37,6 +47,22 @@ ashlar_box ash_tile_need(const ash_task *task, const ash_binding *binding, const
                                                    : (ashlar_box){0};
 }
 
+/* Where tiles are few, the array's ends may cut the need of every one short. */
+static int64_t widest_need(const ash_tiling *tiling, const ash_share *share,
+                           const ash_binding *binding, int axis)
+{
+    int follows = binding->axes[axis].follows;
+    int64_t end = ash_box_end(&share->box, follows);
+    int64_t widest = 0;
+    ashlar_box slab = share->box;
+    for (int64_t begin = slab.origin[follows]; begin < end; begin += tiling->edge[follows]) {
+        ash_box_set(&slab, follows, begin, ASH_MIN(begin + tiling->edge[follows], end));
+        ashlar_box need = ash_binding_need(binding, &slab);
+        widest = ASH_MAX(widest, need.extent[axis]);
+    }
+    return widest;
+}
+
 ashlar_box ash_tiling_window(const ash_tiling *tiling, const ash_task *task, const ash_share *share,
                              const ash_binding *binding)
 {
@@ -47,6 +73,9 @@ ashlar_box ash_tiling_window(const ash_tiling *tiling, const ash_task *task, con
             continue;
         int64_t width = (tiling->edge[rule->follows] - 1) * rule->scale;
         width = ash_ceil_divide(width, rule->divisor) + 1 + rule->below + rule->above;
+        if ((rule->below || rule->above) &&
+            share->box.extent[rule->follows] <= FEW_TILES * tiling->edge[rule->follows])
+            width = widest_need(tiling, share, binding, axis);
         window.extent[axis] = ASH_MIN(window.extent[axis], width);
     }
     return window;
@@ -81,49 +110,164 @@ static uint64_t one_set(footprint size)
     return size.shared_bytes + size.tile_bytes;
 }
 
-/* Takes a quarter off one edge. The slowest axis goes first while that saves enough, since its
- * tiles are contiguous. Returns false if no edge is left to shorten. */
-static bool shrink(ash_tiling *tiling, const ash_task *task, const ash_share *share,
-                   unsigned cuttable)
+typedef struct fitting {
+    const ash_task *task;
+    const ash_share *share;
+    uint64_t available_bytes;
+    int threads;
+    uint64_t most_tile_bytes;
+} fitting;
+
+static ash_tiling tiling_of(const fitting *room, const int64_t *edge)
 {
-    const ash_part *anchor = &task->bindings[task->anchor].part;
-    uint64_t bytes = one_set(measure(tiling, task, share));
-    ash_tiling best = *tiling;
-    uint64_t least = UINT64_MAX;
-    uint8_t order[ASHLAR_MAX_RANK];
-    ash_view_order(&anchor->view, anchor->store->layout->plan.order, order);
-    for (int i = 0; i < task->rank && least > bytes - bytes / 8; i++) {
-        int axis = order[i];
-        if (!(cuttable >> axis & 1) || tiling->edge[axis] <= 1)
-            continue;
-        ash_tiling trial = *tiling;
-        trial.edge[axis] -= ash_ceil_divide(trial.edge[axis], 4);
-        uint64_t left = one_set(measure(&trial, task, share));
-        best = left < least ? trial : best;
-        least = ASH_MIN(least, left);
+    ash_tiling tiling = {.tiles = 1};
+    for (int axis = 0; axis < room->task->rank; axis++) {
+        tiling.edge[axis] = edge[axis];
+        tiling.tiles *=
+            (uint64_t)ash_ceil_divide(ASH_MAX(room->share->box.extent[axis], 1), edge[axis]);
     }
-    *tiling = best;
-    return least != UINT64_MAX;
+    tiling.threads = (int)ASH_MIN((uint64_t)room->threads, tiling.tiles);
+    return tiling;
 }
 
-static bool fit(ash_tiling *tiling, const ash_task *task, const ash_share *share, unsigned cuttable,
-                uint64_t available_bytes)
+static bool fits(const int64_t *edge, const void *user)
 {
-    for (int axis = 0; axis < task->rank; axis++)
-        tiling->edge[axis] = ASH_MAX(share->box.extent[axis], 1);
-    footprint size = measure(tiling, task, share);
-    uint64_t detached_bytes = 0;
-    for (int i = 0; i < task->binding_count; i++)
-        detached_bytes = task->bindings[i].part.store->detached ? one_set(size) : detached_bytes;
-    if (one_set(size) <= available_bytes && (!cuttable || detached_bytes <= GOOD_TILE_BYTES))
-        return true;
-    while (cuttable && shrink(tiling, task, share, cuttable)) {
-        size = measure(tiling, task, share);
-        if (size.shared_bytes + size.tile_bytes * (uint64_t)tiling->threads <= available_bytes &&
-            (size.tile_bytes <= GOOD_TILE_BYTES || tiling->threads == 1))
-            return true;
+    const fitting *room = user;
+    ash_tiling tiling = tiling_of(room, edge);
+    footprint size = measure(&tiling, room->task, room->share);
+    return size.tile_bytes <= room->most_tile_bytes &&
+           size.shared_bytes + size.tile_bytes * (uint64_t)tiling.threads <= room->available_bytes;
+}
+
+/* The bytes of a box, and up to SHORT_ROW_COST more of them, the shorter its rows are. */
+static double effort_of(const ash_binding *binding, const ashlar_box *box, double bytes)
+{
+    const ash_part *part = &binding->part;
+    uint8_t order[ASHLAR_MAX_RANK];
+    ash_view_order(&part->view, part->store->layout->plan.order, order);
+    uint64_t row_cells = 1;
+    for (int i = part->view.shape.rank - 1; i >= 0; i--) {
+        row_cells *= (uint64_t)box->extent[order[i]];
+        if (box->extent[order[i]] < part->view.shape.extent[order[i]])
+            break;
     }
-    return tiling->threads == 1 && one_set(size) <= available_bytes;
+    if (row_cells == ash_cell_count(part->view.shape.rank, box->extent))
+        return bytes;
+    int doublings = ash_floor_log2(LONG_ROW_BYTES / (row_cells * part->store->type->size_bytes));
+    return bytes * (1 + SHORT_ROW_COST * doublings / ash_floor_log2(LONG_ROW_BYTES));
+}
+
+typedef struct traffic {
+    double bytes;
+    double effort; /* in bytes that move at full speed */
+} traffic;
+
+static void add_box(traffic *sum, const ash_binding *binding, const ashlar_box *box)
+{
+    double bytes = (double)ash_cell_count(binding->part.view.shape.rank, box->extent) *
+                   (double)binding->part.store->type->size_bytes;
+    sum->bytes += bytes;
+    sum->effort += effort_of(binding, box, bytes);
+}
+
+/* Adds what a tile moves of the bindings that all tiles share, or else of the others. */
+static void add_tile(traffic *sum, const ash_tiling *tiling, const fitting *room,
+                     const ashlar_box *tile, bool shared)
+{
+    const ash_task *task = room->task;
+    for (int i = 0; i < task->binding_count; i++) {
+        const ash_binding *binding = &task->bindings[i];
+        if (room->share->homes[i] || ash_tiling_shares(tiling, room->share, binding) != shared)
+            continue;
+        if (binding->access != ASHLAR_WRITE)
+            add_box(sum, binding, (ashlar_box[]){ash_binding_need(binding, tile)});
+        if (binding->access != ASHLAR_READ)
+            add_box(sum, binding, (ashlar_box[]){ash_binding_owned(binding, tile, &task->box)});
+    }
+}
+
+/* The samples lie evenly along each axis, in another order on each. */
+static uint64_t sampled_tile(const ash_tiling *tiling, const fitting *room, int sample)
+{
+    uint64_t number = 0;
+    for (int axis = 0; axis < room->task->rank; axis++) {
+        int64_t count = ash_ceil_divide(room->share->box.extent[axis], tiling->edge[axis]);
+        double at = (sample * (1 + 6 * axis) + 5 * axis) % SAMPLED_TILES + 0.5;
+        number = number * (uint64_t)count + (uint64_t)(at / SAMPLED_TILES * (double)count);
+    }
+    return number;
+}
+
+/* Exact for few tiles, and else an estimate, which asks of a need only that it can be had. */
+static traffic traffic_of(const ash_tiling *tiling, const fitting *room)
+{
+    const ash_task *task = room->task;
+    traffic sum = {0};
+    double cells = 0;
+    for (int i = 0; i < (int)ASH_MIN(tiling->tiles, SAMPLED_TILES); i++) {
+        ashlar_box tile = ash_tiling_tile(
+            tiling, task, room->share,
+            tiling->tiles > SAMPLED_TILES ? sampled_tile(tiling, room, i) : (uint64_t)i);
+        cells += (double)ash_cell_count(task->rank, tile.extent);
+        add_tile(&sum, tiling, room, &tile, false);
+    }
+    double scale = (double)ash_cell_count(task->rank, room->share->box.extent) / cells;
+    sum = (traffic){sum.bytes * scale, sum.effort * scale};
+    add_tile(&sum, tiling, room, &room->share->box, true);
+    return sum;
+}
+
+/* Among equals, fewer tiles are better. */
+static double cost(const int64_t *edge, const void *user)
+{
+    ash_tiling tiling = tiling_of(user, edge);
+    return traffic_of(&tiling, user).effort + (double)tiling.tiles;
+}
+
+static ash_grid_problem problem_of(const fitting *room)
+{
+    const ash_task *task = room->task;
+    ash_grid_problem problem = {task->rank, .fits = fits, .cost = cost, .user = room};
+    for (int axis = 0; axis < task->rank; axis++)
+        problem.extent[axis] = ASH_MAX(room->share->box.extent[axis], 1);
+    if (task->indivisible || !ash_cell_count(task->rank, room->share->box.extent))
+        return problem;
+    const ash_part *anchor = &task->bindings[task->anchor].part;
+    uint8_t order[ASHLAR_MAX_RANK];
+    ash_view_order(&anchor->view, anchor->store->layout->plan.order, order);
+    for (int i = 0; i < task->rank; i++)
+        if (problem.extent[order[i]] > 1 && ash_task_check_cut(task, order[i]) == ASHLAR_OK)
+            problem.axes[problem.axis_count++] = order[i];
+    return problem;
+}
+
+static double search(fitting *room, const ash_grid_problem *problem, int threads,
+                     uint64_t most_tile_bytes, ash_tiling *tiling)
+{
+    int64_t edge[ASHLAR_MAX_RANK];
+    room->threads = threads;
+    room->most_tile_bytes = most_tile_bytes;
+    double found = ash_grid_search(problem, edge);
+    *tiling = tiling_of(room, edge);
+    return found;
+}
+
+/* Takes the most threads that are worth what they add to the traffic; false if no tiles fit. */
+static bool choose(fitting *room, ash_grid_problem *problem, ash_tiling *tiling)
+{
+    double uncut = cost(problem->extent, room);
+    problem->good_cost = uncut * NEARLY_BEST;
+    double overlapped = search(room, problem, ASH_TILE_THREADS, GOOD_TILE_BYTES, tiling);
+    if (overlapped <= uncut * OVERLAP_COST)
+        return true;
+    ash_tiling alone;
+    double least = search(room, problem, 1, UINT64_MAX, &alone);
+    for (int threads = ASH_TILE_THREADS; threads > 1 && overlapped > least * OVERLAP_COST;
+         threads /= 2)
+        overlapped = search(room, problem, threads, UINT64_MAX, tiling);
+    if (overlapped >= least * OVERLAP_COST)
+        *tiling = alone;
+    return least < INFINITY || overlapped < INFINITY;
 }
 
 static ashlar_status explain(const ash_tiling *least, const ash_task *task, const ash_share *share,
@@ -156,19 +300,19 @@ static ashlar_status explain(const ash_tiling *least, const ash_task *task, cons
 ashlar_status ash_tiling_fit(const ash_task *task, const ash_share *share, uint64_t available_bytes,
                              ash_tiling *tiling)
 {
-    unsigned cuttable = 0;
-    for (int axis = 0; axis < task->rank && !task->indivisible; axis++)
-        cuttable |= (unsigned)(ash_task_check_cut(task, axis) == ASHLAR_OK) << axis;
-    *tiling = (ash_tiling){.tiles = 1, .threads = ASH_TILE_THREADS};
-    if (!fit(tiling, task, share, cuttable, available_bytes)) {
-        tiling->threads = 1;
-        if (!fit(tiling, task, share, cuttable, available_bytes))
-            return explain(tiling, task, share, available_bytes);
-    }
-    for (int axis = 0; axis < task->rank; axis++)
-        tiling->tiles *=
-            (uint64_t)ash_ceil_divide(ASH_MAX(share->box.extent[axis], 1), tiling->edge[axis]);
-    tiling->threads = (int)ASH_MIN((uint64_t)tiling->threads, tiling->tiles);
+    fitting room = {task, share, available_bytes, 1, UINT64_MAX};
+    ash_grid_problem problem = problem_of(&room);
+    *tiling = tiling_of(&room, problem.extent);
+    uint64_t bytes = one_set(measure(tiling, task, share));
+    bool detached = false;
+    for (int i = 0; i < task->binding_count; i++)
+        detached |= task->bindings[i].part.store->detached;
+    if (bytes <= available_bytes && (!problem.axis_count || !detached || bytes <= GOOD_TILE_BYTES))
+        return ASHLAR_OK;
+    ash_tiling whole = *tiling;
+    if (!problem.axis_count || !choose(&room, &problem, tiling))
+        return explain(tiling, task, share, available_bytes);
+    tiling->excess = traffic_of(tiling, &room).bytes / ASH_MAX(traffic_of(&whole, &room).bytes, 1);
     return ASHLAR_OK;
 }
 

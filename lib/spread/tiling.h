@@ -10,10 +10,12 @@
 typedef struct ash_tiling {
     int64_t edge[ASHLAR_MAX_RANK];
     uint64_t tiles;
-    int threads; /* each has windows of its own, and takes one tile at a time */
+    int threads;   /* each has windows of its own, and takes one tile at a time */
+    double excess; /* about how many times its data the tiles move; 0 if there was no choice */
 } ash_tiling;
 
-/* Refuses, with what to change, a share that no tiling fits into `available_bytes`. */
+/* Chooses the tiles that move the least within `available_bytes`. Where none fit, it refuses with
+ * what to change. */
 ashlar_status ash_tiling_fit(const ash_task *task, const ash_share *share, uint64_t available_bytes,
                              ash_tiling *tiling);
 
