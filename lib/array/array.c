@@ -62,8 +62,8 @@ ashlar_status ashlar_array_on_release(ashlar_array *array, void (*callback)(void
         return ASH_FAIL_MEMORY();
     ash_store *store = array->part.store;
     pthread_mutex_lock(&store->resource.lock);
-    *farewell = (ash_farewell){store->farewells, callback, user};
-    store->farewells = farewell;
+    *farewell = (ash_farewell){.callback = callback, .user = user};
+    SLIST_INSERT_HEAD(&store->farewells, farewell, link);
     pthread_mutex_unlock(&store->resource.lock);
     return ASHLAR_OK;
 }

@@ -4,6 +4,10 @@
 
 #include "lib/array/shard.h"
 #include "lib/array/view.h"
+#include "lib/pool/pool.h"
+#include "lib/pool/reclaim.h"
+#include "lib/schedule/callback.h"
+#include "lib/schedule/submit.h"
 
 /* Its shards and all below them change only under the resource's lock, as within a job. */
 typedef struct ash_store {
@@ -30,7 +34,7 @@ typedef struct ash_store {
     bool zero_copy;                         /* demanded of every block */
     void *background;                       /* an element, for a sparse layout */
     struct ash_replica *replicas;           /* one for each device, or NULL */
-    struct ash_farewell *farewells;         /* callbacks for its release, newest first */
+    SLIST_HEAD(, ash_farewell) farewells;   /* callbacks for its release, newest first */
     ash_callback idle;                      /* waits for its commands before those are called */
     /* Set if other processes own the rest of its cells. It then has one shard, or none. */
     struct ash_peers *peers;
@@ -53,7 +57,7 @@ typedef struct ash_replica {
 } ash_replica;
 
 typedef struct ash_farewell {
-    struct ash_farewell *next;
+    SLIST_ENTRY(ash_farewell) link;
     void (*callback)(void *user);
     void *user;
 } ash_farewell;
@@ -107,10 +111,6 @@ static inline ash_shard *ash_next_holder(const ash_store *store, ash_shard *shar
 
 /* Gives a shard whose device and boxes are set its layout and blocks. `wrap` may be NULL. */
 ashlar_status ash_shard_allocate(ash_store *store, ash_shard *shard, const ash_wrap *wrap);
-
-/* The box to store so that a shard has room for `wanted` too, with its tiles where they were. */
-ashlar_box ash_shard_widen(const ash_store *store, const ash_shard *shard,
-                           const ashlar_box *wanted);
 
 /* Waits for a store's commands, before the caller takes its buffers, which then never move. */
 ashlar_status ash_store_export(ash_store *store);

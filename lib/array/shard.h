@@ -4,7 +4,7 @@
 
 #include "lib/base/type.h"
 #include "lib/layout/layout.h"
-#include "lib/pool/block.h"
+#include "lib/pool/allocate.h"
 
 /* A `segment_shift` that puts every index in the first segment. */
 #define ASH_ONE_SEGMENT_SHIFT 62
@@ -44,7 +44,15 @@ void ash_shard_swap_storage(ash_shard *a, ash_shard *b);
 /* Frees what a shard has, at any stage of its making. */
 void ash_shard_free(ash_shard *shard);
 
+/* The box to store so that a shard can hold `wanted` too, with its tiles where they were. `whole`
+ * is the plan of the whole array. */
+ashlar_box ash_shard_widen(const ash_shard *shard, const ashlar_layout_plan *whole,
+                           const ashlar_box *wanted);
+
 uint64_t ash_shard_bytes(const ash_shard *shard);
+
+/* What a segment of so many storage indexes takes. */
+uint64_t ash_shard_bytes_for(const ash_shard *shard, uint64_t cells);
 
 static inline bool ash_shard_detached(const ash_shard *shard)
 {

@@ -1,13 +1,12 @@
-/* Splitting: which box of an array each device gets, and the layout of such a box. */
+/* Splitting: which box of an array each device gets. */
 #include "lib/array/split.h"
 
 #include "lib/base/box.h"
 #include "lib/base/number.h"
 #include "lib/base/params.h"
 
+#include "lib/program/speed.h"
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 /* Where the cut before the piece at `position` along an axis falls. */
 static int64_t cut(const ashlar_layout_plan *plan, const int *parts, const double *weights,
@@ -103,21 +102,20 @@ static ashlar_status read_devices(ashlar_context *context, const ashlar_split *s
     return ASHLAR_OK;
 }
 
-ashlar_status ash_split_plan(const ash_store *store, const ashlar_split *given, ash_shard *shards,
-                             int *count)
+ashlar_status ash_split_plan(ashlar_context *context, const ashlar_layout_plan *plan,
+                             const ashlar_split *given, ash_shard *shards, int *count)
 {
-    const ashlar_layout_plan *plan = &store->layout->plan;
     ashlar_split split;
     ASH_TRY(ASH_READ_PARAMS(&split, given));
     if (!split.devices && !split.device_count)
-        split.device_count = store->context->device_count;
+        split.device_count = context->device_count;
     if (split.device_count < 1 || split.device_count > ASHLAR_MAX_DEVICES)
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "a split has %d devices; it can have 1 to %d",
                         split.device_count, ASHLAR_MAX_DEVICES);
     ash_device *devices[ASHLAR_MAX_DEVICES];
     double weights[ASHLAR_MAX_DEVICES];
     ASH_TRY(ash_split_check(plan, &split, "devices"));
-    ASH_TRY(read_devices(store->context, &split, devices, weights));
+    ASH_TRY(read_devices(context, &split, devices, weights));
     *count = 0;
     for (int i = 0; i < split.device_count; i++) {
         ashlar_box owned = ash_split_piece(plan, split.parts, weights, i);
@@ -131,60 +129,7 @@ ashlar_status ash_split_plan(const ash_store *store, const ashlar_split *given, 
         }
         ash_shard *shard = &shards[(*count)++];
         *shard = (ash_shard){.device = devices[i], .owned = owned, .stored = owned};
-        shard->stored = ash_shard_widen(store, shard, &wanted);
+        shard->stored = ash_shard_widen(shard, plan, &wanted);
     }
     return ASHLAR_OK;
-}
-
-/* A tile that wraps round the array's end may cover two of the array's, so it is kept. */
-static bool is_tile_present(const ash_store *store, const ashlar_box *box, const int64_t *tile)
-{
-    const ashlar_layout_plan *plan = &store->layout->plan;
-    int64_t cell[ASHLAR_MAX_RANK];
-    for (int axis = 0; axis < store->shape.rank; axis++) {
-        cell[axis] = box->origin[axis] + tile[axis] * plan->tile[axis];
-        int64_t end = ASH_MIN(cell[axis] + plan->tile[axis], ash_box_end(box, axis));
-        if (cell[axis] < 0 || end > store->shape.extent[axis])
-            return true;
-    }
-    return ashlar_layout_index(store->layout, cell) != plan->cells - 1;
-}
-
-static ashlar_status create_sparse(const ash_store *store, const ashlar_box *box,
-                                   ashlar_layout_params *params, ashlar_layout **layout)
-{
-    int64_t tiles[ASHLAR_MAX_RANK];
-    for (int axis = 0; axis < store->shape.rank; axis++)
-        tiles[axis] = ash_ceil_divide(box->extent[axis], store->layout->plan.tile[axis]);
-    uint32_t *placement = calloc(ash_cell_count(store->shape.rank, tiles), sizeof *placement);
-    if (!placement)
-        return ASH_FAIL_MEMORY();
-    int64_t tile[ASHLAR_MAX_RANK] = {0};
-    uint32_t slots = 0;
-    do {
-        placement[params->placement_count++] =
-            is_tile_present(store, box, tile) ? slots++ : ASHLAR_ABSENT;
-    } while (ash_next_cell(store->shape.rank, tiles, tile));
-    params->placement = placement;
-    ashlar_status status = ashlar_layout_create(params, layout);
-    free(placement);
-    return status;
-}
-
-ashlar_status ash_split_layout(const ash_store *store, const ashlar_box *box,
-                               ashlar_layout **layout)
-{
-    ashlar_layout_params params = {.struct_size = sizeof params,
-                                   .registry = store->context->registry,
-                                   .spec = store->layout->spec,
-                                   .type = store->type,
-                                   .shape.rank = store->shape.rank};
-    memcpy(params.shape.extent, box->extent, sizeof box->extent);
-    if (ash_shape_equal(&params.shape, &store->shape)) {
-        *layout = ash_layout_retain(store->layout);
-        return ASHLAR_OK;
-    }
-    if (store->layout->plan.traits & ASHLAR_LAYOUT_SPARSE)
-        return create_sparse(store, box, &params, layout);
-    return ashlar_layout_create(&params, layout);
 }

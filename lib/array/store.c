@@ -33,9 +33,9 @@ static void free_store(ash_store *store)
         ash_shard_free(&store->shards[i]);
     if (store->leaving)
         ash_pool_blocks_came(store->pool);
-    while (store->farewells) {
-        ash_farewell *farewell = store->farewells;
-        store->farewells = farewell->next;
+    while (!SLIST_EMPTY(&store->farewells)) {
+        ash_farewell *farewell = SLIST_FIRST(&store->farewells);
+        SLIST_REMOVE_HEAD(&store->farewells, link);
         farewell->callback(farewell->user);
         free(farewell);
     }
@@ -82,7 +82,7 @@ static void destroy(ash_resource *resource)
         store->unmap(store);
     drop_replicas(store);
     store->idle = (ash_callback){.ready = is_idle, .call = free_when_idle};
-    if (store->farewells && !is_idle(&store->idle)) {
+    if (!SLIST_EMPTY(&store->farewells) && !is_idle(&store->idle)) {
         ash_store_leave(store);
         ash_when_done(store->context, &store->idle);
     } else {
@@ -138,7 +138,8 @@ static ashlar_status plan_shards(ash_store *store, const ashlar_array_params *pa
     if (!store->shards)
         return ASH_FAIL_MEMORY();
     if (params->split)
-        return ash_split_plan(store, params->split, store->shards, &store->shard_count);
+        return ash_split_plan(store->context, &store->layout->plan, params->split, store->shards,
+                              &store->shard_count);
     ASH_TRY(ash_context_device(store->context, params->device, &store->shards->device));
     store->shards->owned = store->shards->stored = ash_box_whole(&store->shape);
     store->shard_count = ash_cell_count(store->shape.rank, store->shape.extent) > 0;
@@ -175,7 +176,7 @@ static ashlar_status build(ash_store *store, const ashlar_array_params *params,
     ASH_TRY(plan_shards(store, params));
     if (owned) {
         store->shards->owned = store->shards->stored = *owned;
-        store->shards->stored = ash_shard_widen(store, store->shards, room);
+        store->shards->stored = ash_shard_widen(store->shards, &store->layout->plan, room);
         store->shard_count = ash_cell_count(store->shape.rank, owned->extent) > 0;
     }
     for (int i = 0; i < store->shard_count; i++) {

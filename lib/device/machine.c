@@ -18,23 +18,6 @@
 #define QUERY(id, what, value) \
     ash_opencl(clGetDeviceInfo(id, what, sizeof(value), &(value), NULL), "clGetDeviceInfo")
 
-ashlar_status ash_device_platform(cl_device_id id, cl_platform_id *platform)
-{
-    return ash_opencl(
-        clGetDeviceInfo(id, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), platform, NULL),
-        "clGetDeviceInfo");
-}
-
-ashlar_status ash_device_text(cl_device_id id, cl_device_info what, char **text)
-{
-    size_t bytes = 0;
-    ASH_TRY(ash_opencl(clGetDeviceInfo(id, what, 0, NULL, &bytes), "clGetDeviceInfo"));
-    *text = calloc(bytes + 1, 1);
-    if (!*text)
-        return ASH_FAIL_MEMORY();
-    return ash_opencl(clGetDeviceInfo(id, what, bytes, *text, NULL), "clGetDeviceInfo");
-}
-
 /* Some drivers pad their names with blanks. */
 static void copy_trimmed(char *to, size_t bytes, const char *from)
 {
@@ -112,7 +95,7 @@ ashlar_status ash_device_probe(cl_device_id id, ash_device *device)
     ASH_TRY(QUERY(id, CL_DEVICE_ADDRESS_BITS, device->address_bits));
     ASH_TRY(QUERY(id, CL_DEVICE_MAX_WORK_ITEM_SIZES, max_item_sizes));
     memcpy(device->max_item_sizes, max_item_sizes, sizeof device->max_item_sizes);
-    return ash_quirks_find(device, platform);
+    return ash_quirks_find(&device->info, platform, &device->quirks);
 }
 
 /* A driver that cannot list its devices must not hide those of others, so that is only noted. */

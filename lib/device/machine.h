@@ -19,12 +19,4 @@ ashlar_status ash_machine_select(const char *list, cl_device_id chosen[ASHLAR_MA
 /* Fills in a device's limits and quirks. */
 ashlar_status ash_device_probe(cl_device_id id, ash_device *device);
 
-ashlar_status ash_device_platform(cl_device_id id, cl_platform_id *platform);
-
-/* The caller frees the text, also after a failure. */
-ashlar_status ash_device_text(cl_device_id id, cl_device_info what, char **text);
-
-/* Needs the device's `info`. */
-ashlar_status ash_quirks_find(ash_device *device, cl_platform_id platform);
-
 #endif

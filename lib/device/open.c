@@ -3,7 +3,6 @@
 
 #include "lib/base/number.h"
 #include "lib/device/machine.h"
-#include "lib/program/program.h"
 
 #include <stdlib.h>
 
@@ -159,7 +158,6 @@ ashlar_status ash_devices_open(ashlar_context *context, const ashlar_context_par
         device->context = context;
         device->index = i;
         ASH_TRY(ash_device_probe(list.ids[i], device));
-        ASH_TRY(ash_programs_create(device));
     }
     for (int i = 0; i < list.count; i++) {
         if (list.context)
@@ -176,10 +174,8 @@ ashlar_status ash_devices_open(ashlar_context *context, const ashlar_context_par
 
 void ash_devices_close(ashlar_context *context)
 {
-    for (int i = 0; i < context->device_count; i++) {
-        ash_programs_destroy(&context->devices[i]);
+    for (int i = 0; i < context->device_count; i++)
         if (context->devices[i].info.cl_context)
             clReleaseContext(context->devices[i].info.cl_context);
-    }
     free(context->devices);
 }

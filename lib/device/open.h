@@ -2,7 +2,7 @@
 #ifndef ASH_DEVICE_OPEN_H
 #define ASH_DEVICE_OPEN_H
 
-#include "lib/device/device.h"
+#include "lib/device/context.h"
 
 /* Close them also if opening failed. */
 ashlar_status ash_devices_open(ashlar_context *context, const ashlar_context_params *params);

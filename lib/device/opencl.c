@@ -1,6 +1,9 @@
-/* OpenCL's error codes, as statuses and messages. */
+/* OpenCL's results as statuses, and its answers about a device. */
+#include "lib/device/opencl.h"
+
 #include "lib/base/number.h"
-#include "lib/device/device.h"
+
+#include <stdlib.h>
 
 #define NAMED(code) [-(code)] = #code
 
@@ -78,4 +81,21 @@ ashlar_status ash_opencl(cl_int code, const char *call)
                 name ? name : "an error of the driver's own", code);
     ash_error_set_opencl_code(code);
     return status;
+}
+
+ashlar_status ash_device_platform(cl_device_id id, cl_platform_id *platform)
+{
+    return ash_opencl(
+        clGetDeviceInfo(id, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), platform, NULL),
+        "clGetDeviceInfo");
+}
+
+ashlar_status ash_device_text(cl_device_id id, cl_device_info what, char **text)
+{
+    size_t bytes = 0;
+    ASH_TRY(ash_opencl(clGetDeviceInfo(id, what, 0, NULL, &bytes), "clGetDeviceInfo"));
+    *text = calloc(bytes + 1, 1);
+    if (!*text)
+        return ASH_FAIL_MEMORY();
+    return ash_opencl(clGetDeviceInfo(id, what, bytes, *text, NULL), "clGetDeviceInfo");
 }

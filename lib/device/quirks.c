@@ -1,6 +1,7 @@
 /* The one table of how drivers differ. */
+#include "lib/device/quirks.h"
+
 #include "lib/base/number.h"
-#include "lib/device/machine.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -32,31 +33,31 @@ static const struct quirk_row {
     {"", ASHLAR_DEVICE_OTHER, false, 0},
 };
 
-static ashlar_status find_extensions(ash_device *device, cl_platform_id platform)
+static ashlar_status find_extensions(const ashlar_device_info *info, cl_platform_id platform,
+                                     ash_quirks *quirks)
 {
     char *extensions = NULL;
-    ashlar_status status =
-        ash_device_text(device->info.cl_device, CL_DEVICE_EXTENSIONS, &extensions);
+    ashlar_status status = ash_device_text(info->cl_device, CL_DEVICE_EXTENSIONS, &extensions);
     if (status == ASHLAR_OK && strstr(extensions, "cl_nv_create_buffer")) {
         void *address = clGetExtensionFunctionAddressForPlatform(platform, "clCreateBufferNV");
-        memcpy(&device->quirks.create_buffer_nv, &address, sizeof address);
+        memcpy(&quirks->create_buffer_nv, &address, sizeof address);
     }
     free(extensions);
     return status;
 }
 
-ashlar_status ash_quirks_find(ash_device *device, cl_platform_id platform)
+ashlar_status ash_quirks_find(const ashlar_device_info *info, cl_platform_id platform,
+                              ash_quirks *quirks)
 {
-    const ashlar_device_info *info = &device->info;
     for (size_t i = 0; i < ASH_COUNT(rows); i++)
         if (rows[i].kind == info->kind && strstr(info->platform, rows[i].platform)) {
-            device->quirks.loops_cells = rows[i].loops_cells;
-            device->quirks.host_alignment_bytes = info->unified ? rows[i].host_alignment_bytes : 0;
-            device->quirks.shares_markers = rows[i].shares_markers;
-            device->quirks.build_options = rows[i].build_options;
+            quirks->loops_cells = rows[i].loops_cells;
+            quirks->host_alignment_bytes = info->unified ? rows[i].host_alignment_bytes : 0;
+            quirks->shares_markers = rows[i].shares_markers;
+            quirks->build_options = rows[i].build_options;
             break;
         }
     /* For any kind of device, PoCL rewrites a file of its cache that others may be reading. */
-    device->quirks.builds_collide = strstr(info->platform, POCL) != NULL;
-    return find_extensions(device, platform);
+    quirks->builds_collide = strstr(info->platform, POCL) != NULL;
+    return find_extensions(info, platform, quirks);
 }

@@ -132,7 +132,8 @@ static mapping *mapping_of(ash_store *store)
 {
     mapping *map = NULL;
     pthread_mutex_lock(&store->resource.lock);
-    for (const ash_farewell *farewell = store->farewells; farewell; farewell = farewell->next)
+    for (const ash_farewell *farewell = SLIST_FIRST(&store->farewells); farewell;
+         farewell = SLIST_NEXT(farewell, link))
         if (farewell->callback == close_mapping)
             map = farewell->user;
     pthread_mutex_unlock(&store->resource.lock);

@@ -3,7 +3,7 @@
 #define ASH_LAUNCH_KERNEL_H
 
 #include "lib/base/text.h"
-#include "lib/device/device.h"
+#include "lib/device/context.h"
 #include "lib/launch/memo.h"
 #include "lib/source/source.h"
 

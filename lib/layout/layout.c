@@ -7,9 +7,7 @@
 #include "lib/base/params.h"
 #include "lib/base/text.h"
 #include "lib/base/type.h"
-#include "lib/layout/plan.h"
 #include "lib/layout/registry.h"
-#include "lib/layout/spec.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -53,7 +51,7 @@ static ashlar_status apply(ashlar_layout *layout, const ashlar_layout_params *pa
     if (!layout->state)
         return ASH_FAIL_MEMORY();
     ASH_TRY(layout->table.parse(layout->state, spec.parameters));
-    ASH_TRY(ash_layout_plan(layout, params));
+    ASH_TRY(ash_plan_make(&layout->table, layout->state, params, &layout->plan));
     ASH_TRY(write_code(layout, layout->table.emit, &layout->code));
     if (ash_layout_has_halo(layout))
         ASH_TRY(write_code(layout, layout->table.emit_near, &layout->near_code));

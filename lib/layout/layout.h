@@ -2,12 +2,10 @@
 #ifndef ASH_LAYOUT_LAYOUT_H
 #define ASH_LAYOUT_LAYOUT_H
 
-#include <ashlar/layout.h>
+#include "lib/layout/plan.h"
+#include "lib/layout/spec.h"
 
 #include <stdatomic.h>
-
-/* As `field_group`: all the cells of a segment form one group. */
-#define ASH_FIELDS_WHOLE UINT32_MAX
 
 struct ashlar_layout {
     atomic_int references;
@@ -29,10 +27,7 @@ struct ashlar_layout {
 
 static inline bool ash_layout_has_halo(const ashlar_layout *layout)
 {
-    for (int axis = 0; axis < layout->plan.shape.rank; axis++)
-        if (layout->plan.halo[axis])
-            return true;
-    return false;
+    return ash_plan_has_halo(&layout->plan);
 }
 
 /* The largest power of two n, up to 16, such that along an axis the index of the cell k * n + j is
@@ -40,8 +35,5 @@ static inline bool ash_layout_has_halo(const ashlar_layout *layout)
 int ash_layout_additive_cells(ashlar_layout *layout, int axis);
 
 ashlar_layout *ash_layout_retain(ashlar_layout *layout);
-
-/* Passes NULL through. */
-ashlar_registry *ash_registry_retain(ashlar_registry *registry);
 
 #endif

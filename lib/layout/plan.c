@@ -37,16 +37,15 @@ static ashlar_status check_axes(const ashlar_layout_plan *plan)
     return ASHLAR_OK;
 }
 
-static ashlar_status check_traits(const ashlar_layout *layout)
+static ashlar_status check_traits(const ashlar_layout_table *table, const ashlar_layout_plan *plan)
 {
-    const ashlar_layout_plan *plan = &layout->plan;
-    bool has_halo = ash_layout_has_halo(layout);
+    bool has_halo = ash_plan_has_halo(plan);
     if (plan->traits & ~(unsigned)(DENSE_TRAITS | ASHLAR_LAYOUT_SPARSE))
         return REFUSE("its plan's traits, %#x, include an unknown one", plan->traits);
     if (plan->traits & ASHLAR_LAYOUT_SPARSE &&
         (plan->traits & DENSE_TRAITS || has_halo || plan->run > 1))
         return REFUSE("its plan is sparse, so it can have no other trait, no halo and no run");
-    if (has_halo && !layout->table.near_index)
+    if (has_halo && !table->near_index)
         return REFUSE("its plan has a halo, but it has no near_index and emit_near");
     return ASHLAR_OK;
 }
@@ -82,9 +81,9 @@ static ashlar_status check_size(const ashlar_layout_plan *plan, uint64_t shape_c
     return ASHLAR_OK;
 }
 
-ashlar_status ash_layout_plan(ashlar_layout *layout, const ashlar_layout_params *params)
+ashlar_status ash_plan_make(const ashlar_layout_table *table, void *state,
+                            const ashlar_layout_params *params, ashlar_layout_plan *plan)
 {
-    ashlar_layout_plan *plan = &layout->plan;
     *plan =
         (ashlar_layout_plan){sizeof *plan,      params->shape,           params->type->size_bytes,
                              params->placement, params->placement_count, .run = 1};
@@ -93,7 +92,7 @@ ashlar_status ash_layout_plan(ashlar_layout *layout, const ashlar_layout_params 
         plan->tile[axis] = 1;
     }
     ashlar_layout_plan given = *plan;
-    ASH_TRY(layout->table.plan(layout->state, plan));
+    ASH_TRY(table->plan(state, plan));
     /* What was given stays, but for the caller's pointer, which does not outlast the call. */
     memcpy(plan, &given, offsetof(ashlar_layout_plan, cells));
     plan->placement = NULL;
@@ -107,6 +106,6 @@ ashlar_status ash_layout_plan(ashlar_layout *layout, const ashlar_layout_params 
         plan->traits |= DENSE_TRAITS;
     ASH_TRY(check_size(plan, shape_cells));
     ASH_TRY(check_axes(plan));
-    ASH_TRY(check_traits(layout));
+    ASH_TRY(check_traits(table, plan));
     return check_device_data(plan);
 }

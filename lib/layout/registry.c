@@ -5,8 +5,8 @@
 #include "lib/base/error.h"
 #include "lib/base/params.h"
 #include "lib/base/text.h"
-#include "lib/layout/layout.h"
 
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

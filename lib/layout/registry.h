@@ -11,4 +11,7 @@ ashlar_status ash_registry_find(ashlar_registry *registry, const char *name,
 /* The name of a registry's layout number `number`, the built-in ones first; NULL past the last. */
 const char *ash_registry_name(ashlar_registry *registry, size_t number);
 
+/* Passes NULL through. */
+ashlar_registry *ash_registry_retain(ashlar_registry *registry);
+
 #endif

@@ -2,7 +2,6 @@
 #include "lib/layout/spec.h"
 
 #include "lib/base/error.h"
-#include "lib/layout/layout.h"
 
 #include <ctype.h>
 #include <stdlib.h>

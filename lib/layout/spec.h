@@ -7,6 +7,9 @@
 #define ASH_MAX_SPEC_BYTES 1024
 #define ASH_MAX_FIELD_GROUP 65536
 
+/* As `field_group`: all the cells of a segment form one group. */
+#define ASH_FIELDS_WHOLE UINT32_MAX
+
 typedef struct ash_spec {
     char text[ASH_MAX_SPEC_BYTES + 1]; /* all of it, in lower case and with no blanks */
     char name[ASH_MAX_SPEC_BYTES + 1];

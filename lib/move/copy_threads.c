@@ -13,6 +13,7 @@ void ash_copy_threads_init(ash_copy_threads *copy_threads)
                            .posted = PTHREAD_COND_INITIALIZER,
                            .finished = PTHREAD_COND_INITIALIZER,
                            .size = (int)ASH_MAX(ASH_MIN(cores, ASH_MAX_COPYING_THREADS), 1)};
+    TAILQ_INIT(&copy_threads->tasks);
 }
 
 void ash_copy_threads_free(ash_copy_threads *copy_threads)
@@ -28,20 +29,12 @@ void ash_copy_threads_free(ash_copy_threads *copy_threads)
     pthread_mutex_destroy(&copy_threads->lock);
 }
 
-static ash_copy_task **link_to(ash_copy_threads *copy_threads, const ash_copy_task *task)
-{
-    ash_copy_task **link = &copy_threads->tasks;
-    while (*link != task)
-        link = &(*link)->next;
-    return link;
-}
-
 /* Called with the lock, which it lets go of meanwhile. */
 static void do_piece(ash_copy_threads *copy_threads, ash_copy_task *task)
 {
     uint64_t piece = task->taken++;
     if (task->taken == task->count)
-        *link_to(copy_threads, task) = task->next;
+        TAILQ_REMOVE(&copy_threads->tasks, task, link);
     pthread_mutex_unlock(&copy_threads->lock);
     task->work(task, piece);
     pthread_mutex_lock(&copy_threads->lock);
@@ -54,8 +47,8 @@ static void *serve(void *user)
     ash_copy_threads *copy_threads = user;
     pthread_mutex_lock(&copy_threads->lock);
     while (!copy_threads->leaving)
-        if (copy_threads->tasks)
-            do_piece(copy_threads, copy_threads->tasks);
+        if (!TAILQ_EMPTY(&copy_threads->tasks))
+            do_piece(copy_threads, TAILQ_FIRST(&copy_threads->tasks));
         else
             pthread_cond_wait(&copy_threads->posted, &copy_threads->lock);
     pthread_mutex_unlock(&copy_threads->lock);
@@ -65,7 +58,6 @@ static void *serve(void *user)
 void ash_copy_threads_start(ash_copy_threads *copy_threads, ash_copy_task *task)
 {
     task->taken = task->done = task->count == 1;
-    task->next = NULL;
     if (task->count == 1) {
         task->work(task, 0);
         return;
@@ -76,7 +68,7 @@ void ash_copy_threads_start(ash_copy_threads *copy_threads, ash_copy_task *task)
            pthread_create(&copy_threads->threads[copy_threads->thread_count], NULL, serve,
                           copy_threads) == 0)
         copy_threads->thread_count++;
-    *link_to(copy_threads, NULL) = task;
+    TAILQ_INSERT_TAIL(&copy_threads->tasks, task, link);
     pthread_cond_broadcast(&copy_threads->posted);
     pthread_mutex_unlock(&copy_threads->lock);
 }

@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/queue.h>
 
 #define ASH_MAX_COPYING_THREADS 16
 
@@ -14,14 +15,14 @@ typedef struct ash_copy_task {
     uint64_t count;
     uint64_t taken;
     uint64_t done;
-    struct ash_copy_task *next;
+    TAILQ_ENTRY(ash_copy_task) link;
 } ash_copy_task;
 
 typedef struct ash_copy_threads {
     pthread_mutex_t lock;
     pthread_cond_t posted;
     pthread_cond_t finished;
-    ash_copy_task *tasks; /* those with pieces left to take, oldest first */
+    TAILQ_HEAD(, ash_copy_task) tasks; /* those with pieces left to take, oldest first */
     bool leaving;
     int size; /* with the thread that waits, which works too */
     int thread_count;

@@ -18,20 +18,24 @@ typedef struct parcel {
     ash_place from;
     char *host; /* NULL unless they wait on the host between the halves */
     ash_mark *mark;
-    struct parcel *next;
+    STAILQ_ENTRY(parcel) link;
 } parcel;
 
 struct ash_exchange {
-    parcel *first;
-    parcel **end;
+    STAILQ_HEAD(, parcel) parcels;
 };
+
+static parcel *first_parcel(const ash_exchange *exchange)
+{
+    return exchange ? STAILQ_FIRST(&exchange->parcels) : NULL;
+}
 
 ashlar_status ash_exchange_add(ash_exchange **exchange, const ash_place *to, const ash_part *from)
 {
     if (!*exchange) {
         if (!(*exchange = calloc(1, sizeof **exchange)))
             return ASH_FAIL_MEMORY();
-        (*exchange)->end = &(*exchange)->first;
+        STAILQ_INIT(&(*exchange)->parcels);
     }
     const ash_store *store = from->store;
     for (ash_shard *shard = NULL; (shard = ash_next_holder(store, shard, store->sources));) {
@@ -43,8 +47,7 @@ ashlar_status ash_exchange_add(ash_exchange **exchange, const ash_place *to, con
         if (!added)
             return ASH_FAIL_MEMORY();
         *added = (parcel){ash_place_crop(to, &box), source};
-        *(*exchange)->end = added;
-        (*exchange)->end = &added->next;
+        STAILQ_INSERT_TAIL(&(*exchange)->parcels, added, link);
     }
     return ASHLAR_OK;
 }
@@ -109,7 +112,7 @@ static ashlar_status start_download(ash_run *run, parcel *cells)
 ashlar_status ash_exchange_start(ash_run *run, ash_exchange *exchange)
 {
     uint64_t held_bytes = 0;
-    for (parcel *cells = exchange ? exchange->first : NULL; cells; cells = cells->next) {
+    for (parcel *cells = first_parcel(exchange); cells; cells = STAILQ_NEXT(cells, link)) {
         const ash_shard *source = cells->from.shard;
         if (ash_shard_detached(source) || source->device == cells->to.shard->device ||
             held_bytes + bytes_of(&cells->from) > MAX_HELD_BYTES)
@@ -150,16 +153,15 @@ static ashlar_status deliver(ash_run *run, parcel *cells)
 
 ashlar_status ash_exchange_finish(ash_run *run, ash_exchange *exchange)
 {
-    for (parcel *cells = exchange ? exchange->first : NULL; cells; cells = cells->next)
+    for (parcel *cells = first_parcel(exchange); cells; cells = STAILQ_NEXT(cells, link))
         ASH_TRY(deliver(run, cells));
     return ASHLAR_OK;
 }
 
 void ash_exchange_release(ash_exchange *exchange)
 {
-    while (exchange && exchange->first) {
-        parcel *cells = exchange->first;
-        exchange->first = cells->next;
+    for (parcel *cells = first_parcel(exchange), *next = NULL; cells; cells = next) {
+        next = STAILQ_NEXT(cells, link);
         /* The run's fence reports a failure here, and the thread's message stays as it is. */
         if (cells->mark)
             clWaitForEvents(1, &cells->mark->event);

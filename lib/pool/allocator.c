@@ -26,12 +26,7 @@ static int lowest_bit(uint64_t bits)
 void ash_allocator_insert(ash_allocator *allocator, ash_span *span)
 {
     size_class at = class_of(span->bytes);
-    ash_span **head = &allocator->free[at.level][at.index];
-    span->previous_free = NULL;
-    span->next_free = *head;
-    if (*head)
-        (*head)->previous_free = span;
-    *head = span;
+    LIST_INSERT_HEAD(&allocator->free[at.level][at.index], span, free_link);
     allocator->levels |= UINT64_C(1) << at.level;
     allocator->classes[at.level] |= UINT32_C(1) << at.index;
 }
@@ -39,11 +34,8 @@ void ash_allocator_insert(ash_allocator *allocator, ash_span *span)
 void ash_allocator_remove(ash_allocator *allocator, ash_span *span)
 {
     size_class at = class_of(span->bytes);
-    ash_span **head = &allocator->free[at.level][at.index];
-    *(span->previous_free ? &span->previous_free->next_free : head) = span->next_free;
-    if (span->next_free)
-        span->next_free->previous_free = span->previous_free;
-    if (!*head)
+    LIST_REMOVE(span, free_link);
+    if (LIST_EMPTY(&allocator->free[at.level][at.index]))
         allocator->classes[at.level] &= ~(UINT32_C(1) << at.index);
     if (!allocator->classes[at.level])
         allocator->levels &= ~(UINT64_C(1) << at.level);
@@ -52,7 +44,8 @@ void ash_allocator_remove(ash_allocator *allocator, ash_span *span)
 ash_span *ash_allocator_find(const ash_allocator *allocator, uint64_t bytes, bool thorough)
 {
     size_class at = class_of(bytes);
-    for (ash_span *span = allocator->free[at.level][at.index]; span; span = span->next_free) {
+    for (ash_span *span = LIST_FIRST(&allocator->free[at.level][at.index]); span;
+         span = LIST_NEXT(span, free_link)) {
         if (span->bytes >= bytes)
             return span;
         if (!thorough)
@@ -60,12 +53,12 @@ ash_span *ash_allocator_find(const ash_allocator *allocator, uint64_t bytes, boo
     }
     uint64_t larger = allocator->classes[at.level] & (~UINT64_C(1) << at.index);
     if (larger)
-        return allocator->free[at.level][lowest_bit(larger)];
+        return LIST_FIRST(&allocator->free[at.level][lowest_bit(larger)]);
     uint64_t higher = allocator->levels & (~UINT64_C(1) << at.level);
     if (!higher)
         return NULL;
     int level = lowest_bit(higher);
-    return allocator->free[level][lowest_bit(allocator->classes[level])];
+    return LIST_FIRST(&allocator->free[level][lowest_bit(allocator->classes[level])]);
 }
 
 ashlar_status ash_allocator_take(ash_allocator *allocator, ash_span *span, uint64_t bytes,
@@ -135,8 +128,9 @@ uint64_t ash_allocator_largest(const ash_allocator *allocator)
 {
     int level = ash_floor_log2(allocator->levels);
     uint64_t bytes = 0;
-    for (const ash_span *span = allocator->free[level][ash_floor_log2(allocator->classes[level])];
-         span; span = span->next_free)
+    for (const ash_span *span =
+             LIST_FIRST(&allocator->free[level][ash_floor_log2(allocator->classes[level])]);
+         span; span = LIST_NEXT(span, free_link))
         bytes = ASH_MAX(bytes, span->bytes);
     return bytes;
 }

@@ -4,6 +4,8 @@
 
 #include "lib/base/error.h"
 
+#include <sys/queue.h>
+
 #define ASH_CLASS_BITS 5
 #define ASH_CLASSES (1 << ASH_CLASS_BITS)
 #define ASH_LEVELS (64 - ASH_CLASS_BITS + 1)
@@ -16,15 +18,14 @@ typedef struct ash_span {
     struct ash_span **holder; /* the user's pointer to this span, kept current; NULL if free */
     struct ash_span *before;
     struct ash_span *after;
-    struct ash_span *previous_free;
-    struct ash_span *next_free;
+    LIST_ENTRY(ash_span) free_link;
 } ash_span;
 
 /* Free spans by size: a level for each power of two, cut into classes. All zeros is empty. */
 typedef struct ash_allocator {
     uint64_t levels;              /* a bit for each level that has a free span */
     uint32_t classes[ASH_LEVELS]; /* and for each class */
-    ash_span *free[ASH_LEVELS][ASH_CLASSES];
+    LIST_HEAD(, ash_span) free[ASH_LEVELS][ASH_CLASSES];
 } ash_allocator;
 
 void ash_allocator_insert(ash_allocator *allocator, ash_span *span);

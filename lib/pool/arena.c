@@ -15,7 +15,7 @@
 ashlar_status ash_arena_get(ashlar_pool *pool, ash_device *device, bool detached, ash_arena **found)
 {
     bool fixed = pool->parent_bytes > 0;
-    for (ash_arena *arena = pool->arenas; arena; arena = arena->next)
+    for (ash_arena *arena = SLIST_FIRST(&pool->arenas); arena; arena = SLIST_NEXT(arena, link))
         if (fixed ? arena->device->info.cl_context == device->info.cl_context
                   : arena->device == device && arena->detached == detached) {
             *found = arena;
@@ -28,7 +28,6 @@ ashlar_status ash_arena_get(ashlar_pool *pool, ash_device *device, bool detached
     ash_arena *arena = malloc(sizeof *arena);
     if (!arena)
         return ASH_FAIL_MEMORY();
-    arena->next = pool->arenas;
     arena->pool = pool;
     arena->device = device;
     arena->detached = detached;
@@ -41,24 +40,9 @@ ashlar_status ash_arena_get(ashlar_pool *pool, ash_device *device, bool detached
                       : ASH_MAX(device->quirks.host_alignment_bytes, device->info.alignment_bytes),
                   fixed);
     arena->heap.granule_bytes = granule_bytes;
-    *found = pool->arenas = arena;
+    SLIST_INSERT_HEAD(&pool->arenas, arena, link);
+    *found = arena;
     return ASHLAR_OK;
-}
-
-bool ash_works_in_place(const ash_device *device)
-{
-    return device->info.unified && device->quirks.host_alignment_bytes;
-}
-
-ashlar_status ash_chunk_create(const ash_arena *arena, ash_chunk *chunk, cl_mem_flags flags,
-                               void *host)
-{
-    cl_int code = CL_SUCCESS;
-    chunk->memory.cl_buffer =
-        clCreateBuffer(arena->device->info.cl_context, CL_MEM_READ_WRITE | flags,
-                       (size_t)chunk->slab.bytes, host, &code);
-    chunk->memory.zero_copy = ash_works_in_place(arena->device);
-    return ash_opencl(code, "clCreateBuffer");
 }
 
 static void free_chunk(const ash_arena *arena, ash_chunk *chunk)
@@ -108,8 +92,8 @@ bool ash_arena_trim(ash_arena *arena)
 
 void ash_arenas_destroy(ashlar_pool *pool)
 {
-    for (ash_arena *arena = pool->arenas, *next = NULL; arena; arena = next) {
-        next = arena->next;
+    for (ash_arena *arena = SLIST_FIRST(&pool->arenas), *next = NULL; arena; arena = next) {
+        next = SLIST_NEXT(arena, link);
         ash_arena_clear_free_list(arena);
         ash_heap_unfix(&arena->heap);
         ash_arena_trim(arena);
@@ -217,7 +201,7 @@ ashlar_status ash_arena_bind(ash_arena *arena, const ash_span *span, ashlar_bloc
     block->zero_copy = chunk->memory.zero_copy;
     cl_buffer_region region = {(size_t)span->offset_bytes, (size_t)block->bytes};
     block->buffer = chunk->memory.cl_buffer;
-    if (chunk->slab.whole && arena->pool->supplier != &ash_subbuffer_supplier)
+    if (chunk->slab.whole && !arena->pool->supplier->always_divides)
         return ASHLAR_OK;
     cl_int code = CL_SUCCESS;
     block->buffer =

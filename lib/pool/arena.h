@@ -1,5 +1,4 @@
-/* Arenas: a heap with real memory behind it, within budgets. All of this needs the pool set's lock.
- */
+/* Arenas: a heap with real memory behind it, within budgets. Hold the pool set's lock. */
 #ifndef ASH_POOL_ARENA_H
 #define ASH_POOL_ARENA_H
 
@@ -29,12 +28,5 @@ bool ash_arena_trim(ash_arena *arena);
 /* Sets a block's memory to the start of a span; ash_arena_unbind() undoes that. */
 ashlar_status ash_arena_bind(ash_arena *arena, const ash_span *span, ashlar_block *block);
 void ash_arena_unbind(const ash_span *span, const ashlar_block *block);
-
-/* clCreateBuffer for a slab. */
-ashlar_status ash_chunk_create(const ash_arena *arena, ash_chunk *chunk, cl_mem_flags flags,
-                               void *host);
-
-/* Whether mapping an ordinary buffer copies nothing. */
-bool ash_works_in_place(const ash_device *device);
 
 #endif

@@ -1,8 +1,9 @@
-/* Blocks, as arrays take them from pools. */
+/* A block of memory, and the request for one. */
 #ifndef ASH_POOL_BLOCK_H
 #define ASH_POOL_BLOCK_H
 
-#include "lib/schedule/job.h"
+#include "lib/schedule/mark.h"
+#include "lib/schedule/resource.h"
 
 #include <ashlar/pool.h>
 
@@ -34,41 +35,5 @@ typedef struct ash_block_request {
     cl_mem buffer;
     bool read_only;
 } ash_block_request;
-
-/*
- * Whether an array of `bytes` in this pool, at `host` if that is not NULL, is to be detached:
- * kept in plain host memory and copied for kernels. That is so in a "host" pool where the device
- * cannot work in place, or where the array passes the device's budget.
- */
-bool ash_pool_detaches(ashlar_pool *pool, ash_device *device, uint64_t bytes, const void *host);
-
-ashlar_status ash_block_create(const ash_block_request *request, ashlar_block **block);
-
-/* Never blocks and cannot fail. The memory is reused once the block's commands are done. */
-void ash_block_release(ashlar_block *block);
-
-/* Whether every command that used a block that is about to be released is done, the user's own
- * too. It never blocks. */
-bool ash_block_idle(ashlar_block *block);
-
-/* The user has the block's cl_mem: it never moves, and is reused only after all main lanes. */
-void ash_block_export(ashlar_block *block);
-
-/* The bytes that blocks could still get on a device, after spare slabs are given back. */
-uint64_t ash_device_available_bytes(ash_device *device);
-
-/* An array that the user has released is still held by its work. Until the second call, which
- * follows the release of its blocks, a full pool waits for them. */
-void ash_pool_expect_blocks(ashlar_pool *pool);
-void ash_pool_blocks_came(ashlar_pool *pool);
-
-/* References other than the user's handle. */
-ashlar_pool *ash_pool_retain(ashlar_pool *pool);
-void ash_pool_drop(ashlar_pool *pool);
-
-ashlar_context *ash_pool_context(const ashlar_pool *pool);
-
-/* A reference, for ash_pool_drop(), to one of the context's own pools. */
-ashlar_status ash_pool_builtin(ashlar_context *context, const char *name, ashlar_pool **pool);
 
 #endif

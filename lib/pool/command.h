@@ -1,34 +1,9 @@
-/* Enqueueing commands on blocks, each after the commands that it conflicts with. */
+/* Commands on blocks: transfers, kernels and any other. */
 #ifndef ASH_POOL_COMMAND_H
 #define ASH_POOL_COMMAND_H
 
-#include "lib/pool/block.h"
+#include "lib/pool/enqueue.h"
 #include "lib/program/program.h"
-
-typedef struct ash_block_use {
-    ashlar_block *block;
-    bool writes;
-} ash_block_use;
-
-/* What to pass to a clEnqueue function. */
-typedef struct ash_slot {
-    cl_command_queue queue;
-    cl_uint wait_count;
-    const cl_event *waits; /* NULL if there are none */
-    cl_event *event;
-} ash_slot;
-
-typedef struct ash_command {
-    const char *call; /* for messages */
-    ash_device *device;
-    ash_lane lane;
-    const ash_block_use *uses;
-    size_t use_count;
-    /* Makes one call that enqueues. If memory runs out, it is called again after a trim. */
-    cl_int (*enqueue)(const ash_slot *slot, void *user);
-    void *user;
-    bool launches; /* it is a kernel, which may be given no event to fill in */
-} ash_command;
 
 /* Enqueues and flushes. `mark` may be NULL; else the caller releases what it gets. */
 ashlar_status ash_enqueue(ash_run *run, const ash_command *command, ash_mark **mark);

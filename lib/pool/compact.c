@@ -121,8 +121,8 @@ static ash_resource *seize(ash_lease *lease)
         free(hold);
         return NULL;
     }
-    *hold = (ash_hold){pool_set->holds, owner};
-    pool_set->holds = hold;
+    *hold = (ash_hold){.owner = owner};
+    SLIST_INSERT_HEAD(&pool_set->holds, hold, link);
     if (locked && !atomic_load(&owner->mapped) && !atomic_load(&owner->immovable) &&
         !lease->block.maps && !atomic_load(&lease->exported))
         return owner;

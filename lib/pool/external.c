@@ -4,7 +4,7 @@
 
 #include "lib/base/number.h"
 #include "lib/device/machine.h"
-#include "lib/pool/enqueue.h"
+#include "lib/pool/command.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>

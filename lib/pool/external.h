@@ -3,6 +3,7 @@
 #define ASH_POOL_EXTERNAL_H
 
 #include "lib/pool/block.h"
+#include "lib/schedule/run.h"
 
 #define ASH_UUID_BYTES 16
 

@@ -1,5 +1,5 @@
 /* A free list: freed blocks, found by size or by age. */
-#include "lib/pool/state.h"
+#include "lib/pool/free_list.h"
 
 static size_t bin_for(uint64_t bytes)
 {

@@ -4,29 +4,25 @@
 #ifndef ASH_POOL_FREE_LIST_H
 #define ASH_POOL_FREE_LIST_H
 
-#include <stddef.h>
-#include <stdint.h>
-#include <sys/queue.h>
+#include "lib/pool/lease.h"
 
 #define ASH_FREE_LIST_BIN_BITS 8
 
-struct ash_lease;
-
 typedef struct ash_free_list {
-    TAILQ_HEAD(, ash_lease) leases;                           /* oldest first */
+    struct ash_leases leases;                                 /* oldest first */
     LIST_HEAD(, ash_lease) bins[1 << ASH_FREE_LIST_BIN_BITS]; /* by size, newest first */
     size_t count;
     uint64_t bytes;
 } ash_free_list;
 
 void ash_free_list_init(ash_free_list *free_list);
-void ash_free_list_put(ash_free_list *free_list, struct ash_lease *lease);
+void ash_free_list_put(ash_free_list *free_list, ash_lease *lease);
 
 /* Takes out a block of just so many bytes, or gives NULL. It takes constant time, and so may miss
  * one that shares a bin with another size. */
-struct ash_lease *ash_free_list_take(ash_free_list *free_list, uint64_t bytes);
+ash_lease *ash_free_list_take(ash_free_list *free_list, uint64_t bytes);
 
 /* Takes out the oldest, which must exist. */
-struct ash_lease *ash_free_list_pop(ash_free_list *free_list);
+ash_lease *ash_free_list_pop(ash_free_list *free_list);
 
 #endif

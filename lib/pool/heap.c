@@ -161,17 +161,15 @@ static void close_gaps(ash_heap *heap, ash_slab *slab, ash_mover *move, void *us
 /* A place outside a span's own slab: that slab's gaps are hidden while the allocator looks. */
 static ash_span *find_elsewhere(ash_heap *heap, const ash_span *held)
 {
-    ash_span *hidden = NULL;
+    LIST_HEAD(, ash_span) hidden = LIST_HEAD_INITIALIZER(hidden);
     ash_span *found = NULL;
     while ((found = ash_allocator_find(&heap->allocator, held->bytes, true)) &&
            found->slab == held->slab) {
         ash_allocator_remove(&heap->allocator, found);
-        found->next_free = hidden;
-        hidden = found;
+        LIST_INSERT_HEAD(&hidden, found, free_link);
     }
-    while (hidden) {
-        ash_span *gap = hidden;
-        hidden = gap->next_free;
+    for (ash_span *gap = LIST_FIRST(&hidden), *next = NULL; gap; gap = next) {
+        next = LIST_NEXT(gap, free_link);
         ash_allocator_insert(&heap->allocator, gap);
     }
     return found;

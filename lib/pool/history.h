@@ -2,7 +2,7 @@
 #ifndef ASH_POOL_HISTORY_H
 #define ASH_POOL_HISTORY_H
 
-#include "lib/schedule/job.h"
+#include "lib/schedule/mark.h"
 
 #define ASH_HISTORY_MARKS 7
 #define ASH_MAX_WAITS 64

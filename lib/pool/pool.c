@@ -1,4 +1,6 @@
 /* Pools: making, finding and limiting them. */
+#include "lib/pool/pool.h"
+
 #include "lib/base/number.h"
 #include "lib/base/params.h"
 #include "lib/base/text.h"
@@ -87,8 +89,8 @@ static ashlar_status add_pool(ash_pool_set *pool_set, const ashlar_pool_params *
         free(pool);
         return status;
     }
-    pool->next = pool_set->pools;
-    *made = pool_set->pools = pool;
+    LIST_INSERT_HEAD(&pool_set->pools, pool, link);
+    *made = pool;
     return ASHLAR_OK;
 }
 
@@ -172,8 +174,25 @@ ashlar_status ashlar_pool_trim(ashlar_pool *pool)
     ASH_NEED(pool);
     ash_pool_set_lock(pool->pool_set);
     ash_pool_set_reap(pool->pool_set);
-    for (ash_arena *arena = pool->arenas; arena; arena = arena->next)
+    for (ash_arena *arena = SLIST_FIRST(&pool->arenas); arena; arena = SLIST_NEXT(arena, link))
         ash_arena_trim(arena);
     ash_pool_set_unlock(pool->pool_set);
     return ASHLAR_OK;
+}
+
+bool ash_pool_detaches(ashlar_pool *pool, ash_device *device, uint64_t bytes, const void *host)
+{
+    size_t alignment_bytes = device->quirks.host_alignment_bytes;
+    return pool && pool->supplier == &ash_host_supplier &&
+           (!alignment_bytes || (uintptr_t)host % alignment_bytes || bytes > device->budget_bytes);
+}
+
+void ash_pool_expect_blocks(ashlar_pool *pool)
+{
+    pool->pool_set->arrays_expected++;
+}
+
+void ash_pool_blocks_came(ashlar_pool *pool)
+{
+    pool->pool_set->arrays_come++;
 }

@@ -2,7 +2,7 @@
 #include "lib/pool/pool_set.h"
 
 #include "lib/pool/arena.h"
-#include "lib/pool/wrap.h"
+#include "lib/schedule/run.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -93,12 +93,10 @@ static void read_mail(ash_pool_set *pool_set)
             if (settle(lease, false))
                 take_back(pool_set, lease);
         }
-        for (ashlar_pool **link = &pool_set->pools; *link;) {
-            ashlar_pool *pool = *link;
-            if (atomic_load(&pool->references)) {
-                link = &pool->next;
-            } else {
-                *link = pool->next;
+        for (ashlar_pool *pool = LIST_FIRST(&pool_set->pools), *next = NULL; pool; pool = next) {
+            next = LIST_NEXT(pool, link);
+            if (!atomic_load(&pool->references)) {
+                LIST_REMOVE(pool, link);
                 destroy_pool(pool);
             }
         }
@@ -121,11 +119,11 @@ void ash_pool_set_unlock(ash_pool_set *pool_set)
 {
     do {
         read_mail(pool_set);
-        ash_hold *hold = pool_set->holds;
-        pool_set->holds = NULL;
+        ash_hold *hold = SLIST_FIRST(&pool_set->holds);
+        SLIST_INIT(&pool_set->holds);
         pthread_mutex_unlock(&pool_set->lock);
         for (ash_hold *next = NULL; hold; hold = next) {
-            next = hold->next;
+            next = SLIST_NEXT(hold, link);
             ash_resource_release(hold->owner);
             free(hold);
         }
@@ -145,16 +143,6 @@ void ash_pool_set_post(ash_pool_set *pool_set, ash_lease *lease)
         ash_pool_set_unlock(pool_set);
 }
 
-void ash_pool_expect_blocks(ashlar_pool *pool)
-{
-    pool->pool_set->arrays_expected++;
-}
-
-void ash_pool_blocks_came(ashlar_pool *pool)
-{
-    pool->pool_set->arrays_come++;
-}
-
 void ash_pool_set_reap(ash_pool_set *pool_set)
 {
     pool_set->arrays_seen = pool_set->arrays_come;
@@ -169,8 +157,8 @@ void ash_pool_set_reap(ash_pool_set *pool_set)
 void ash_pool_set_tidy(ash_pool_set *pool_set)
 {
     ash_pool_set_reap(pool_set);
-    for (ashlar_pool *pool = pool_set->pools; pool; pool = pool->next)
-        for (ash_arena *arena = pool->arenas; arena; arena = arena->next)
+    for (ashlar_pool *pool = LIST_FIRST(&pool_set->pools); pool; pool = LIST_NEXT(pool, link))
+        for (ash_arena *arena = SLIST_FIRST(&pool->arenas); arena; arena = SLIST_NEXT(arena, link))
             ash_arena_clear_free_list(arena);
 }
 
@@ -197,7 +185,7 @@ bool ash_pool_set_await(ash_pool_set *pool_set, uint64_t *serial, int *naps)
 
 void ash_pool_each(ashlar_pool *pool, void (*visit)(ash_lease *lease, void *user), void *user)
 {
-    for (ash_arena *arena = pool->arenas; arena; arena = arena->next)
+    for (ash_arena *arena = SLIST_FIRST(&pool->arenas); arena; arena = SLIST_NEXT(arena, link))
         for (ash_slab *slab = TAILQ_FIRST(&arena->heap.slabs); slab; slab = TAILQ_NEXT(slab, link))
             for (ash_span *span = slab->first; span; span = span->after)
                 if (span->holder)
@@ -219,7 +207,7 @@ static void destroy_pool_set(void *state)
 {
     ash_pool_set *pool_set = state;
     read_mail(pool_set);
-    for (ashlar_pool *pool = pool_set->pools; pool; pool = pool->next)
+    for (ashlar_pool *pool = LIST_FIRST(&pool_set->pools); pool; pool = LIST_NEXT(pool, link))
         ash_pool_each(pool, report_leak, pool_set);
     for (ash_lease *lease = TAILQ_FIRST(&pool_set->pending), *next = NULL; lease; lease = next) {
         next = TAILQ_NEXT(lease, link);
@@ -227,8 +215,8 @@ static void destroy_pool_set(void *state)
         (void)settle(lease, true);
         take_back(pool_set, lease);
     }
-    for (ashlar_pool *pool = pool_set->pools, *next = NULL; pool; pool = next) {
-        next = pool->next;
+    for (ashlar_pool *pool = LIST_FIRST(&pool_set->pools), *next = NULL; pool; pool = next) {
+        next = LIST_NEXT(pool, link);
         destroy_pool(pool);
     }
     pthread_mutex_destroy(&pool_set->lock);

@@ -18,8 +18,9 @@ static bool competes(const ash_arena *other, const ash_arena *arena)
 static bool trim_rivals(const ash_arena *arena)
 {
     bool trimmed = false;
-    for (ashlar_pool *pool = arena->pool->pool_set->pools; pool; pool = pool->next)
-        for (ash_arena *other = pool->arenas; other; other = other->next)
+    for (ashlar_pool *pool = LIST_FIRST(&arena->pool->pool_set->pools); pool;
+         pool = LIST_NEXT(pool, link))
+        for (ash_arena *other = SLIST_FIRST(&pool->arenas); other; other = SLIST_NEXT(other, link))
             trimmed |= competes(other, arena) && ash_arena_trim(other);
     return trimmed;
 }
@@ -41,8 +42,9 @@ static ashlar_status take_or_trim(ash_lease *lease)
 static uint64_t held_bytes(const ash_pool_set *pool_set, const ash_device *device, bool live)
 {
     uint64_t bytes = device->reserved_bytes;
-    for (const ashlar_pool *pool = pool_set->pools; pool; pool = pool->next)
-        for (const ash_arena *arena = pool->arenas; arena; arena = arena->next) {
+    for (const ashlar_pool *pool = LIST_FIRST(&pool_set->pools); pool; pool = LIST_NEXT(pool, link))
+        for (const ash_arena *arena = SLIST_FIRST(&pool->arenas); arena;
+             arena = SLIST_NEXT(arena, link)) {
             if (arena->device != device || !arena->charged)
                 continue;
             bytes -= arena->heap.spare_bytes;
@@ -104,8 +106,8 @@ static ashlar_status search(ash_lease *lease)
         status = take_or_trim(lease);
     if (is_settled(lease, status) || !could_fit_if_compact(lease))
         return status;
-    for (ashlar_pool *pool = pool_set->pools; pool; pool = pool->next)
-        for (ash_arena *other = pool->arenas; other; other = other->next)
+    for (ashlar_pool *pool = LIST_FIRST(&pool_set->pools); pool; pool = LIST_NEXT(pool, link))
+        for (ash_arena *other = SLIST_FIRST(&pool->arenas); other; other = SLIST_NEXT(other, link))
             if (competes(other, lease->arena) && (other == lease->arena || !other->heap.fixed))
                 ash_compact(other);
     return take_or_trim(lease);
@@ -127,8 +129,8 @@ void ash_reclaim_spares(ash_device *device)
     uint64_t serial = pool_set->serial;
     for (int naps = 0; ash_pool_set_await(pool_set, &serial, &naps);)
         continue;
-    for (ashlar_pool *pool = pool_set->pools; pool; pool = pool->next)
-        for (ash_arena *arena = pool->arenas; arena; arena = arena->next)
+    for (ashlar_pool *pool = LIST_FIRST(&pool_set->pools); pool; pool = LIST_NEXT(pool, link))
+        for (ash_arena *arena = SLIST_FIRST(&pool->arenas); arena; arena = SLIST_NEXT(arena, link))
             if (arena->device == device)
                 ash_arena_trim(arena);
     ash_pool_set_unlock(pool_set);

@@ -2,12 +2,15 @@
 #ifndef ASH_POOL_RECLAIM_H
 #define ASH_POOL_RECLAIM_H
 
-#include "lib/pool/state.h"
+#include "lib/pool/lease.h"
 
 /* Gives a lease its memory. It needs the pool set's lock, and may let go of that for a while. */
 ashlar_status ash_reclaim_for(ash_lease *lease);
 
 /* For a driver that ran out at a command: releases what is spare now. Not under the lock. */
 void ash_reclaim_spares(ash_device *device);
+
+/* The bytes that blocks could still get on a device, after spare slabs are given back. */
+uint64_t ash_device_available_bytes(ash_device *device);
 
 #endif

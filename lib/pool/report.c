@@ -13,7 +13,8 @@ ashlar_status ashlar_pool_get_stats(ashlar_pool *pool, ashlar_pool_stats *stats)
     ash_pool_set_lock(pool->pool_set);
     ash_pool_set_tidy(pool->pool_set);
     ashlar_pool_stats ours = pool->stats;
-    for (const ash_arena *arena = pool->arenas; arena; arena = arena->next) {
+    for (const ash_arena *arena = SLIST_FIRST(&pool->arenas); arena;
+         arena = SLIST_NEXT(arena, link)) {
         uint64_t bytes = ash_allocator_largest(&arena->heap.allocator);
         for (ash_slab *slab = TAILQ_FIRST(&arena->heap.spares); slab; slab = TAILQ_NEXT(slab, link))
             bytes = ASH_MAX(bytes, slab->bytes);
@@ -60,7 +61,8 @@ ashlar_status ashlar_pool_dump(ashlar_pool *pool, char **text)
     ash_pool_set_tidy(pool->pool_set);
     ashlar_text_add(&map, "ashlar-pool 1\npool %s %" PRIu64 "\n", pool->name,
                     pool->stats.budget_bytes);
-    for (const ash_arena *arena = pool->arenas; arena; arena = arena->next) {
+    for (const ash_arena *arena = SLIST_FIRST(&pool->arenas); arena;
+         arena = SLIST_NEXT(arena, link)) {
         for (ash_slab *slab = TAILQ_FIRST(&arena->heap.slabs); slab; slab = TAILQ_NEXT(slab, link))
             dump_slab(&map, arena, slab);
         for (ash_slab *slab = TAILQ_FIRST(&arena->heap.spares); slab; slab = TAILQ_NEXT(slab, link))

@@ -7,10 +7,9 @@
 #ifndef ASH_POOL_STATE_H
 #define ASH_POOL_STATE_H
 
-#include "lib/pool/block.h"
+#include "lib/device/context.h"
 #include "lib/pool/free_list.h"
 #include "lib/pool/heap.h"
-#include "lib/pool/history.h"
 
 #define ASH_BUILTIN_POOLS 5
 
@@ -32,6 +31,7 @@ typedef struct ash_supplier {
     bool (*spares_device)(const ashlar_pool *pool, const ash_device *device);
     /* What its slabs' sizes must be a multiple of, or why it has none for a device. May be NULL. */
     ashlar_status (*granule)(const ash_device *device, uint64_t *bytes);
+    bool always_divides; /* a block is a sub-buffer even where it fills its slab */
 } ash_supplier;
 
 extern const ash_supplier ash_device_supplier, ash_host_supplier, ash_shared_supplier,
@@ -39,7 +39,7 @@ extern const ash_supplier ash_device_supplier, ash_host_supplier, ash_shared_sup
 
 /* A pool's heap on one device; with a fixed parent, on all devices of that cl_context. */
 struct ash_arena {
-    ash_arena *next;
+    SLIST_ENTRY(ash_arena) link;
     ashlar_pool *pool;
     ash_device *device;
     bool detached;
@@ -48,56 +48,17 @@ struct ash_arena {
     ash_free_list free_list;
 };
 
-/* Memory of the caller's that is wrapped. */
-typedef struct ash_wrapping {
-    LIST_ENTRY(ash_wrapping) link;
-    cl_mem root; /* NULL for host addresses */
-    uint64_t start;
-    uint64_t bytes; /* 0 until it is claimed */
-    bool read_only;
-    const char *name;
-} ash_wrapping;
-
-/* Markers behind the user's own commands, which the blocks of one reset share. */
-typedef struct ash_barrier {
-    size_t references;
-    size_t count;
-    ash_mark **marks;
-} ash_barrier;
-
-/* A block, with what only this folder sees. */
-typedef struct ash_lease {
-    ashlar_block block;
-    ashlar_pool *pool;
-    ash_arena *arena; /* NULL if it wraps */
-    ash_span *span;
-    ash_wrapping wrapping;
-    ash_history history;
-    ash_resource *owner;  /* under the inbox's lock */
-    atomic_bool exported; /* it never moves */
-    bool raw;             /* from ashlar_pool_allocate() */
-    bool needs_barrier;
-    ash_barrier *barrier;
-    ashlar_fence *fence;
-    uint64_t serial;             /* its turn among the freed; 0 until it is pending */
-    TAILQ_ENTRY(ash_lease) link; /* in the inbox, then among the pending, then on a free list */
-    LIST_ENTRY(ash_lease) bin_link;
-    char name[ASHLAR_MAX_NAME + 1];
-} ash_lease;
-
-TAILQ_HEAD(ash_leases, ash_lease);
-
 /* An owner that compaction retained. Its release may run the user's code, so it needs no lock held.
  */
 typedef struct ash_hold {
-    struct ash_hold *next;
+    SLIST_ENTRY(ash_hold) link;
     ash_resource *owner;
 } ash_hold;
 
 typedef struct ash_pool_set {
     ashlar_context *context;
     pthread_mutex_t lock;
-    ashlar_pool *pools;
+    LIST_HEAD(, ashlar_pool) pools;
     ashlar_pool *builtin[ASH_BUILTIN_POOLS];
     struct ash_leases pending; /* oldest first */
     uint64_t serial;
@@ -107,14 +68,14 @@ typedef struct ash_pool_set {
     _Atomic uint64_t arrays_expected, arrays_come;
     uint64_t arrays_seen;
     LIST_HEAD(, ash_wrapping) wrappings;
-    ash_hold *holds;
+    SLIST_HEAD(, ash_hold) holds;
     pthread_mutex_t inbox_lock; /* only ever held for a few instructions */
     struct ash_leases inbox;
     atomic_bool has_mail; /* a block was freed, or a pool lost its last reference */
 } ash_pool_set;
 
 struct ashlar_pool {
-    ashlar_pool *next;
+    LIST_ENTRY(ashlar_pool) link;
     ash_pool_set *pool_set;
     atomic_size_t references;
     bool builtin;
@@ -126,21 +87,11 @@ struct ashlar_pool {
     cl_mem parent;
     uint64_t parent_bytes;
     ash_wrapping parent_wrapping;
-    ash_arena *arenas;
+    SLIST_HEAD(, ash_arena) arenas;
     ashlar_pool_stats stats; /* but for the largest free block and these two: */
     _Atomic uint64_t uploaded_bytes;
     _Atomic uint64_t downloaded_bytes;
 };
-
-static inline ash_lease *ash_lease_of(ashlar_block *block)
-{
-    return (ash_lease *)block;
-}
-
-static inline ash_lease *ash_lease_at(const ash_span *span)
-{
-    return (ash_lease *)(void *)((char *)span->holder - offsetof(ash_lease, span));
-}
 
 static inline ash_chunk *ash_chunk_of(const ash_span *span)
 {

@@ -1,7 +1,6 @@
 /* The caller's own memory and buffers, each wrapped at most once for writing. */
 #include "lib/pool/wrap.h"
 
-#include "lib/pool/arena.h"
 #include "lib/pool/pool_set.h"
 
 #include <inttypes.h>
@@ -33,13 +32,6 @@ static ashlar_status stake(ash_pool_set *pool_set, ash_wrapping *wrapping, ash_w
     *wrapping = wanted;
     LIST_INSERT_HEAD(&pool_set->wrappings, wrapping, link);
     return ASHLAR_OK;
-}
-
-void ash_wrapping_drop(ash_wrapping *wrapping)
-{
-    if (wrapping->bytes)
-        LIST_REMOVE(wrapping, link);
-    wrapping->bytes = 0;
 }
 
 static ashlar_status ask(cl_mem buffer, cl_mem_info what, size_t bytes, void *value)

@@ -11,8 +11,6 @@ ashlar_status ash_wrap_block(ash_lease *lease, const ash_block_request *request)
 /* Makes a buffer the parent of a "subbuffer" pool. */
 ashlar_status ash_wrap_parent(ashlar_pool *pool, cl_mem parent);
 
-void ash_wrapping_drop(ash_wrapping *wrapping);
-
 /* Refuses a caller's buffer that is of another cl_context than a device. */
 ashlar_status ash_check_buffer_context(cl_mem buffer, const ash_device *device);
 

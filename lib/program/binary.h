@@ -8,7 +8,16 @@
 #ifndef ASH_PROGRAM_BINARY_H
 #define ASH_PROGRAM_BINARY_H
 
-#include "lib/program/program.h"
+#include "lib/base/text.h"
+#include "lib/device/opencl.h"
+
+/* A kernel's parameter, as clGetKernelArgInfo told it when the source was built. */
+typedef struct ash_parameter {
+    char *name;
+    char *type_name;
+    cl_kernel_arg_address_qualifier space;
+    _Atomic uint64_t meaning; /* of `type_name`, once lib/launch/value_type.c has learnt it */
+} ash_parameter;
 
 typedef struct ash_signature {
     const char *name;

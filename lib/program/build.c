@@ -3,6 +3,7 @@
 
 #include "lib/base/number.h"
 #include "lib/program/build_log.h"
+#include "lib/program/cache.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -131,15 +132,15 @@ static ashlar_status load_or_compile(ash_device *device, const char *source, con
     bool kept = !may_include(source, options);
     if (kept && try_load(device, key, options, build))
         return ASHLAR_OK;
-    int claim = device->quirks.builds_collide ? ash_cache_lock(key) : -1;
+    int lock = device->quirks.builds_collide ? ash_cache_lock(key) : -1;
     ashlar_status status = ASHLAR_OK;
-    bool saved_meanwhile = kept && claim >= 0 && try_load(device, key, options, build);
+    bool saved_meanwhile = kept && lock >= 0 && try_load(device, key, options, build);
     if (!saved_meanwhile) {
         status = compile(device, source, options, build);
         if (kept && status == ASHLAR_OK)
             save(device, key, build);
     }
-    ash_cache_unlock(key, claim);
+    ash_cache_unlock(key, lock);
     return status;
 }
 

@@ -2,6 +2,7 @@
 #ifndef ASH_PROGRAM_BUILD_H
 #define ASH_PROGRAM_BUILD_H
 
+#include "lib/device/device.h"
 #include "lib/program/binary.h"
 
 typedef struct ash_build {

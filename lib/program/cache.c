@@ -1,7 +1,8 @@
 /* The disk cache. A file holds a header, the whole key and the data; it is named by the key's
  * digest, and appears by a rename, so that no process sees part of one. */
+#include "lib/program/cache.h"
+
 #include "lib/base/number.h"
-#include "lib/program/program.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -126,26 +127,26 @@ int ash_cache_lock(const char *key)
         return -1;
     make_folders(path);
     for (;;) {
-        int claim = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
-        if (claim < 0)
+        int key_lock = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
+        if (key_lock < 0)
             return -1;
         struct stat facts;
-        bool locked = lockf(claim, F_LOCK, 0) == 0 && fstat(claim, &facts) == 0;
+        bool locked = lockf(key_lock, F_LOCK, 0) == 0 && fstat(key_lock, &facts) == 0;
         if (locked && facts.st_nlink > 0)
-            return claim;
+            return key_lock;
         bool again = locked || errno == EINTR;
-        close(claim);
+        close(key_lock);
         if (!again)
             return -1;
     }
 }
 
-void ash_cache_unlock(const char *key, int claim)
+void ash_cache_unlock(const char *key, int key_lock)
 {
     char path[PATH_MAX];
-    if (claim < 0)
+    if (key_lock < 0)
         return;
     if (find_path(key, CLAIM_SUFFIX, path))
         unlink(path);
-    close(claim);
+    close(key_lock);
 }

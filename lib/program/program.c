@@ -1,5 +1,8 @@
 /* A device's kernels in memory: found by key, and shared where the source is the same. */
+#include "lib/program/program.h"
+
 #include "lib/base/number.h"
+#include "lib/device/context.h"
 #include "lib/program/build.h"
 
 #include <stdlib.h>
@@ -8,7 +11,7 @@
 #define BUCKETS 1024
 
 typedef struct program {
-    struct program *next;
+    LIST_ENTRY(program) link;
     uint64_t digest; /* of the source */
     char *source;
     char *options;
@@ -28,18 +31,15 @@ typedef struct entry {
 
 typedef struct ash_programs {
     pthread_mutex_t lock; /* never held during a build */
-    program *programs;
+    LIST_HEAD(, program) programs;
     entry *_Atomic buckets[BUCKETS]; /* entries never change or leave, so lookups take no lock */
 } ash_programs;
 
-ashlar_status ash_programs_create(ash_device *device)
-{
-    device->programs = calloc(1, sizeof *device->programs);
-    if (!device->programs)
-        return ASH_FAIL_MEMORY();
-    pthread_mutex_init(&device->programs->lock, NULL);
-    return ASHLAR_OK;
-}
+/* The service: a table for each device. */
+typedef struct all_programs {
+    int count;
+    ash_programs tables[];
+} all_programs;
 
 static void free_program(program *doomed)
 {
@@ -56,22 +56,38 @@ static void free_program(program *doomed)
     free(doomed);
 }
 
-void ash_programs_destroy(ash_device *device)
+static void clear_table(ash_programs *table)
 {
-    ash_programs *table = device->programs;
-    if (!table)
-        return;
     for (size_t i = 0; i < BUCKETS; i++)
         for (entry *doomed = table->buckets[i], *next = NULL; doomed; doomed = next) {
             next = doomed->next;
             free(doomed);
         }
-    for (program *doomed = table->programs, *next = NULL; doomed; doomed = next) {
-        next = doomed->next;
+    for (program *doomed = LIST_FIRST(&table->programs), *next = NULL; doomed; doomed = next) {
+        next = LIST_NEXT(doomed, link);
         free_program(doomed);
     }
     pthread_mutex_destroy(&table->lock);
-    free(table);
+}
+
+static void destroy_tables(void *state)
+{
+    all_programs *all = state;
+    for (int i = 0; i < all->count; i++)
+        clear_table(&all->tables[i]);
+    free(all);
+}
+
+static ashlar_status create_tables(ashlar_context *context, void **state)
+{
+    all_programs *all =
+        calloc(1, sizeof *all + (size_t)context->device_count * sizeof *all->tables);
+    if (!all)
+        return ASH_FAIL_MEMORY();
+    for (; all->count < context->device_count; all->count++)
+        pthread_mutex_init(&all->tables[all->count].lock, NULL);
+    *state = all;
+    return ASHLAR_OK;
 }
 
 /* Eight bytes a step, as keys are long and every launch has one. */
@@ -124,13 +140,13 @@ static program *add_program(ash_programs *table, const char *source, const char 
     program *made = malloc(sizeof *made);
     if (!made)
         return NULL;
-    *made = (program){table->programs, digest, strdup(source), strdup(options)};
+    *made = (program){.digest = digest, strdup(source), strdup(options)};
     pthread_mutex_init(&made->lock, NULL);
     if (!made->source || !made->options) {
         free_program(made);
         return NULL;
     }
-    table->programs = made;
+    LIST_INSERT_HEAD(&table->programs, made, link);
     return made;
 }
 
@@ -139,10 +155,10 @@ static program *use_program(ash_programs *table, const char *source, const char 
 {
     uint64_t digest = ash_digest(ASH_DIGEST_START, source, strlen(source));
     pthread_mutex_lock(&table->lock);
-    program *found = table->programs;
+    program *found = LIST_FIRST(&table->programs);
     while (found && (found->digest != digest || strcmp(found->source, source) != 0 ||
                      strcmp(found->options, options) != 0))
-        found = found->next;
+        found = LIST_NEXT(found, link);
     if (!found)
         found = add_program(table, source, options, digest);
     if (found)
@@ -156,10 +172,7 @@ static void abandon_program(ash_programs *table, program *unwanted)
 {
     pthread_mutex_lock(&table->lock);
     if (--unwanted->users == 0) {
-        program **link = &table->programs;
-        while (*link != unwanted)
-            link = &(*link)->next;
-        *link = unwanted->next;
+        LIST_REMOVE(unwanted, link);
         free_program(unwanted);
     }
     pthread_mutex_unlock(&table->lock);
@@ -210,11 +223,12 @@ static ashlar_status kernel_of(ash_device *device, program *home, const char *na
     return ASH_FAIL(ASHLAR_ERROR_BUILD, "the compiled source has no kernel \"%s\"", name);
 }
 
-static ashlar_status get_from_source(ash_device *device, const ash_kernel_request *request,
-                                     const ashlar_text *source, ash_kernel **kernel)
+static ashlar_status get_from_source(ash_device *device, ash_programs *table,
+                                     const ash_kernel_request *request, const ashlar_text *source,
+                                     ash_kernel **kernel)
 {
     ASH_TRY(ash_text_status(source));
-    program *home = use_program(device->programs, source->data ? source->data : "\n",
+    program *home = use_program(table, source->data ? source->data : "\n",
                                 request->options ? request->options : "");
     if (!home)
         return ASH_FAIL_MEMORY();
@@ -222,21 +236,25 @@ static ashlar_status get_from_source(ash_device *device, const ash_kernel_reques
     ashlar_status status = kernel_of(device, home, request->name, kernel);
     pthread_mutex_unlock(&home->lock);
     if (status != ASHLAR_OK)
-        abandon_program(device->programs, home);
+        abandon_program(table, home);
     return status;
 }
 
 ashlar_status ash_kernel_get(ash_device *device, const ash_kernel_request *request,
                              ash_kernel **kernel)
 {
+    void *state = NULL;
+    ASH_TRY(ash_context_service(device->context, ASH_SERVICE_PROGRAMS, create_tables,
+                                destroy_tables, &state));
+    ash_programs *table = &((all_programs *)state)->tables[device->index];
     uint64_t hash = hash_request(request);
-    *kernel = look_up(device->programs, request, hash);
+    *kernel = look_up(table, request, hash);
     if (*kernel)
         return ASHLAR_OK;
     ashlar_text source = {0};
     request->emit(&source, request->user);
-    ashlar_status status = get_from_source(device, request, &source, kernel);
+    ashlar_status status = get_from_source(device, table, request, &source, kernel);
     free(source.data);
     ASH_TRY(status);
-    return remember(device->programs, request, hash, *kernel);
+    return remember(table, request, hash, *kernel);
 }

@@ -1,8 +1,10 @@
 /* Measures a device's memory speed. */
+#include "lib/program/speed.h"
+
 #include "lib/base/number.h"
 #include "lib/device/clock.h"
 #include "lib/program/program.h"
-#include "lib/schedule/job.h"
+#include "lib/schedule/run.h"
 
 /* Past the caches, and long beside the cost of a launch. */
 #define GPU_BUFFER_BYTES ((uint64_t)256 << 20)

@@ -6,55 +6,49 @@
 
 #include <stdlib.h>
 
+TAILQ_HEAD(callback_list, ash_callback);
+
 struct ash_callbacks {
     pthread_t thread;
     pthread_mutex_t lock;
     pthread_cond_t changed;
     bool stopping;
-    ash_callback *added; /* oldest first */
-    ash_callback **added_end;
-    ash_callback *polled; /* the polling thread's alone */
+    struct callback_list added;  /* oldest first */
+    struct callback_list polled; /* the polling thread's alone */
 };
 
 void ash_when_done(ashlar_context *context, ash_callback *callback)
 {
     ash_callbacks *callbacks = context->callbacks;
-    callback->next = NULL;
     pthread_mutex_lock(&callbacks->lock);
-    *callbacks->added_end = callback;
-    callbacks->added_end = &callback->next;
+    TAILQ_INSERT_TAIL(&callbacks->added, callback, link);
     pthread_cond_signal(&callbacks->changed);
     pthread_mutex_unlock(&callbacks->lock);
 }
 
-/* Calls those that are ready from `link` on, and returns the list's end. */
-static ash_callback **call_from(ash_callback **link, bool *called)
-{
-    while (*link) {
-        ash_callback *callback = *link;
-        if (callback->ready(callback)) {
-            *link = callback->next;
-            callback->call(callback);
-            *called = true;
-        } else {
-            link = &callback->next;
-        }
-    }
-    return link;
-}
-
-/* Returns whether any was called. */
-static bool call_ready(ash_callbacks *callbacks)
+/* Calls those of the polled that are ready, from `callback` on. Returns whether any was. */
+static bool call_from(ash_callbacks *callbacks, ash_callback *callback)
 {
     bool called = false;
-    ash_callback **end = call_from(&callbacks->polled, &called);
-    pthread_mutex_lock(&callbacks->lock);
-    *end = callbacks->added;
-    callbacks->added = NULL;
-    callbacks->added_end = &callbacks->added;
-    pthread_mutex_unlock(&callbacks->lock);
-    call_from(end, &called);
+    for (ash_callback *next = NULL; callback; callback = next) {
+        next = TAILQ_NEXT(callback, link);
+        if (callback->ready(callback)) {
+            TAILQ_REMOVE(&callbacks->polled, callback, link);
+            callback->call(callback);
+            called = true;
+        }
+    }
     return called;
+}
+
+static bool call_ready(ash_callbacks *callbacks)
+{
+    bool called = call_from(callbacks, TAILQ_FIRST(&callbacks->polled));
+    pthread_mutex_lock(&callbacks->lock);
+    ash_callback *added = TAILQ_FIRST(&callbacks->added);
+    TAILQ_CONCAT(&callbacks->polled, &callbacks->added, link);
+    pthread_mutex_unlock(&callbacks->lock);
+    return call_from(callbacks, added) || called;
 }
 
 static void *serve(void *user)
@@ -69,10 +63,11 @@ static void *serve(void *user)
         if (stopping)
             return NULL;
         pthread_mutex_lock(&callbacks->lock);
-        if (!callbacks->added && !callbacks->stopping)
+        if (TAILQ_EMPTY(&callbacks->added) && !callbacks->stopping)
             ash_condition_wait(&callbacks->changed, &callbacks->lock,
-                               callbacks->polled ? ash_now_s() + ash_pause_s(busy_s) : ASH_NEVER);
-        if (callbacks->added)
+                               TAILQ_EMPTY(&callbacks->polled) ? ASH_NEVER
+                                                               : ash_now_s() + ash_pause_s(busy_s));
+        if (!TAILQ_EMPTY(&callbacks->added))
             busy_s = ash_now_s();
         stopping = callbacks->stopping;
         pthread_mutex_unlock(&callbacks->lock);
@@ -86,7 +81,8 @@ ashlar_status ash_callbacks_start(ash_callbacks **callbacks)
         return ASH_FAIL_MEMORY();
     pthread_mutex_init(&made->lock, NULL);
     ash_condition_init(&made->changed);
-    made->added_end = &made->added;
+    TAILQ_INIT(&made->added);
+    TAILQ_INIT(&made->polled);
     ashlar_status status = ash_thread_start(&made->thread, serve, made);
     if (status == ASHLAR_OK)
         *callbacks = made;
@@ -107,7 +103,7 @@ void ash_callbacks_stop(ash_callbacks *callbacks)
 void ash_callbacks_drain(ash_callbacks *callbacks)
 {
     double start_s = ash_now_s();
-    while (callbacks->added || callbacks->polled)
+    while (!TAILQ_EMPTY(&callbacks->added) || !TAILQ_EMPTY(&callbacks->polled))
         if (!call_ready(callbacks))
             ash_sleep_s(ash_pause_s(start_s));
 }

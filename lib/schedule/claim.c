@@ -1,48 +1,8 @@
-/* Resources, and the claims that submissions have on them. */
+/* The claims that submissions have on resources, and the order that follows from them. */
 #include "lib/schedule/claim.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-void ash_resource_init(ash_resource *resource, const char *name,
-                       void (*destroy)(ash_resource *resource))
-{
-    *resource = (ash_resource){.references = 1, .destroy = destroy, .name = name};
-    pthread_mutex_init(&resource->lock, NULL);
-}
-
-void ash_resource_retain(ash_resource *resource)
-{
-    resource->references++;
-}
-
-bool ash_resource_is_awaited(ashlar_context *context, const ash_resource *resource)
-{
-    pthread_mutex_lock(&context->scheduler->lock);
-    bool awaited = resource->writer && resource->writer->state == ASH_FENCE_PENDING;
-    for (size_t i = 0; i < resource->reader_count; i++)
-        awaited |= resource->readers[i]->state == ASH_FENCE_PENDING;
-    pthread_mutex_unlock(&context->scheduler->lock);
-    return awaited;
-}
-
-static void forget_users(ash_resource *resource)
-{
-    ash_fence_drop(resource->writer);
-    resource->writer = NULL;
-    while (resource->reader_count > 0)
-        ash_fence_drop(resource->readers[--resource->reader_count]);
-}
-
-void ash_resource_release(ash_resource *resource)
-{
-    if (!resource || --resource->references > 0)
-        return;
-    forget_users(resource);
-    free(resource->readers);
-    pthread_mutex_destroy(&resource->lock);
-    resource->destroy(resource);
-}
 
 static ashlar_status add_claim(ash_submission *submission, const ash_use *use)
 {
@@ -160,7 +120,7 @@ static ashlar_status follow(ashlar_fence *fence, ashlar_fence *earlier, bool rea
     bool ended = earlier->state == ASH_FENCE_ENDED;
     if (reads_from && !earlier->reported && (!ended || earlier->error.status != ASHLAR_OK))
         return ash_fence_depend(fence, earlier, ASH_TIE_INPUT);
-    if (ended || (fence->queue && fence->queue == earlier->queue))
+    if (ended || (fence->sequence && fence->sequence == earlier->sequence))
         return ASHLAR_OK;
     return ash_fence_depend(fence, earlier, ASH_TIE_ORDER);
 }
@@ -198,7 +158,8 @@ static void add_reader(ash_resource *resource, ashlar_fence *fence)
     size_t kept = 0;
     for (size_t i = 0; i < resource->reader_count; i++) {
         ashlar_fence *reader = resource->readers[i];
-        if (reader->state == ASH_FENCE_ENDED || (fence->queue && fence->queue == reader->queue))
+        if (reader->state == ASH_FENCE_ENDED ||
+            (fence->sequence && fence->sequence == reader->sequence))
             ash_fence_drop(reader);
         else
             resource->readers[kept++] = reader;
@@ -212,7 +173,7 @@ void ash_submission_claim(const ash_submission *submission, ashlar_fence *fence)
     for (size_t i = 0; i < submission->claim_count; i++) {
         ash_resource *resource = submission->claims[i].resource;
         if (submission->claims[i].writes) {
-            forget_users(resource);
+            ash_resource_forget_users(resource);
             resource->writer = ash_fence_retain(fence);
         } else {
             add_reader(resource, fence);

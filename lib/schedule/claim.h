@@ -2,7 +2,7 @@
 #ifndef ASH_SCHEDULE_CLAIM_H
 #define ASH_SCHEDULE_CLAIM_H
 
-#include "lib/schedule/scheduler.h"
+#include "lib/schedule/job.h"
 
 typedef struct ash_claim {
     ash_resource *resource;
@@ -36,28 +36,7 @@ void ash_submission_unlock(const ash_submission *submission);
 ashlar_status ash_submission_follow(const ash_submission *submission, ashlar_fence *fence);
 void ash_submission_claim(const ash_submission *submission, ashlar_fence *fence);
 
-/* Puts a submission in a queue under a new fence, which has its explicit dependencies already. It
- * takes over one reference to the submission. If the submission is run at once and fails, so does
- * the call.
- */
-ashlar_status ash_submission_queue(ash_submission *submission, ashlar_queue *queue,
-                                   ashlar_fence *fence);
-
 /* A job that does nothing. */
 ashlar_status ash_submission_create_empty(ashlar_context *context, ash_submission **submission);
-
-/* Copies a caller's `async`, and refuses what is wrong with it. */
-ashlar_status ash_async_read(ashlar_context *context, const ashlar_async *async,
-                             ashlar_async *ours);
-
-/* Makes a fence with its waits; the caller drops it, also after a failure. */
-ashlar_status ash_async_begin(ashlar_context *context, const ashlar_async *async,
-                              ashlar_fence **fence);
-
-/* Gives the caller a handle to the fence, or NULL, if `async` asks for one. */
-void ash_async_end(const ashlar_async *async, ashlar_fence *fence);
-
-/* list.c. Takes over one reference to the submission. */
-ashlar_status ash_list_record(ash_submission *submission, const ashlar_async *async);
 
 #endif

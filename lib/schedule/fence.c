@@ -1,6 +1,8 @@
 /* How a fence goes from pending to issued to ended. No thread drives that last step: whoever
  * waits or polls ends the fences on the way to theirs. */
-#include "lib/schedule/scheduler.h"
+#include "lib/schedule/fence.h"
+
+#include "lib/device/clock.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -15,6 +17,7 @@ ashlar_status ash_fence_new(ash_scheduler *scheduler, ash_fence_kind kind, ashla
                            .kind = kind,
                            .dependencies = made->inline_dependencies,
                            .dependency_capacity = ASH_INLINE_DEPENDENCIES};
+    ash_marks_init(&made->marks);
     scheduler->references++;
     *fence = made;
     return ASHLAR_OK;
@@ -62,21 +65,53 @@ ashlar_status ash_fence_depend(ashlar_fence *fence, ashlar_fence *earlier, ash_t
     return ASHLAR_OK;
 }
 
-void ash_line_push(ash_fence_line *line, ashlar_fence *fence)
+void ash_fence_hand_out(ashlar_fence *fence)
 {
-    *(line->last ? &line->last->next : &line->first) = fence;
-    fence->next = NULL;
-    line->last = fence;
-    line->count++;
+    ash_fence_retain(fence);
+    if (fence->handles++ == 0)
+        LIST_INSERT_HEAD(&fence->scheduler->handles, fence, handle_link);
 }
 
-ashlar_fence *ash_line_pop(ash_fence_line *line)
+ashlar_status ash_fences_check(ashlar_fence *const *fences, size_t count)
 {
-    ashlar_fence *first = line->first;
-    line->first = first->next;
-    if (--line->count == 0)
-        line->last = NULL;
-    return first;
+    for (size_t i = 0; i < count; i++)
+        if (!fences || !fences[i])
+            return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "fence %zu of the %zu to wait for is NULL", i,
+                            count);
+    return ASHLAR_OK;
+}
+
+void ash_sequence_init(ash_sequence *sequence)
+{
+    *sequence = (ash_sequence){0};
+    TAILQ_INIT(&sequence->open);
+    TAILQ_INIT(&sequence->failures);
+    ash_condition_init(&sequence->work);
+}
+
+void ash_sequence_destroy(ash_sequence *sequence)
+{
+    for (ashlar_fence *failure = NULL; (failure = ash_sequence_take_failure(sequence));)
+        ash_fence_drop(failure);
+    pthread_cond_destroy(&sequence->work);
+}
+
+void ash_sequence_add(ashlar_fence *fence)
+{
+    ash_sequence *sequence = fence->sequence;
+    ash_fence_retain(fence);
+    TAILQ_INSERT_TAIL(&sequence->open, fence, link);
+    sequence->open_count++;
+    if (!sequence->unissued)
+        sequence->unissued = fence;
+}
+
+ashlar_fence *ash_sequence_take_failure(ash_sequence *sequence)
+{
+    ashlar_fence *oldest = TAILQ_FIRST(&sequence->failures);
+    if (oldest)
+        TAILQ_REMOVE(&sequence->failures, oldest, link);
+    return oldest;
 }
 
 void ash_fence_inherit(ashlar_fence *fence)
@@ -108,23 +143,25 @@ ashlar_status ash_fence_report(ashlar_fence *fence)
 
 void ash_fence_issue(ashlar_fence *fence)
 {
-    ashlar_queue *queue = fence->queue;
+    ash_sequence *sequence = fence->sequence;
     fence->state = ASH_FENCE_ISSUED;
     pthread_cond_broadcast(&fence->scheduler->changed);
-    if (!queue)
+    if (!sequence)
         return;
-    queue->unissued = fence->next;
-    if (queue->unissued || fence->scheduler->closing)
-        pthread_cond_signal(&queue->work);
+    sequence->unissued = TAILQ_NEXT(fence, link);
+    if (sequence->unissued || fence->scheduler->closing)
+        pthread_cond_signal(&sequence->work);
 }
 
-static void leave_queue(ashlar_queue *queue)
+static void leave_sequence(ashlar_fence *fence)
 {
-    ashlar_fence *fence = ash_line_pop(&queue->open);
-    while (queue->failures.first && queue->failures.first->reported)
-        ash_fence_drop(ash_line_pop(&queue->failures));
+    ash_sequence *sequence = fence->sequence;
+    TAILQ_REMOVE(&sequence->open, fence, link);
+    sequence->open_count--;
+    while (!TAILQ_EMPTY(&sequence->failures) && TAILQ_FIRST(&sequence->failures)->reported)
+        ash_fence_drop(ash_sequence_take_failure(sequence));
     if (fence->error.status != ASHLAR_OK && !fence->reported)
-        ash_line_push(&queue->failures, fence);
+        TAILQ_INSERT_TAIL(&sequence->failures, fence, link);
     else
         ash_fence_drop(fence);
 }
@@ -150,15 +187,15 @@ void ash_fence_end(ashlar_fence *fence)
     keep_failed_parts(fence);
     if (atomic_exchange(&fence->state, ASH_FENCE_ENDED) == ASH_FENCE_PENDING)
         pthread_cond_broadcast(&fence->scheduler->changed);
-    if (fence->queue)
-        leave_queue(fence->queue);
+    if (fence->sequence)
+        leave_sequence(fence);
 }
 
 /* A fence that has to end before an issued one can, or NULL. */
 static ashlar_fence *predecessor(ashlar_fence *fence)
 {
-    if (fence->queue && fence->queue->open.first != fence)
-        return fence->queue->open.first;
+    if (fence->sequence && TAILQ_FIRST(&fence->sequence->open) != fence)
+        return TAILQ_FIRST(&fence->sequence->open);
     for (; fence->dependencies_ended < fence->dependency_count; fence->dependencies_ended++) {
         const ash_dependency *next = &fence->dependencies[fence->dependencies_ended];
         if (next->tie != ASH_TIE_WAIT && next->fence->state != ASH_FENCE_ENDED)

@@ -1,29 +1,15 @@
 /* Fences in the user's hands: signals, waits, callbacks, times and cl_events. */
 #include "lib/base/params.h"
-#include "lib/schedule/scheduler.h"
+#include "lib/device/clock.h"
+#include "lib/schedule/callback.h"
+#include "lib/schedule/fence.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-void ash_fence_hand_out(ashlar_fence *fence)
-{
-    ash_scheduler *scheduler = fence->scheduler;
-    ash_fence_retain(fence);
-    if (fence->handles++ > 0)
-        return;
-    fence->previous_handle = NULL;
-    fence->next_handle = scheduler->handles;
-    if (scheduler->handles)
-        scheduler->handles->previous_handle = fence;
-    scheduler->handles = fence;
-}
-
 static void take_back(ashlar_fence *fence)
 {
-    *(fence->previous_handle ? &fence->previous_handle->next_handle : &fence->scheduler->handles) =
-        fence->next_handle;
-    if (fence->next_handle)
-        fence->next_handle->previous_handle = fence->previous_handle;
+    LIST_REMOVE(fence, handle_link);
     if (fence->kind == ASH_FENCE_HOST && fence->state == ASH_FENCE_PENDING) {
         /* Cleaning up must not replace the message of the failure that led to it. */
         fence->error = (ash_error){ASHLAR_ERROR_CANCELLED, 0,
@@ -94,10 +80,9 @@ static ashlar_status import_event(ashlar_fence *fence, cl_event event)
         "clGetEventInfo"));
     if (queue) /* a poll does not start the command */
         ASH_TRY(ash_opencl(clFlush(queue), "clFlush"));
-    ash_mark *mark = ash_mark_new(NULL, NULL);
+    ash_mark *mark = ash_marks_add(&fence->marks, NULL, NULL);
     if (!mark)
         return ASH_FAIL_MEMORY();
-    fence->marks = (ash_marks){mark, mark, 1};
     ASH_TRY(ash_opencl(clRetainEvent(event), "clRetainEvent"));
     mark->event = event;
     fence->state = ASH_FENCE_ISSUED;
@@ -147,8 +132,10 @@ ashlar_status ashlar_fence_on_done(ashlar_fence *fence,
     watch *made = malloc(sizeof *made);
     if (!made)
         return ASH_FAIL_MEMORY();
-    *made =
-        (watch){{NULL, watched_has_ended, call_watcher}, ash_fence_retain(fence), callback, user};
+    *made = (watch){{.ready = watched_has_ended, .call = call_watcher},
+                    ash_fence_retain(fence),
+                    callback,
+                    user};
     ash_when_done(fence->scheduler->context, &made->callback);
     return ASHLAR_OK;
 }
@@ -167,10 +154,11 @@ static cl_event native_event(const ashlar_fence *fence, const ash_device *device
 {
     if (fence->kind != ASH_FENCE_JOB || fence->state == ASH_FENCE_PENDING)
         return NULL;
-    const ash_mark *last = fence->marks.last;
+    const ash_mark *last = ash_marks_last(&fence->marks);
     if (!last || last->device->info.cl_context != device->info.cl_context)
         return NULL;
-    for (const ash_mark *mark = fence->marks.first; mark; mark = mark->next)
+    for (const ash_mark *mark = TAILQ_FIRST(&fence->marks.list); mark;
+         mark = TAILQ_NEXT(mark, link))
         if (mark->queue != last->queue)
             return NULL;
     return last->event;
@@ -254,15 +242,6 @@ ashlar_status ashlar_fence_wait(ashlar_fence *const *fences, size_t count,
         if (fences[i]->error.status != ASHLAR_OK)
             status = ash_fence_report(fences[i]);
     return status;
-}
-
-ashlar_status ash_fences_check(ashlar_fence *const *fences, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (!fences || !fences[i])
-            return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "fence %zu of the %zu to wait for is NULL", i,
-                            count);
-    return ASHLAR_OK;
 }
 
 ashlar_status ashlar_fence_poll(ashlar_fence *fence, bool *done)

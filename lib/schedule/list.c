@@ -1,5 +1,8 @@
 /* Command lists. */
-#include "lib/schedule/claim.h"
+#include "lib/schedule/list.h"
+
+#include "lib/schedule/async.h"
+#include "lib/schedule/dispatch.h"
 
 #include <ashlar/list.h>
 
@@ -7,7 +10,7 @@
 #include <string.h>
 
 typedef struct step {
-    struct step *next;
+    STAILQ_ENTRY(step) link;
     ash_submission *submission;
     ashlar_queue *queue; /* NULL for that of the run */
     char name[ASHLAR_MAX_NAME + 1];
@@ -23,8 +26,7 @@ struct ashlar_list {
     ash_owned owned;
     ashlar_context *context;
     pthread_mutex_t lock;
-    step *steps;
-    step **end;
+    STAILQ_HEAD(, step) steps;
 };
 
 static void free_step(step *doomed)
@@ -42,8 +44,8 @@ static void free_step(step *doomed)
 static void destroy(ash_owned *owned)
 {
     ashlar_list *list = (ashlar_list *)owned;
-    for (step *doomed = list->steps, *next = NULL; doomed; doomed = next) {
-        next = doomed->next;
+    for (step *doomed = STAILQ_FIRST(&list->steps), *next = NULL; doomed; doomed = next) {
+        next = STAILQ_NEXT(doomed, link);
         free_step(doomed);
     }
     pthread_mutex_destroy(&list->lock);
@@ -58,7 +60,8 @@ ashlar_status ashlar_list_create(ashlar_context *context, ashlar_list **list)
     ashlar_list *made = malloc(sizeof *made);
     if (!made)
         return ASH_FAIL_MEMORY();
-    *made = (ashlar_list){.context = context, .end = &made->steps};
+    *made = (ashlar_list){.context = context};
+    STAILQ_INIT(&made->steps);
     pthread_mutex_init(&made->lock, NULL);
     ash_own(context, &made->owned, destroy);
     *list = made;
@@ -75,7 +78,8 @@ void ashlar_list_release(ashlar_list *list)
 
 static step *find(const ashlar_list *list, const char *name, size_t length)
 {
-    for (step *each = list->steps; each && length > 0; each = each->next)
+    for (step *each = STAILQ_FIRST(&list->steps); each && length > 0;
+         each = STAILQ_NEXT(each, link))
         if (strlen(each->name) == length && memcmp(each->name, name, length) == 0)
             return each;
     return NULL;
@@ -112,14 +116,14 @@ static ashlar_status read_after(const ashlar_list *list, const char *names, step
         return ASH_FAIL_MEMORY();
     for (;; names++) {
         names += strspn(names, " ");
-        size_t skipped = strcspn(names, ",");
-        size_t length = skipped;
+        size_t item_length = strcspn(names, ",");
+        size_t length = item_length;
         while (length > 0 && names[length - 1] == ' ')
             length--;
         step *earlier = NULL;
         ASH_TRY(need(list, names, length, &earlier));
         made->after[made->after_count++] = earlier;
-        names += skipped;
+        names += item_length;
         if (!*names)
             return ASHLAR_OK;
     }
@@ -141,8 +145,7 @@ static ashlar_status add_step(ashlar_list *list, const ashlar_async *async, step
     made->queue = async->queue;
     if (made->queue)
         ash_queue_retain(made->queue);
-    *list->end = made;
-    list->end = &made->next;
+    STAILQ_INSERT_TAIL(&list->steps, made, link);
     return ASHLAR_OK;
 }
 
@@ -179,11 +182,11 @@ static ashlar_status queue_step(step *own, const ashlar_async *async, ashlar_fen
 static ashlar_status queue_steps(ashlar_list *list, const ashlar_async *async, ashlar_fence *gate,
                                  ashlar_fence **whole)
 {
-    for (const step *each = list->steps; each; each = each->next)
+    for (const step *each = STAILQ_FIRST(&list->steps); each; each = STAILQ_NEXT(each, link))
         ASH_TRY(ash_submission_check(each->submission));
     ASH_TRY(ash_async_begin(list->context, async, whole));
     (*whole)->gate = gate;
-    for (step *each = list->steps; each; each = each->next) {
+    for (step *each = STAILQ_FIRST(&list->steps); each; each = STAILQ_NEXT(each, link)) {
         ASH_TRY(queue_step(each, async, gate));
         ASH_TRY(ash_fence_depend(*whole, each->draft, ASH_TIE_PART));
     }
@@ -199,7 +202,8 @@ static ashlar_status begin_run(ashlar_list *list, const ashlar_async *async, ash
     ASH_TRY(ashlar_fence_create(list->context, &gate));
     pthread_mutex_lock(&list->lock);
     ashlar_status status = queue_steps(list, async, gate, whole);
-    for (step *each = list->steps; each && each->draft; each = each->next) {
+    for (step *each = STAILQ_FIRST(&list->steps); each && each->draft;
+         each = STAILQ_NEXT(each, link)) {
         ashlar_fence *unwanted = each->draft;
         if (status == ASHLAR_OK) {
             unwanted = each->fence;

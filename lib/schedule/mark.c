@@ -1,8 +1,8 @@
 /* Marks: the events of enqueued commands, singly and in lists. */
+#include "lib/schedule/mark.h"
+
 #include "lib/base/number.h"
 #include "lib/device/clock.h"
-#include "lib/schedule/marker_group.h"
-#include "lib/schedule/run.h"
 
 #include <stdlib.h>
 
@@ -35,15 +35,24 @@ void ash_mark_release(ash_mark *mark)
     }
 }
 
+/* The mark whose event and outcome stand for this one's. */
+static ash_mark *leader_of(ash_mark *mark)
+{
+    ash_marker *marker = mark->marker;
+    if (marker)
+        marker->enqueue(marker);
+    return mark->leader ? mark->leader : mark;
+}
+
 cl_event ash_mark_event(ash_mark *mark)
 {
-    return ash_marker_group_leader(mark)->event;
+    return leader_of(mark)->event;
 }
 
 /* Whether it has ended. Unlike ash_mark_done(), this leaves memory unsynchronised. */
 static bool poll_mark(ash_mark *mark)
 {
-    mark = ash_marker_group_leader(mark);
+    mark = leader_of(mark);
     if (!mark->event || mark->outcome <= CL_COMPLETE)
         return true;
     cl_int outcome = CL_QUEUED;
@@ -59,7 +68,7 @@ static bool poll_mark(ash_mark *mark)
 
 static void wait_for(ash_mark *mark)
 {
-    mark = ash_marker_group_leader(mark);
+    mark = leader_of(mark);
     if (!mark->event || mark->waited || mark->outcome < CL_COMPLETE)
         return;
     if (mark->queue && clWaitForEvents(1, &mark->event) == CL_SUCCESS) {
@@ -78,7 +87,7 @@ static void wait_for(ash_mark *mark)
 
 static ashlar_status status_of(ash_mark *mark)
 {
-    mark = ash_marker_group_leader(mark);
+    mark = leader_of(mark);
     return mark->outcome < CL_COMPLETE ? ash_opencl(mark->outcome, "a command on the device")
                                        : ASHLAR_OK;
 }
@@ -101,35 +110,43 @@ bool ash_mark_done(ash_mark *mark)
     return true;
 }
 
-void ash_marks_append(ash_marks *marks, ash_marks *more)
+void ash_marks_init(ash_marks *marks)
 {
-    if (!more->first)
-        return;
-    *(marks->last ? &marks->last->next : &marks->first) = more->first;
-    marks->last = more->last;
-    marks->count += more->count;
-    *more = (ash_marks){0};
+    TAILQ_INIT(&marks->list);
+    marks->count = 0;
 }
 
-static void drop_first(ash_marks *marks)
+ash_mark *ash_marks_add(ash_marks *marks, ash_device *device, cl_command_queue queue)
 {
-    ash_mark *first = marks->first;
-    marks->first = first->next;
-    if (--marks->count == 0)
-        marks->last = NULL;
-    ash_mark_release(first);
+    ash_mark *mark = ash_mark_new(device, queue);
+    if (!mark)
+        return NULL;
+    TAILQ_INSERT_TAIL(&marks->list, mark, link);
+    marks->count++;
+    return mark;
+}
+
+void ash_marks_append(ash_marks *marks, ash_marks *more)
+{
+    TAILQ_CONCAT(&marks->list, &more->list, link);
+    marks->count += more->count;
+    more->count = 0;
 }
 
 void ash_marks_prune(ash_marks *marks)
 {
-    while (marks->first && ash_mark_done(marks->first) &&
-           ash_marker_group_leader(marks->first)->outcome >= CL_COMPLETE)
-        drop_first(marks);
+    for (ash_mark *mark = TAILQ_FIRST(&marks->list), *next = NULL;
+         mark && ash_mark_done(mark) && leader_of(mark)->outcome >= CL_COMPLETE; mark = next) {
+        next = TAILQ_NEXT(mark, link);
+        TAILQ_REMOVE(&marks->list, mark, link);
+        marks->count--;
+        ash_mark_release(mark);
+    }
 }
 
 bool ash_marks_poll(const ash_marks *marks)
 {
-    for (ash_mark *mark = marks->first; mark; mark = mark->next)
+    for (ash_mark *mark = TAILQ_FIRST(&marks->list); mark; mark = TAILQ_NEXT(mark, link))
         if (!poll_mark(mark))
             return false;
     return true;
@@ -137,22 +154,22 @@ bool ash_marks_poll(const ash_marks *marks)
 
 void ash_marks_wait(const ash_marks *marks)
 {
-    for (ash_mark *mark = marks->first; mark; mark = mark->next)
+    for (ash_mark *mark = TAILQ_FIRST(&marks->list); mark; mark = TAILQ_NEXT(mark, link))
         wait_for(mark);
 }
 
 ashlar_status ash_marks_status(const ash_marks *marks)
 {
-    for (ash_mark *mark = marks->first; mark; mark = mark->next)
+    for (ash_mark *mark = TAILQ_FIRST(&marks->list); mark; mark = TAILQ_NEXT(mark, link))
         ASH_TRY(status_of(mark));
     return ASHLAR_OK;
 }
 
-ashlar_status ash_run_status(const ash_run *run)
+ashlar_status ash_marks_status_now(const ash_marks *marks)
 {
-    for (ash_mark *mark = run->marks.first; mark; mark = mark->next)
+    for (ash_mark *mark = TAILQ_FIRST(&marks->list); mark; mark = TAILQ_NEXT(mark, link))
         poll_mark(mark);
-    return ash_marks_status(&run->marks);
+    return ash_marks_status(marks);
 }
 
 static ashlar_status read_time(const ash_mark *mark, cl_profiling_info what, cl_ulong *time_ns)
@@ -170,7 +187,7 @@ ashlar_status ash_marks_time(const ash_marks *marks, double *seconds)
         cl_ulong end_ns;
     } intervals[ASHLAR_MAX_DEVICES] = {0};
     *seconds = 0;
-    for (const ash_mark *mark = marks->first; mark; mark = mark->next) {
+    for (const ash_mark *mark = TAILQ_FIRST(&marks->list); mark; mark = TAILQ_NEXT(mark, link)) {
         if (!mark->event)
             continue;
         struct interval own = {true};
@@ -189,6 +206,9 @@ ashlar_status ash_marks_time(const ash_marks *marks, double *seconds)
 
 void ash_marks_clear(ash_marks *marks)
 {
-    while (marks->first)
-        drop_first(marks);
+    for (ash_mark *mark = TAILQ_FIRST(&marks->list), *next = NULL; mark; mark = next) {
+        next = TAILQ_NEXT(mark, link);
+        ash_mark_release(mark);
+    }
+    ash_marks_init(marks);
 }

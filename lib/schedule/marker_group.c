@@ -3,21 +3,21 @@
 
 #define MIN_STREAK 16
 
-bool ash_marker_group_admits(ash_marker_group *marker_group)
+bool ash_marker_group_admits(ash_marker_group *group)
 {
-    if (marker_group->streak >= MIN_STREAK)
+    if (group->streak >= MIN_STREAK)
         return true;
-    marker_group->streak++;
+    group->streak++;
     return false;
 }
 
 /* Under the lock. The last mark takes the marker's event, and leads the others. */
-static void close_marker_group(ash_marker_group *marker_group)
+static void close_group(ash_marker_group *group)
 {
-    int count = marker_group->count;
+    int count = group->count;
     if (count == 0)
         return;
-    ash_mark *leader = marker_group->marks[count - 1];
+    ash_mark *leader = group->marks[count - 1];
     cl_event event = NULL;
     cl_int code = clEnqueueMarkerWithWaitList(leader->queue, 0, NULL, &event);
     if (code == CL_SUCCESS) {
@@ -30,41 +30,49 @@ static void close_marker_group(ash_marker_group *marker_group)
         leader->outcome = code;
     }
     for (int i = count - 1; i >= 0; i--) {
-        ash_mark *mark = marker_group->marks[i];
+        ash_mark *mark = group->marks[i];
         mark->leader = mark == leader ? NULL : ash_mark_retain(leader);
-        mark->marker_group = NULL;
+        mark->marker = NULL;
     }
     for (int i = 0; i < count; i++)
-        ash_mark_release(marker_group->marks[i]);
-    marker_group->count = 0;
+        ash_mark_release(group->marks[i]);
+    group->count = 0;
 }
 
-void ash_marker_group_add(ash_marker_group *marker_group, ash_mark *mark)
+void ash_marker_group_add(ash_marker_group *group, ash_mark *mark)
 {
-    pthread_mutex_lock(&marker_group->lock);
-    if (marker_group->count > 0 && marker_group->marks[0]->queue != mark->queue)
-        close_marker_group(marker_group);
-    mark->marker_group = marker_group;
-    marker_group->marks[marker_group->count] = ash_mark_retain(mark);
-    if (++marker_group->count == ASH_MARKER_GROUP_MARKS)
-        close_marker_group(marker_group);
-    pthread_mutex_unlock(&marker_group->lock);
+    pthread_mutex_lock(&group->lock);
+    if (group->count > 0 && group->marks[0]->queue != mark->queue)
+        close_group(group);
+    mark->marker = &group->marker;
+    group->marks[group->count] = ash_mark_retain(mark);
+    if (++group->count == ASH_MARKER_GROUP_MARKS)
+        close_group(group);
+    pthread_mutex_unlock(&group->lock);
 }
 
-void ash_marker_group_break(ash_marker_group *marker_group)
+void ash_marker_group_break(ash_marker_group *group)
 {
-    marker_group->streak = 0;
-    if (marker_group->count == 0)
+    group->streak = 0;
+    if (group->count == 0)
         return;
-    pthread_mutex_lock(&marker_group->lock);
-    close_marker_group(marker_group);
-    pthread_mutex_unlock(&marker_group->lock);
+    pthread_mutex_lock(&group->lock);
+    close_group(group);
+    pthread_mutex_unlock(&group->lock);
 }
 
-ash_mark *ash_marker_group_leader(ash_mark *mark)
+static void enqueue_marker(ash_marker *marker)
 {
-    ash_marker_group *marker_group = mark->marker_group;
-    if (marker_group)
-        ash_marker_group_break(marker_group);
-    return mark->leader ? mark->leader : mark;
+    ash_marker_group_break((ash_marker_group *)marker);
+}
+
+void ash_marker_group_init(ash_marker_group *group)
+{
+    group->marker.enqueue = enqueue_marker;
+    pthread_mutex_init(&group->lock, NULL);
+}
+
+void ash_marker_group_destroy(ash_marker_group *group)
+{
+    pthread_mutex_destroy(&group->lock);
 }

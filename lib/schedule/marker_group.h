@@ -3,11 +3,14 @@
 #ifndef ASH_SCHEDULE_MARKER_GROUP_H
 #define ASH_SCHEDULE_MARKER_GROUP_H
 
-#include "lib/schedule/job.h"
+#include "lib/schedule/mark.h"
+
+#include <pthread.h>
 
 #define ASH_MARKER_GROUP_MARKS 32
 
 typedef struct ash_marker_group {
+    ash_marker marker;
     pthread_mutex_t lock; /* taken after the scheduler's */
     /* Launches since anyone last needed a command's own event. Grouping starts only after some,
      * so that a pipeline, whose other queues wait for each launch, keeps its precise order. */
@@ -16,16 +19,16 @@ typedef struct ash_marker_group {
     ash_mark *marks[ASH_MARKER_GROUP_MARKS]; /* all of one lane, each with a reference */
 } ash_marker_group;
 
+void ash_marker_group_init(ash_marker_group *group); /* of one that is all zeros */
+void ash_marker_group_destroy(ash_marker_group *group);
+
 /* Counts a launch, and tells whether it may go without an event. */
-bool ash_marker_group_admits(ash_marker_group *marker_group);
+bool ash_marker_group_admits(ash_marker_group *group);
 
 /* Takes the mark of a command that has been enqueued without an event. */
-void ash_marker_group_add(ash_marker_group *marker_group, ash_mark *mark);
+void ash_marker_group_add(ash_marker_group *group, ash_mark *mark);
 
 /* Closes the marker group, and ends the streak. */
-void ash_marker_group_break(ash_marker_group *marker_group);
-
-/* The mark whose event and outcome stand for this one's; its marker group is closed first. */
-ash_mark *ash_marker_group_leader(ash_mark *mark);
+void ash_marker_group_break(ash_marker_group *group);
 
 #endif

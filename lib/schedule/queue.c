@@ -1,7 +1,9 @@
 /* Queues and their lanes. */
+#include "lib/schedule/queue.h"
+
 #include "lib/base/params.h"
+#include "lib/device/clock.h"
 #include "lib/device/open.h"
-#include "lib/schedule/scheduler.h"
 
 #include <stdlib.h>
 
@@ -36,9 +38,9 @@ static ashlar_status add_queue(ash_scheduler *scheduler, bool timing, cl_command
     made->timing = timing;
     made->adopted = adopted;
     made->shared = adopted != NULL;
-    pthread_mutex_init(&made->marker_group.lock, NULL);
+    ash_marker_group_init(&made->marker_group);
     made->next = scheduler->queues;
-    ash_condition_init(&made->work);
+    ash_sequence_init(&made->sequence);
     ashlar_status status = adopted ? adopt(made) : ASHLAR_OK;
     if (status == ASHLAR_OK)
         scheduler->queues = *queue = made;
@@ -49,9 +51,11 @@ static ashlar_status add_queue(ash_scheduler *scheduler, bool timing, cl_command
 
 static bool is_unused(ashlar_queue *queue)
 {
-    if (queue->holders > 0 || (queue->open.last && ash_fence_advance(queue->open.last)))
+    ashlar_fence *last = ash_sequence_last(&queue->sequence);
+    if (queue->holders > 0 || (last && ash_fence_advance(last)))
         return false;
-    for (const ashlar_fence *failure = queue->failures.first; failure; failure = failure->next)
+    for (const ashlar_fence *failure = TAILQ_FIRST(&queue->sequence.failures); failure;
+         failure = TAILQ_NEXT(failure, link))
         if (!failure->reported)
             return false;
     return true;
@@ -90,13 +94,11 @@ void ashlar_queue_release(ashlar_queue *queue)
 
 void ash_queue_destroy(ashlar_queue *queue)
 {
-    while (queue->failures.first)
-        ash_fence_drop(ash_line_pop(&queue->failures));
+    ash_sequence_destroy(&queue->sequence);
     for (size_t i = 0; i < lane_count(queue->scheduler); i++)
         if (queue->lanes[i])
             clReleaseCommandQueue(queue->lanes[i]);
-    pthread_mutex_destroy(&queue->marker_group.lock);
-    pthread_cond_destroy(&queue->work);
+    ash_marker_group_destroy(&queue->marker_group);
     free(queue);
 }
 
@@ -155,7 +157,7 @@ ashlar_status ashlar_queue_get_cl(ashlar_context *context, ashlar_queue *queue, 
 void ash_queue_wait(ashlar_queue *queue)
 {
     pthread_mutex_lock(&queue->scheduler->lock);
-    ashlar_fence *last = ash_fence_retain(queue->open.last);
+    ashlar_fence *last = ash_fence_retain(ash_sequence_last(&queue->sequence));
     pthread_mutex_unlock(&queue->scheduler->lock);
     if (last)
         ash_fence_await(last, ASH_NEVER, false);
@@ -167,8 +169,7 @@ static void finish(ashlar_queue *queue, ash_error *first)
 {
     ash_queue_wait(queue);
     pthread_mutex_lock(&queue->scheduler->lock);
-    while (queue->failures.first) {
-        ashlar_fence *failure = ash_line_pop(&queue->failures);
+    for (ashlar_fence *failure = NULL; (failure = ash_sequence_take_failure(&queue->sequence));) {
         if (!failure->reported)
             ash_error_keep(first, ash_fence_report(failure));
         ash_fence_drop(failure);

@@ -1,5 +1,7 @@
 /* What a job's `run` has to work with: lanes, marks and threads. */
-#include "lib/schedule/scheduler.h"
+#include "lib/schedule/run.h"
+
+#include "lib/device/clock.h"
 
 #include <stdlib.h>
 
@@ -15,11 +17,13 @@ ashlar_status ash_run_mark(ash_run *run, ash_device *device, cl_command_queue qu
 {
     if (run->marks.count > 0 && run->marks.count % PRUNE_EVERY == 0 && !run->queue->timing)
         ash_marks_prune(&run->marks);
-    *mark = ash_mark_new(device, queue);
-    if (!*mark)
-        return ASH_FAIL_MEMORY();
-    ash_marks_append(&run->marks, &(ash_marks){*mark, *mark, 1});
-    return ASHLAR_OK;
+    *mark = ash_marks_add(&run->marks, device, queue);
+    return *mark ? ASHLAR_OK : ASH_FAIL_MEMORY();
+}
+
+ashlar_status ash_run_status(const ash_run *run)
+{
+    return ash_marks_status_now(&run->marks);
 }
 
 bool ash_run_may_group(ash_run *run, const ash_mark *mark)
@@ -38,7 +42,8 @@ void ash_run_group(ash_run *run, ash_mark *mark)
 ashlar_status ash_run_now(ashlar_context *context, ashlar_status (*work)(ash_run *run, void *user),
                           void *user)
 {
-    ash_run run = {context->scheduler->own_queue};
+    ash_run run;
+    ash_run_init(&run, context->scheduler->own_queue);
     ashlar_status status = work(&run, user);
     ash_marks_wait(&run.marks);
     if (status == ASHLAR_OK)
@@ -65,7 +70,9 @@ static void *run_branch(void *user)
 
 static ashlar_status start_branch(const ashlar_queue *like, branch *own)
 {
-    ASH_TRY(ash_queue_take(like->scheduler, like->timing, NULL, &own->run.queue));
+    ashlar_queue *queue = NULL;
+    ASH_TRY(ash_queue_take(like->scheduler, like->timing, NULL, &queue));
+    ash_run_init(&own->run, queue);
     ashlar_status status = ash_thread_start(&own->thread, run_branch, own);
     if (status != ASHLAR_OK)
         ashlar_queue_release(own->run.queue);
@@ -117,10 +124,9 @@ ashlar_status ash_run_parallel(ash_run *run, int parts,
 
 static ashlar_status mark_lane(ash_device *device, cl_command_queue lane, ash_marks *marks)
 {
-    ash_mark *mark = ash_mark_new(device, lane);
+    ash_mark *mark = ash_marks_add(marks, device, lane);
     if (!mark)
         return ASH_FAIL_MEMORY();
-    ash_marks_append(marks, &(ash_marks){mark, mark, 1});
     ASH_TRY(ash_opencl(clEnqueueMarkerWithWaitList(lane, 0, NULL, &mark->event),
                        "clEnqueueMarkerWithWaitList"));
     return ash_opencl(clFlush(lane), "clFlush");
@@ -139,14 +145,15 @@ static ashlar_status mark_lanes(ash_device *device, ash_marks *made, ash_mark **
     if (!*marks)
         return ASH_FAIL_MEMORY();
     size_t count = 0;
-    for (ash_mark *mark = made->first; mark; mark = mark->next)
+    for (ash_mark *mark = TAILQ_FIRST(&made->list); mark; mark = TAILQ_NEXT(mark, link))
         (*marks)[count++] = ash_mark_retain(mark);
     return ASHLAR_OK;
 }
 
 ashlar_status ash_device_mark_all(ash_device *device, ash_mark ***marks, size_t *count)
 {
-    ash_marks made = {0};
+    ash_marks made;
+    ash_marks_init(&made);
     *marks = NULL;
     ashlar_status status = mark_lanes(device, &made, marks);
     *count = status == ASHLAR_OK ? made.count : 0;

@@ -7,7 +7,7 @@
 #include "lib/base/params.h"
 #include "lib/base/text.h"
 #include "lib/codegen/differ.h"
-#include "lib/device/device.h"
+#include "lib/device/context.h"
 
 #include <ashlar.h>
 

@@ -79,7 +79,8 @@ static ashlar_status move_to(ash_run *run, ash_store *store, ash_shard *shard, a
 /* Leaves the shard as it is where a wider one is not worth having, or does not fit. */
 static ashlar_status widen(ash_run *run, ash_store *store, ash_shard *shard, const ashlar_box *need)
 {
-    ash_shard wider = {shard->device, shard->owned, ash_shard_widen(store, shard, need)};
+    ash_shard wider = {shard->device, shard->owned,
+                       ash_shard_widen(shard, &store->layout->plan, need)};
     uint64_t owned = ash_cell_count(store->shape.rank, shard->owned.extent);
     uint64_t cells = ash_cell_count(store->shape.rank, wider.stored.extent);
     if (store->foreign || cells > owned + owned / 2 + SMALL_HALO_CELLS ||

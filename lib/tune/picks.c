@@ -6,7 +6,7 @@
 #include "lib/base/number.h"
 #include "lib/base/params.h"
 #include "lib/launch/kernel.h"
-#include "lib/program/program.h"
+#include "lib/program/cache.h"
 
 #include <inttypes.h>
 #include <stdio.h>

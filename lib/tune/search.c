@@ -5,7 +5,7 @@
 #include "lib/base/text.h"
 #include "lib/base/type.h"
 #include "lib/device/clock.h"
-#include "lib/device/device.h"
+#include "lib/device/context.h"
 #include "lib/tune/picks.h"
 #include "lib/tune/recipe.h"
 #include "lib/tune/trial.h"

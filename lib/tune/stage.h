@@ -2,27 +2,10 @@
 #ifndef ASH_TUNE_STAGE_H
 #define ASH_TUNE_STAGE_H
 
-#include <ashlar/tune.h>
+#include "lib/tune/subject.h"
 
 #define ASH_MAX_TUNED_LAUNCHES 64
 #define ASH_MAX_TUNED_ARRAYS 64
-
-/* One of the user's arrays. */
-typedef struct ash_subject {
-    ashlar_array *given;
-    ashlar_array_info info;
-    const char *name; /* of its first binding */
-    bool fixed;
-    bool written;
-    bool crossed;            /* a launch may walk across its rows, as a transpose does */
-    bool replaced;           /* a round begins by setting all of it */
-    const char *spec;        /* what it is staged in; NULL if it is not */
-    ashlar_array *copy;      /* NULL where the launches read `given` itself */
-    uint64_t storage_bytes;  /* as staged */
-    double convert_s;        /* from `given` to that */
-    ashlar_array *reference; /* what the baseline wrote */
-    ashlar_kernel *compare;
-} ash_subject;
 
 typedef struct ash_staged_launch {
     ashlar_kernel *kernel;

@@ -4,7 +4,7 @@
 #include "lib/base/error.h"
 #include "lib/base/number.h"
 #include "lib/device/clock.h"
-#include "lib/device/device.h"
+#include "lib/device/context.h"
 #include "lib/launch/kernel.h"
 
 #include <math.h>

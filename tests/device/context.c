@@ -1,5 +1,6 @@
 /* Choosing devices, wrapping the caller's objects, and the end of a context. */
-#include "lib/schedule/job.h"
+#include "lib/program/speed.h"
+#include "lib/schedule/callback.h"
 #include "tests/support/support.h"
 
 #include <ctype.h>

@@ -2,7 +2,7 @@
  * then either refused or read as it was written. The script gives it a cache of its own. */
 #include "tests/fuzz/fuzz.h"
 
-#include "lib/program/program.h"
+#include "lib/program/cache.h"
 
 #include <fcntl.h>
 #include <glob.h>

@@ -1,6 +1,6 @@
 /* a_FOREACH, in both its forms on any device. */
 #include "lib/base/box.h"
-#include "lib/device/device.h"
+#include "lib/device/context.h"
 
 #include "tests/launch/volume.h"
 

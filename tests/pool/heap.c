@@ -35,11 +35,12 @@ static size_t check_lists(const ash_allocator *allocator)
     for (int level = 0; level < ASH_LEVELS; level++) {
         HOLDS((allocator->levels >> level & 1) == (allocator->classes[level] != 0));
         for (int index = 0; index < ASH_CLASSES; index++) {
-            const ash_span *span = allocator->free[level][index];
+            const ash_span *span = LIST_FIRST(&allocator->free[level][index]);
             uint64_t largest = below;
             HOLDS((allocator->classes[level] >> index & 1) == (span != NULL));
-            for (const ash_span *last = NULL; span; last = span, span = span->next_free, listed++) {
-                HOLDS(!span->holder && span->previous_free == last && span->bytes > below);
+            for (ash_span *const *last = &LIST_FIRST(&allocator->free[level][index]); span;
+                 last = &LIST_NEXT(span, free_link), span = *last, listed++) {
+                HOLDS(!span->holder && span->free_link.le_prev == last && span->bytes > below);
                 largest = span->bytes > largest ? span->bytes : largest;
             }
             below = largest;

@@ -1,5 +1,7 @@
 /* The program cache, in memory and on disk. */
+#include "lib/program/program.h"
 #include "lib/program/binary.h"
+#include "lib/program/cache.h"
 #include "tests/support/support.h"
 
 #include <ftw.h>

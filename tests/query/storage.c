@@ -1,6 +1,6 @@
 /* One select, one where and one aggregate, however the arrays are stored and whatever the device's
  * way of taking cells. */
-#include "lib/device/device.h"
+#include "lib/device/context.h"
 
 #include "tests/query/rig.h"
 

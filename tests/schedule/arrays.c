@@ -1,5 +1,5 @@
 /* Queues, fences, lists and threads with real commands. */
-#include "lib/device/device.h"
+#include "lib/device/context.h"
 #include "tests/support/support.h"
 
 #include <CL/cl.h>

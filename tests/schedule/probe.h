@@ -2,7 +2,7 @@
 #ifndef ASHLAR_TESTS_DEVICE_PROBE_H
 #define ASHLAR_TESTS_DEVICE_PROBE_H
 
-#include "lib/schedule/job.h"
+#include "lib/schedule/submit.h"
 #include "tests/support/support.h"
 
 #define QUEUES 3

@@ -7,15 +7,6 @@
 #define MIN_TILED_BYTES ((uint64_t)32 << 20)
 #define MIN_LOOPED_TILED_BYTES ((uint64_t)4 << 20)
 
-ashlar_status ash_constant_buffer(ash_device *device, const void *data, size_t bytes,
-                                  cl_mem *buffer)
-{
-    cl_int code = CL_SUCCESS;
-    *buffer = clCreateBuffer(device->info.cl_context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR,
-                             bytes, (void *)data, &code);
-    return ash_opencl(code, "clCreateBuffer");
-}
-
 static bool repays_tile_plan(const ash_place *place)
 {
     return ash_place_cells(place) * place->shard->element_bytes >=

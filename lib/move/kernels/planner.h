@@ -2,7 +2,7 @@
 #ifndef ASH_MOVE_KERNELS_PLANNER_H
 #define ASH_MOVE_KERNELS_PLANNER_H
 
-#include "lib/move/kernels/tile_plan.h"
+#include "lib/move/kernels/tile_form.h"
 
 #define ASH_MAX_VECTOR_BYTES 64 /* a CPU's cache line */
 #define ASH_BANK_BYTES 4        /* of a GPU's local memory */

@@ -1,4 +1,6 @@
 /* Choosing the tile for a copy, and the order of the tiles. */
+#include "lib/move/kernels/tile_plan.h"
+
 #include "lib/move/kernels/planner.h"
 
 #include "lib/codegen/fields.h"

@@ -1,5 +1,5 @@
 /* The "device" back end: ordinary buffers. */
-#include "lib/pool/arena.h"
+#include "lib/pool/chunk.h"
 
 static ashlar_status acquire(const ash_arena *arena, ash_chunk *chunk)
 {

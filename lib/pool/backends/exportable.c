@@ -104,7 +104,7 @@ static ashlar_status locate(const ash_lease *lease, ashlar_external_memory *memo
 ashlar_status ash_block_locate(ashlar_block *block, ashlar_external_memory *memory)
 {
     ash_lease *lease = ash_lease_of(block);
-    ash_block_export(block);
+    lease->exported = true;
     ash_pool_set_lock(lease->pool->pool_set);
     ashlar_status status = locate(lease, memory);
     ash_pool_set_unlock(lease->pool->pool_set);

@@ -1,18 +1,11 @@
 /* The "host" back end: host memory, which kernels use in place or never see. */
 #include "lib/base/number.h"
-#include "lib/pool/arena.h"
+#include "lib/pool/chunk.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
 #define PAGE_BYTES 4096
-
-bool ash_pool_detaches(ashlar_pool *pool, ash_device *device, uint64_t bytes, const void *host)
-{
-    size_t alignment_bytes = device->quirks.host_alignment_bytes;
-    return pool && pool->supplier == &ash_host_supplier &&
-           (!alignment_bytes || (uintptr_t)host % alignment_bytes || bytes > device->budget_bytes);
-}
 
 static ashlar_status allocate(const ash_arena *arena, uint64_t bytes, char **host)
 {

@@ -1,5 +1,5 @@
 /* The "shared" back end: one copy that both the host and kernels address. */
-#include "lib/pool/arena.h"
+#include "lib/pool/chunk.h"
 
 #define LOCATION_HOST_NV 1 /* CL_MEM_LOCATION_HOST_NV of cl_nv_create_buffer */
 

@@ -1,6 +1,6 @@
 /* The "subbuffer" back end: parents, the library's or the caller's, that are only used in pieces.
  */
-#include "lib/pool/arena.h"
+#include "lib/pool/chunk.h"
 
 static ashlar_status acquire(const ash_arena *arena, ash_chunk *chunk)
 {
@@ -18,5 +18,7 @@ static bool spares_device(const ashlar_pool *pool, const ash_device *device)
     return pool->parent != NULL;
 }
 
-const ash_supplier ash_subbuffer_supplier = {
-    .name = "subbuffer", .acquire = acquire, .spares_device = spares_device};
+const ash_supplier ash_subbuffer_supplier = {.name = "subbuffer",
+                                             .acquire = acquire,
+                                             .spares_device = spares_device,
+                                             .always_divides = true};

@@ -1,7 +1,10 @@
-/* Blocks, for arrays and for the caller's own OpenCL code. */
+/* Taking blocks from pools and giving them back, for arrays and for the caller's OpenCL code. */
+#include "lib/pool/allocate.h"
+
 #include "lib/base/number.h"
 #include "lib/base/params.h"
 #include "lib/pool/arena.h"
+#include "lib/pool/pool.h"
 #include "lib/pool/pool_set.h"
 #include "lib/pool/reclaim.h"
 #include "lib/pool/wrap.h"

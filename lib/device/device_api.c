@@ -1,25 +1,10 @@
 /* What users ask of a device: its description, counters and budget. */
 #include "lib/base/number.h"
 #include "lib/base/params.h"
+#include "lib/device/context.h"
 #include "lib/device/machine.h"
 
 #include <stdlib.h>
-
-static ashlar_status check_index(int index, int count, const char *whose)
-{
-    if (index < 0 || index >= count)
-        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "there is no device %d: the %s has %d", index, whose,
-                        count);
-    return ASHLAR_OK;
-}
-
-ashlar_status ash_context_device(ashlar_context *context, int index, ash_device **device)
-{
-    ASH_NEED(context);
-    ASH_TRY(check_index(index, context->device_count, "context"));
-    *device = &context->devices[index];
-    return ASHLAR_OK;
-}
 
 ashlar_status ashlar_device_count(ashlar_context *context, int *count)
 {
@@ -38,13 +23,15 @@ ashlar_status ashlar_device_count(ashlar_context *context, int *count)
 ashlar_status ashlar_device_describe(ashlar_context *context, int device, ashlar_device_info *info)
 {
     if (context) {
-        ASH_TRY(check_index(device, context->device_count, "context"));
-        return ASH_WRITE_INFO(info, &context->devices[device].info);
+        ash_device *found = NULL;
+        ASH_TRY(ash_context_device(context, device, &found));
+        return ASH_WRITE_INFO(info, &found->info);
     }
     ash_machine machine;
     ashlar_status status = ash_machine_scan(&machine);
-    if (status == ASHLAR_OK)
-        status = check_index(device, machine.count, "machine");
+    if (status == ASHLAR_OK && (device < 0 || device >= machine.count))
+        status = ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "there is no device %d: the machine has %d",
+                          device, machine.count);
     if (status == ASHLAR_OK)
         status = ASH_WRITE_INFO(info, &machine.devices[device]);
     free(machine.devices);

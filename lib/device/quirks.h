@@ -1,0 +1,24 @@
+/* How drivers differ. */
+#ifndef ASH_DEVICE_QUIRKS_H
+#define ASH_DEVICE_QUIRKS_H
+
+#include "lib/device/opencl.h"
+
+#include <ashlar/context.h>
+
+/* Where drivers differ in ways that their limits do not tell. */
+typedef struct ash_quirks {
+    bool loops_cells;            /* an item should loop over many cells, as on a CPU */
+    bool shares_markers;         /* a failed launch fails every later command, so few need events */
+    bool builds_collide;         /* processes that build one program at once break each other */
+    size_t host_alignment_bytes; /* what a host pointer needs to be used in place; 0: never is */
+    const char *build_options;   /* for every program, or NULL */
+    /* clCreateBufferNV, where the platform has it */
+    cl_mem(CL_API_CALL *create_buffer_nv)(cl_context, cl_mem_flags, cl_bitfield, size_t, void *,
+                                          cl_int *);
+} ash_quirks;
+
+ashlar_status ash_quirks_find(const ashlar_device_info *info, cl_platform_id platform,
+                              ash_quirks *quirks);
+
+#endif
