@@ -5,8 +5,8 @@
 #include "lib/base/error.h"
 #include "lib/base/number.h"
 #include "lib/base/params.h"
-#include "lib/base/text.h"
 #include "lib/codegen/differ.h"
+#include "lib/codegen/template.h"
 #include "lib/device/context.h"
 
 #include <ashlar.h>
@@ -26,7 +26,7 @@ typedef struct search {
     ashlar_layout *layout;      /* with every tile present */
     ashlar_shape tiles;
     ashlar_reach reach; /* from a tile to its cells */
-    ashlar_text tile, cell, source;
+    ashlar_text source;
     ashlar_kernel *kernel;
     ashlar_array *background, *used, *result;
     uint32_t *placement;
@@ -75,24 +75,22 @@ static ashlar_status find_tiles(search *self)
 
 static ashlar_status make_kernel(search *self)
 {
-    int rank = self->tiles.rank, tile_cells = 1;
-    for (int axis = 0; axis < rank; axis++)
-        tile_cells *= self->reach.axes[axis].scale;
-    for (int axis = 0, stride = tile_cells; axis < rank; axis++) {
-        int edge = self->reach.axes[axis].scale;
-        stride /= edge;
-        ashlar_text_add(&self->cell, "%st%d * %d + i / %d %% %d", axis ? ", " : "", axis, edge,
-                        stride, edge);
+    int rank = self->tiles.rank;
+    const int64_t *edge = ashlar_layout_get_plan(self->layout)->tile;
+    int64_t stride[ASHLAR_MAX_RANK], tile_cells = 1;
+    for (int axis = rank - 1; axis >= 0; axis--) {
+        stride[axis] = tile_cells;
+        tile_cells *= edge[axis];
     }
-    ash_text_repeat(&self->tile, "t#", ", ", rank);
     ash_emit_differs(&self->source, "dense", self->params.type, true);
-    ash_text_expand(
-        &self->source, kernel_template,
-        (const ash_term[]){{"tile", self->tile.data},
-                           {"cell", self->cell.data},
-                           {"tile_cells", ash_format(1, &(int64_t){tile_cells}, "").text},
-                           {NULL}});
-    self->source.failed |= self->tile.failed || self->cell.failed;
+    ash_template terms = {.rank = rank};
+    ash_template_set(&terms, "edges", ash_format(rank, edge, ", ").text);
+    ash_template_set(&terms, "strides", ash_format(rank, stride, ", ").text);
+    ash_template_number(&terms, "tile_cells", tile_cells);
+    ash_template_list(&terms, "tile", "t#");
+    ash_template_list(&terms, "cell", "c#");
+    ash_template_emit(&terms, kernel_template, &self->source);
+    ash_template_clear(&terms);
     ASH_TRY(ash_text_status(&self->source));
     return ashlar_kernel_create(self->context,
                                 ASHLAR_PARAMS(ashlar_kernel_params, .source = self->source.data),
@@ -167,8 +165,6 @@ ashlar_status ashlar_array_create_sparse(ashlar_array *dense, const ashlar_array
     ashlar_array_release(self.background);
     ashlar_kernel_release(self.kernel);
     ashlar_layout_release(self.layout);
-    free(self.tile.data);
-    free(self.cell.data);
     free(self.source.data);
     free(self.placement);
     return status;

@@ -6,6 +6,7 @@
 #include "lib/base/error.h"
 #include "lib/base/number.h"
 #include "lib/codegen/differ.h"
+#include "lib/codegen/template.h"
 #include "lib/move/cut.h"
 
 #include <ashlar/move.h>
@@ -21,17 +22,17 @@ static const char kernel_template[] = {
 
 static ashlar_status make_kernel(ash_subject *subject)
 {
-    ashlar_text cell = {0}, source = {0};
-    ash_text_repeat(&cell, "c#", ", ", subject->info.shape.rank);
+    ashlar_text source = {0};
     ash_emit_differs(&source, "found", subject->info.type, false);
-    ash_text_expand(&source, kernel_template, (const ash_term[]){{"cell", cell.data}, {NULL}});
-    source.failed |= cell.failed;
+    ash_template terms = {.rank = subject->info.shape.rank};
+    ash_template_list(&terms, "cell", "c#");
+    ash_template_emit(&terms, kernel_template, &source);
+    ash_template_clear(&terms);
     ashlar_status status = ash_text_status(&source);
     if (status == ASHLAR_OK)
         status = ashlar_kernel_create(subject->info.context,
                                       ASHLAR_PARAMS(ashlar_kernel_params, .source = source.data),
                                       &subject->compare);
-    free(cell.data);
     free(source.data);
     return status;
 }

@@ -3,7 +3,7 @@
 
 #include "lib/base/error.h"
 #include "lib/base/number.h"
-#include "lib/base/text.h"
+#include "lib/codegen/template.h"
 
 #include <ashlar/move.h>
 #include <ashlar/type.h>
@@ -41,46 +41,39 @@ static bool fits_32_bits(const ashlar_layout_plan *plan)
 static void emit_function(ashlar_text *functions, ashlar_text *calls, const ashlar_layout *layout,
                           int number, bool near, bool narrow)
 {
-    int rank = layout->plan.shape.rank;
-    char name[64];
-    snprintf(name, sizeof name, "%s_%d_%d", near ? "near" : "index", number, narrow ? 32 : 64);
-    ashlar_text variables = {0};
-    ash_text_repeat(&variables, "    index_t c# = point[#];\n", "", rank);
-    ash_text_repeat(&variables, "    index_t v# = values[#];\n", "", layout->plan.value_count);
-    for (int axis = 0; near && axis < rank; axis++)
-        ashlar_text_add(&variables, "    int d%d = point[%d];\n", axis, rank + axis);
-    ash_text_expand(functions, function_template,
-                    (const ash_term[]){{"name", name},
-                                       {"index_t", narrow ? "uint" : "ulong"},
-                                       {"variables", variables.data},
-                                       {"body", near ? layout->near_code : layout->code},
-                                       {NULL}});
-    functions->failed |= variables.failed;
-    free(variables.data);
-    ashlar_text_add(calls,
-                    "        if (number == %d && near == %d && narrow == %d)\n"
-                    "            index = (%s)%s(point, values, table);\n",
-                    number, near, narrow, narrow ? "uint" : "ulong", name);
+    ash_template terms = {.rank = layout->plan.value_count};
+    ash_template_list(&terms, "values", "v# = values[#]");
+    terms.rank = layout->plan.shape.rank;
+    ash_template_number(&terms, "rank", terms.rank);
+    ash_template_number(&terms, "number", number);
+    ash_template_number(&terms, "near", near);
+    ash_template_number(&terms, "narrow", narrow);
+    ash_template_flag(&terms, "offsets", near);
+    ash_template_set(&terms, "type", narrow ? "uint" : "ulong");
+    ash_template_set(&terms, "body", near ? layout->near_code : layout->code);
+    ash_template_emit(&terms, function_template, functions);
+    ash_template_flag(&terms, "calls", true);
+    ash_template_emit(&terms, function_template, calls);
+    ash_template_clear(&terms);
 }
 
 ashlar_status ash_probe_kernel(ashlar_context *context, const ashlar_layout *const *layouts,
                                int count, ashlar_kernel **kernel)
 {
-    ashlar_text functions = {0}, calls = {0}, source = {0};
+    ash_template terms = {0};
+    ashlar_text *functions = ash_template_term(&terms, "functions");
+    ashlar_text *calls = ash_template_term(&terms, "calls");
     for (int number = 0; number < count; number++)
         for (int near = 0; near <= (layouts[number]->near_code != NULL); near++)
             for (int narrow = 0; narrow <= fits_32_bits(&layouts[number]->plan); narrow++)
-                emit_function(&functions, &calls, layouts[number], number, near, narrow);
-    ash_text_expand(
-        &source, kernel_template,
-        (const ash_term[]){{"functions", functions.data}, {"calls", calls.data}, {NULL}});
-    source.failed |= functions.failed || calls.failed;
+                emit_function(functions, calls, layouts[number], number, near, narrow);
+    ashlar_text source = {0};
+    ash_template_emit(&terms, kernel_template, &source);
+    ash_template_clear(&terms);
     ashlar_status status = ash_text_status(&source);
     if (status == ASHLAR_OK)
         status = ashlar_kernel_create(
             context, ASHLAR_PARAMS(ashlar_kernel_params, .source = source.data), kernel);
-    free(functions.data);
-    free(calls.data);
     free(source.data);
     return status;
 }

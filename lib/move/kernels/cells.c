@@ -1,5 +1,6 @@
 /* The path that takes any move: a kernel compiled with the two layouts' own code. */
 #include "lib/array/operand.h"
+#include "lib/codegen/template.h"
 #include "lib/move/kernels/paths.h"
 
 #include <string.h>
@@ -34,15 +35,18 @@ static void emit(ashlar_text *source, const void *user)
     ash_operand_emit(source, "to", &launch->to);
     if (launch->move->from)
         ash_operand_emit(source, "from", &launch->from);
-    ashlar_text_add(source,
-                    "#define FILLS %d\n#define RANK %d\n#define ROW_CELLS %u\n"
-                    "#define FASTEST %d\n#define EACH_SLOWER(apply)",
-                    !launch->move->from, rank, launch->row_cells, launch->key.order[rank - 1]);
-    for (int i = rank - 2; i >= 0; i--)
-        ashlar_text_add(source, " apply(%d)", launch->key.order[i]);
-    ashlar_text_add(source, "\n#define CELL ");
-    ash_text_repeat(source, "cell[#]", ", ", rank);
-    ashlar_text_add(source, "\n%s", cells_source);
+    int64_t order[ASHLAR_MAX_RANK];
+    for (int i = 0; i < rank; i++)
+        order[i] = launch->key.order[i];
+    ash_template terms = {.rank = rank};
+    ash_template_flag(&terms, "fills", !launch->move->from);
+    ash_template_number(&terms, "rank", rank);
+    ash_template_number(&terms, "row_cells", launch->row_cells);
+    ash_template_number(&terms, "fastest", launch->key.order[rank - 1]);
+    ash_template_set(&terms, "order", ash_format(rank, order, ", ").text);
+    ash_template_list(&terms, "cell", "cell[#]");
+    ash_template_emit(&terms, cells_source, source);
+    ash_template_clear(&terms);
 }
 
 static void set_operand(ash_operand *operand, const ash_place *place, const ashlar_box *box,

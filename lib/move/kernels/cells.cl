@@ -1,37 +1,36 @@
-/* Moves cells one at a time. An item takes ROW_CELLS along the destination's fastest axis. */
-#if FILLS
-#define SOURCE_PARAM global const to_stored_t *value
-#else
-#define SOURCE_PARAM from_PARAM
-#endif
-
-#define TAKE_COORDINATE(axis) \
-    cell[axis] = rest % extent.along[axis]; \
-    rest /= extent.along[axis];
-
+/* Moves cells one at a time. An item takes $row_cells along the destination's fastest axis. */
 typedef struct {
-    uint along[RANK];
+    uint along[$rank];
 } extents;
 
-kernel void move_cells(to_PARAM, SOURCE_PARAM, extents extent, uint items)
+#if $fills
+kernel void move_cells(to_PARAM, global const to_stored_t *value, extents extent, uint items)
+#else
+kernel void move_cells(to_PARAM, from_PARAM, extents extent, uint items)
+#endif
 {
-    uint rest = get_global_id(0), cell[RANK];
+    const int order[] = {$order};
+    uint rest = get_global_id(0), cell[$rank];
     if (rest >= items)
         return;
-    uint rows = (extent.along[FASTEST] + ROW_CELLS - 1) / ROW_CELLS;
-    cell[FASTEST] = rest % rows * ROW_CELLS;
-    uint end = min(cell[FASTEST] + ROW_CELLS, extent.along[FASTEST]);
+    uint rows = (extent.along[$fastest] + $row_cells - 1) / $row_cells;
+    cell[$fastest] = rest % rows * $row_cells;
+    uint end = min(cell[$fastest] + $row_cells, extent.along[$fastest]);
     rest /= rows;
-    EACH_SLOWER(TAKE_COORDINATE)
+#pragma unroll
+    for (int i = $rank - 2; i >= 0; i--) {
+        cell[order[i]] = rest % extent.along[order[i]];
+        rest /= extent.along[order[i]];
+    }
     do {
-#if FILLS
-        to_store(to_PASS, to_locate(to_PASS, CELL), *value);
+#if $fills
+        to_store(to_PASS, to_locate(to_PASS, $cell), *value);
 #else
         union {
             from_stored_t read;
             to_stored_t written;
-        } value = {from_load(from_PASS, from_locate(from_PASS, CELL))};
-        to_store(to_PASS, to_locate(to_PASS, CELL), value.written);
+        } value = {from_load(from_PASS, from_locate(from_PASS, $cell))};
+        to_store(to_PASS, to_locate(to_PASS, $cell), value.written);
 #endif
-    } while (ROW_CELLS > 1 && ++cell[FASTEST] < end);
+    } while ($row_cells > 1 && ++cell[$fastest] < end);
 }

@@ -1,5 +1,6 @@
 /* Bringing up to date the copies of cells that a layout keeps in its tiles' halos. */
 #include "lib/array/operand.h"
+#include "lib/codegen/template.h"
 #include "lib/move/device_copy.h"
 #include "lib/move/kernels/paths.h"
 
@@ -33,16 +34,19 @@ static void emit(ashlar_text *source, const void *user)
     const ashlar_layout_plan *plan = &work->operand.place.shard->layout->plan;
     int rank = plan->shape.rank;
     ash_operand_emit(source, "a", &work->operand);
-    ashlar_text_add(source,
-                    "#define RANK %d\n#define EDGES %s\n#define HALOS %s\n#define ORDER %s\n"
-                    "#define HALO_CELLS %" PRIu64 "\n#define BATCH %" PRIu64 "\n"
-                    "#define TILE_ITEMS %" PRIu64 "\n#define EACH(list) ",
-                    rank, ash_format(rank, plan->tile, ", ").text,
-                    ash_format(rank, plan->halo, ", ").text,
-                    ash_format(rank, work->key.order, ", ").text, work->halo_cells,
-                    work->batch_cells, work->tile_items);
-    ash_text_repeat(source, "list[#]", ", ", rank);
-    ashlar_text_add(source, "\n%s", refresh_source);
+    ash_template terms = {.rank = rank};
+    ash_template_number(&terms, "rank", rank);
+    ash_template_set(&terms, "edges", ash_format(rank, plan->tile, ", ").text);
+    ash_template_set(&terms, "halos", ash_format(rank, plan->halo, ", ").text);
+    ash_template_set(&terms, "order", ash_format(rank, work->key.order, ", ").text);
+    ash_template_number(&terms, "halo_cells", (int64_t)work->halo_cells);
+    ash_template_number(&terms, "batch", (int64_t)work->batch_cells);
+    ash_template_number(&terms, "tile_items", (int64_t)work->tile_items);
+    ash_template_list(&terms, "cell", "cell[#]");
+    ash_template_list(&terms, "nearest", "nearest[#]");
+    ash_template_list(&terms, "offset", "offset[#]");
+    ash_template_emit(&terms, refresh_source, source);
+    ash_template_clear(&terms);
 }
 
 static ashlar_status describe(refresh *work, const ash_place *place)

@@ -1,5 +1,6 @@
 /* The path for copies between separable layouts, and the tile plans that a context keeps for it. */
 #include "lib/codegen/fields.h"
+#include "lib/codegen/template.h"
 #include "lib/move/kernels/tile_plan.h"
 
 #include <stdlib.h>
@@ -127,25 +128,33 @@ static const char *type_name(size_t bytes)
 static void emit(ashlar_text *source, const void *user)
 {
     const ash_tile_form *form = user;
-    for (int side = 0; side < ASH_SIDES; side++) {
-        const char *name = side == ASH_TO ? "TO" : "FROM";
-        ashlar_text_add(source, "#define %s_VECTOR %s\n#define %s_PIECE %s\n#define %s_SHIFTS %d\n",
-                        name, type_name(form->vector_bytes[side]), name,
-                        type_name(form->piece_bytes[side]), name, form->shifts[side]);
-    }
     int batch = form->vector_bytes[ASH_FROM] < WIDE_VECTOR_BYTES ? NARROW_BATCH : WIDE_BATCH;
-    ashlar_text_add(source,
-                    "#define BATCH %d\n#define FOLDS %d\n#define OVERRUNS %d\n#define RUN %s\n",
-                    form->loops ? 1 : batch, form->folds, form->overruns,
-                    type_name(ASH_MAX(form->word_bytes, RUN_BYTES)));
-    ashlar_text_add(source, "#define RANGES %d\n#define RANGE_BATCH %d\n#define BAND %d\n",
-                    form->ranges, RANGE_BATCH, form->band);
-    ashlar_text_add(source,
-                    "#define WORD %s\n#define AXES %d\n#define GROUP %d\n#define LOOPS %d\n"
-                    "#define MAX_AXES %d\n#define MAX_PIECES %d\ntypedef %s index_t;\n%s",
-                    type_name(form->word_bytes), form->axes, form->group_items, form->loops,
-                    ASHLAR_MAX_RANK, ASH_MAX_PIECES, form->wide_index ? "ulong" : "uint",
-                    tiles_source);
+    ash_template terms = {0};
+    ash_template_set(&terms, "function", ASH_DEVICE_FUNCTION);
+    ash_template_set(&terms, "index", form->wide_index ? "ulong" : "uint");
+    ash_template_set(&terms, "word", type_name(form->word_bytes));
+    ash_template_set(&terms, "run", type_name(ASH_MAX(form->word_bytes, RUN_BYTES)));
+    ash_template_set(&terms, "from_vector", type_name(form->vector_bytes[ASH_FROM]));
+    ash_template_set(&terms, "to_vector", type_name(form->vector_bytes[ASH_TO]));
+    ash_template_set(&terms, "from_piece", type_name(form->piece_bytes[ASH_FROM]));
+    ash_template_set(&terms, "to_piece", type_name(form->piece_bytes[ASH_TO]));
+    ash_template_flag(&terms, "from_shifts", form->shifts[ASH_FROM]);
+    ash_template_flag(&terms, "to_shifts", form->shifts[ASH_TO]);
+    ash_template_flag(&terms, "loops", form->loops);
+    ash_template_number(&terms, "steers", form->loops);
+    ash_template_number(&terms, "loaded_vectors", form->shifts[ASH_FROM] ? 2 : 1);
+    ash_template_number(&terms, "batch", form->loops ? 1 : batch);
+    ash_template_number(&terms, "folds", form->folds);
+    ash_template_number(&terms, "overruns", form->overruns);
+    ash_template_number(&terms, "ranges", form->ranges);
+    ash_template_number(&terms, "range_batch", RANGE_BATCH);
+    ash_template_number(&terms, "band", form->band);
+    ash_template_number(&terms, "axes", form->axes);
+    ash_template_number(&terms, "group", form->group_items);
+    ash_template_number(&terms, "max_axes", ASHLAR_MAX_RANK);
+    ash_template_number(&terms, "max_pieces", ASH_MAX_PIECES);
+    ash_template_emit(&terms, tiles_source, source);
+    ash_template_clear(&terms);
 }
 
 static ashlar_status enqueue(ash_run *run, const ash_move *move, const ash_tile_plan *tile_plan,

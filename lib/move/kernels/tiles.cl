@@ -1,58 +1,58 @@
 /*
  * Copies between separable layouts. A work-group reads one tile into local memory in the source's
- * order, and writes it out in the destination's. tiling.h describes the terms and the slots.
+ * order, and writes it out in the destination's. tile_plan.h describes the terms and the slots.
  */
 #define FOR(i, count) _Pragma("unroll") for (int i = 0; i < (count); i++)
-#define FUNCTION static inline __attribute__((always_inline))
+typedef $index index_t;
 #define ABSENT ((index_t)-1)
 #define ROW(slot) ((slot) >> 16)
 #define COLUMN(slot) ((slot)&0xffff)
 
+#if $loops
 /* A CPU takes any address, and the host's memory that it works in may have any. */
-#if LOOPS
 #define ANYWHERE __attribute__((aligned(1), may_alias))
 #else
 #define ANYWHERE __attribute__((may_alias))
 #endif
 
 /* Where the code goes straight to a CPU, it can steer the caches. */
-#if LOOPS && (defined __x86_64__ || defined __aarch64__)
+# if $steers && (defined __x86_64__ || defined __aarch64__)
 #define FETCH(address) __builtin_prefetch((const void *)(size_t)(address), 0, 3)
 #define STREAM(value, address) __builtin_nontemporal_store(value, address)
-#else
+# else
 #define FETCH(address) (void)0
 #define STREAM(value, address) (*(address) = (value))
-#endif
+# endif
 #define LINE_BYTES 64
 #define AHEAD_BYTES 3072
 
-typedef WORD ANYWHERE word_t;
-typedef FROM_VECTOR ANYWHERE from_vector_t;
-typedef TO_VECTOR ANYWHERE to_vector_t;
-typedef FROM_PIECE ANYWHERE from_piece_t;
-typedef TO_PIECE ANYWHERE to_piece_t;
-typedef RUN ANYWHERE run_t;
+typedef $word ANYWHERE word_t;
+typedef $from_vector ANYWHERE from_vector_t;
+typedef $to_vector ANYWHERE to_vector_t;
+typedef $from_piece ANYWHERE from_piece_t;
+typedef $to_piece ANYWHERE to_piece_t;
+typedef $run ANYWHERE run_t;
 typedef uint4 ANYWHERE range_vector_t;
 
-#define FROM_WORDS (int)(sizeof(FROM_VECTOR) / sizeof(WORD))
-#define TO_WORDS (int)(sizeof(TO_VECTOR) / sizeof(WORD))
-#define FROM_PIECES (int)(sizeof(FROM_VECTOR) / sizeof(FROM_PIECE))
-#define TO_PIECES (int)(sizeof(TO_VECTOR) / sizeof(TO_PIECE))
+#define FROM_WORDS (int)(sizeof($from_vector) / sizeof($word))
+#define TO_WORDS (int)(sizeof($to_vector) / sizeof($word))
+#define FROM_PIECES (int)(sizeof($from_vector) / sizeof($from_piece))
+#define TO_PIECES (int)(sizeof($to_vector) / sizeof($to_piece))
 
 typedef union {
-    FROM_VECTOR vector;
-    FROM_PIECE piece[FROM_PIECES];
-    WORD word[FROM_WORDS];
+    $from_vector vector;
+    $from_piece piece[FROM_PIECES];
+    $word word[FROM_WORDS];
 } from_value;
 
 typedef union {
-    TO_VECTOR vector;
-    TO_PIECE piece[TO_PIECES];
+    $to_vector vector;
+    $to_piece piece[TO_PIECES];
 } to_value;
 
 typedef struct {
     uint first_slot, vectors, slots, last_step;
-    uint piece_offset[MAX_PIECES];
+    uint piece_offset[$max_pieces];
 } side;
 
 typedef struct {
@@ -61,7 +61,7 @@ typedef struct {
     side from, to;
     struct {
         uint edge, tiles, first_term, first_full, full_tiles;
-    } axis[MAX_AXES];
+    } axis[$max_axes];
 } geometry;
 
 /* One side of this group's tile. */
@@ -72,59 +72,59 @@ typedef struct {
     uint pitch;
 } tile;
 
-FUNCTION index_t far_index(tile t, uint slot)
+$function index_t far_index(tile t, uint slot)
 {
     return t.rows[ROW(slot)] + t.columns[COLUMN(slot)];
 }
 
-FUNCTION bool is_copied(tile to, uint slot)
+$function bool is_copied(tile to, uint slot)
 {
     return (to.rows[ROW(slot)] != ABSENT) & (to.columns[COLUMN(slot)] != ABSENT);
 }
 
-FUNCTION bool has_ends(tile to, uint slot, uint last_step)
+$function bool has_ends(tile to, uint slot, uint last_step)
 {
     return is_copied(to, slot) & is_copied(to, slot + last_step);
 }
 
-FUNCTION local word_t *near_word(tile t, uint slot)
+$function local word_t *near_word(tile t, uint slot)
 {
     return t.words + (ROW(slot) * t.pitch + COLUMN(slot));
 }
 
 /* Asks for what a later vector needs, once for each cache line's worth of vectors. */
-FUNCTION void fetch_ahead(global const word_t *far, tile t, uint number, uint last, uint bytes)
+$function void fetch_ahead(global const word_t *far, tile t, uint number, uint last, uint bytes)
 {
     if (number % (LINE_BYTES / bytes) == 0)
         FETCH(far + far_index(t, t.slots[min(number + AHEAD_BYTES / bytes, last)]));
 }
 
-/* Takes the planes of tiles BAND at a time, so that the cells they share are still cached. */
-FUNCTION uint find_in_band(const geometry g, uint number)
+/* Takes the planes of tiles $band at a time, so that the cells they share are still cached. */
+$function uint find_in_band(const geometry g, uint number)
 {
     const uint width = g.axis[0].tiles, height = g.axis[1].tiles;
-    uint strip = number / width / BAND, plane = strip / height * BAND + number / width % BAND;
+    uint strip = number / width / $band, plane = strip / height * $band + number / width % $band;
     return (plane * height + strip % height) * width + number % width;
 }
 
 /* Finds the terms of the rows, and of the columns that follow them. Gives whether the copy has all
  * of the tile. */
-FUNCTION bool find_terms(const geometry g, global const index_t *terms, tile from, tile to)
+$function bool find_terms(const geometry g, global const index_t *terms, tile from, tile to)
 {
-    uint first[AXES], number = get_group_id(0);
+    uint first[$axes], number = get_group_id(0);
     bool full = true;
-    if (BAND > 1)
+    if ($band > 1)
         number = find_in_band(g, number);
-    FOR(a, AXES) {
+    FOR(a, $axes) {
         first[a] = g.axis[a].first_term + number % g.axis[a].tiles * g.axis[a].edge;
         full &= number % g.axis[a].tiles - g.axis[a].first_full < g.axis[a].full_tiles;
         number /= g.axis[a].tiles;
     }
-    for (uint line = get_local_id(0); line < g.rows + g.columns; line += GROUP) {
+    for (uint line = get_local_id(0); line < g.rows + g.columns; line += $group) {
         bool is_column = line >= g.rows;
         uint rest = is_column ? line - g.rows : line;
         index_t from_sum = 0, to_sum = 0;
-        FOR(a, AXES) {
+        FOR(a, $axes) {
             if ((a == g.column_axis) == is_column) {
                 uint at = first[a] + rest % g.axis[a].edge;
                 rest /= g.axis[a].edge;
@@ -139,20 +139,20 @@ FUNCTION bool find_terms(const geometry g, global const index_t *terms, tile fro
 }
 
 /* Words beyond the box are read like any others, so long as they lie within the buffer. */
-FUNCTION void load_vector(from_value *value, global const word_t *from, index_t at, index_t end)
+$function void load_vector(from_value *value, global const word_t *from, index_t at, index_t end)
 {
-    if (OVERRUNS && at + (FROM_SHIFTS ? 2 : 1) * FROM_WORDS > end) {
+    if ($overruns && at + $loaded_vectors * FROM_WORDS > end) {
         FOR(i, FROM_WORDS)
             value->word[i] = from[min(at + i, end - 1)];
         return;
     }
-#if LOOPS
+#if $loops
     value->vector = *(global const from_vector_t *)(from + at);
 #else
     global const from_vector_t *aligned = (global const from_vector_t *)from + at / FROM_WORDS;
     value->vector = aligned[0];
-#if FROM_SHIFTS
-    uint bytes = at % FROM_WORDS * sizeof(WORD);
+#if $from_shifts
+    uint bytes = at % FROM_WORDS * sizeof($word);
     uint8 both = (uint8)(value->vector, aligned[1]);
     both = bytes & 8 ? both.s23456777 : both;
     both = bytes & 4 ? both.s12345555 : both;
@@ -162,21 +162,21 @@ FUNCTION void load_vector(from_value *value, global const word_t *from, index_t 
 }
 
 /* A batch's loads all come first, so that they wait together. */
-FUNCTION void read_vectors(const geometry g, global const word_t *from, tile t)
+$function void read_vectors(const geometry g, global const word_t *from, tile t)
 {
     const uint last = g.from.vectors - 1;
-    for (uint first = get_local_id(0); first <= last; first += BATCH * GROUP) {
-        from_value value[BATCH];
-        uint slot[BATCH];
-        fetch_ahead(from, t, first, last, sizeof(FROM_VECTOR));
-        FOR(k, BATCH)
-            slot[k] = t.slots[min(first + k * GROUP, last)];
-        FOR(k, BATCH)
+    for (uint first = get_local_id(0); first <= last; first += $batch * $group) {
+        from_value value[$batch];
+        uint slot[$batch];
+        fetch_ahead(from, t, first, last, sizeof($from_vector));
+        FOR(k, $batch)
+            slot[k] = t.slots[min(first + k * $group, last)];
+        FOR(k, $batch)
             load_vector(&value[k], from, far_index(t, slot[k]), g.from_words);
-        FOR(k, BATCH) {
+        FOR(k, $batch) {
             local word_t *near = near_word(t, slot[k]);
             FOR(i, FROM_PIECES)
-                if (k == 0 || first + k * GROUP <= last)
+                if (k == 0 || first + k * $group <= last)
                     *(local from_piece_t *)(near + (i ? g.from.piece_offset[i] : 0)) =
                         value[k].piece[i];
         }
@@ -184,22 +184,22 @@ FUNCTION void read_vectors(const geometry g, global const word_t *from, tile t)
 }
 
 /* The step from one of the destination's slots to where its words are in the tile. */
-FUNCTION uint find_fold(const geometry g, tile t, uint number)
+$function uint find_fold(const geometry g, tile t, uint number)
 {
-    return FOLDS ? t.slots[g.to.slots + TO_WORDS + number] : 0;
+    return $folds ? t.slots[g.to.slots + TO_WORDS + number] : 0;
 }
 
-FUNCTION void write_word(global word_t *to, tile t, uint slot, uint fold, bool full)
+$function void write_word(global word_t *to, tile t, uint slot, uint fold, bool full)
 {
     if (full || is_copied(t, slot))
         to[far_index(t, slot)] = *near_word(t, slot + fold);
 }
 
 /* Writes what the copy has of a vector that its border cuts. */
-FUNCTION void write_part(const geometry g, global word_t *to, tile t, uint slot, uint fold)
+$function void write_part(const geometry g, global word_t *to, tile t, uint slot, uint fold)
 {
-    const uint run = sizeof(run_t) / sizeof(WORD);
-    const bool has_runs = LOOPS & (TO_PIECES == 1) & (TO_WORDS > run);
+    const uint run = sizeof(run_t) / sizeof($word);
+    const bool has_runs = $steers & (TO_PIECES == 1) & (TO_WORDS > run);
 #pragma unroll 1
     for (uint i = 0; i < TO_WORDS; i++) {
         uint word = slot + t.slots[g.to.slots + i];
@@ -212,25 +212,25 @@ FUNCTION void write_part(const geometry g, global word_t *to, tile t, uint slot,
     }
 }
 
-FUNCTION void gather(to_value *value, const geometry g, local word_t *near)
+$function void gather(to_value *value, const geometry g, local word_t *near)
 {
-#if TO_SHIFTS
+#if $to_shifts
     uint bytes = (size_t)near % 4;
     local uint *aligned = (local uint *)((local uchar *)near - bytes);
     FOR(i, TO_PIECES)
         value->piece[i] =
-            sizeof(WORD) == 4 ? aligned[i] : upsample(aligned[i + 1], aligned[i]) >> bytes * 8;
+            sizeof($word) == 4 ? aligned[i] : upsample(aligned[i + 1], aligned[i]) >> bytes * 8;
 #else
     FOR(i, TO_PIECES)
         value->piece[i] = *(local to_piece_t *)(near + (i ? g.to.piece_offset[i] : 0));
 #endif
 }
 
-FUNCTION void write_vector(const geometry g, global word_t *to, tile t, uint number, uint slot,
+$function void write_vector(const geometry g, global word_t *to, tile t, uint number, uint slot,
                            bool full)
 {
     uint fold = find_fold(g, t, number);
-#if TO_SHIFTS
+#if $to_shifts
     /* A row's vectors move back to where they are aligned, and its first wraps round to its end. */
     int column = COLUMN(slot) - (uint)(t.rows[ROW(slot)] + g.skew) % TO_WORDS;
     slot -= COLUMN(slot);
@@ -253,56 +253,56 @@ FUNCTION void write_vector(const geometry g, global word_t *to, tile t, uint num
     gather(&value, g, near_word(t, slot + fold));
     global word_t *far = to + far_index(t, slot);
     if (sizeof value == LINE_BYTES && g.streams && (size_t)far % LINE_BYTES == 0) {
-        STREAM(value.vector, (global TO_VECTOR *)far);
+        STREAM(value.vector, (global $to_vector *)far);
     } else {
-        fetch_ahead(to, t, number, g.to.vectors - 1, sizeof(TO_VECTOR));
+        fetch_ahead(to, t, number, g.to.vectors - 1, sizeof($to_vector));
         *(global to_vector_t *)far = value.vector;
     }
 }
 
 /* Each vector takes along its share of the lone words, which lie beside it. */
-FUNCTION void write_tile(const geometry g, global word_t *to, tile t, bool full)
+$function void write_tile(const geometry g, global word_t *to, tile t, bool full)
 {
     const uint last = g.to.vectors - 1, share = (g.to.slots - 1) / g.to.vectors;
     uint next = t.slots[min((uint)get_local_id(0), last)];
-    for (uint number = get_local_id(0); number <= last; number += GROUP) {
+    for (uint number = get_local_id(0); number <= last; number += $group) {
         /* A slot is loaded a turn early, so that no turn waits for it. */
         uint slot = next, first = g.to.vectors + number * share;
-        next = t.slots[min(number + GROUP, last)];
+        next = t.slots[min(number + $group, last)];
         write_vector(g, to, t, number, slot, full);
 #pragma unroll 1
-        for (uint word = first; FOLDS && word < min(first + share, g.to.slots); word++)
+        for (uint word = first; $folds && word < min(first + share, g.to.slots); word++)
             write_word(to, t, t.slots[word], find_fold(g, t, word), full);
     }
 }
 
 /* An item keeps to one column, so it needs no slots. The words land in the destination's order. */
-FUNCTION void read_range(const geometry g, global const word_t *from, tile in, tile out)
+$function void read_range(const geometry g, global const word_t *from, tile in, tile out)
 {
-    const uint step = GROUP / g.columns, column = get_local_id(0) % g.columns;
+    const uint step = $group / g.columns, column = get_local_id(0) % g.columns;
     const uint start = out.rows[0] + out.columns[0] - out.columns[column];
     if (get_local_id(0) >= step * g.columns)
         return;
     from += in.columns[column];
-    for (uint row = get_local_id(0) / g.columns; row < g.rows; row += RANGE_BATCH * step) {
-        WORD value[RANGE_BATCH];
-        FOR(k, RANGE_BATCH)
+    for (uint row = get_local_id(0) / g.columns; row < g.rows; row += $range_batch * step) {
+        $word value[$range_batch];
+        FOR(k, $range_batch)
             value[k] = from[in.rows[min(row + k * step, g.rows - 1)]];
-        FOR(k, RANGE_BATCH)
+        FOR(k, $range_batch)
             if (row + k * step < g.rows)
                 out.words[(uint)out.rows[row + k * step] - start] = value[k];
     }
 }
 
-FUNCTION void write_range(const geometry g, global word_t *to, tile t)
+$function void write_range(const geometry g, global word_t *to, tile t)
 {
     global range_vector_t *far = (global range_vector_t *)(to + far_index(t, 0));
-    const uint vectors = g.rows * g.columns * sizeof(WORD) / sizeof *far;
-    for (uint number = get_local_id(0); number < vectors; number += GROUP)
+    const uint vectors = g.rows * g.columns * sizeof($word) / sizeof *far;
+    for (uint number = get_local_id(0); number < vectors; number += $group)
         far[number] = ((local range_vector_t *)t.words)[number];
 }
 
-kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
+kernel __attribute__((reqd_work_group_size($group, 1, 1))) void
 move_tiles(global word_t *restrict to, global const word_t *restrict from,
            global const uint *restrict table, const geometry g, local uint16 *memory)
 {
@@ -314,13 +314,13 @@ move_tiles(global word_t *restrict to, global const word_t *restrict from,
 
     bool full = find_terms(g, (global const index_t *)(table + g.first_term), in, out);
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (RANGES && full)
+    if ($ranges && full)
         read_range(g, from, in, out);
     else
         read_vectors(g, from, in);
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (RANGES && full)
+    if ($ranges && full)
         write_range(g, to, out);
     else
-        write_tile(g, to, out, full && !RANGES);
+        write_tile(g, to, out, full && !$ranges);
 }
