@@ -1,4 +1,5 @@
-# Reports each #include that runs against the order of the folders. Run it on the sources.
+# Reports each #include that runs against the order of the folders, and each ring of modules that
+# include one another. A module is x.c with x.h. Run it on the sources.
 BEGIN {
     count = split("include lib/base layouts lib/layout lib/source lib/codegen lib/device " \
                   "lib/schedule lib/program lib/pool lib/array lib/move lib/spread lib/launch " \
@@ -8,6 +9,14 @@ BEGIN {
         for (i = split(levels[level], folders, ","); i > 0; i--)
             rank[folders[i]] = level
     public_only["layouts"] = public_only["tools"] = public_only["doc"] = 1
+    # Folders whose rings are still to be broken.
+    tangled = "^(lib/(source|spread|launch)|tools/bench)/"
+    find_rings = "tsort >/dev/null"
+}
+
+function module_of(path) {
+    sub(/\.[ch]$/, "", path)
+    return path
 }
 
 function folder_of(path, parts) {
@@ -24,9 +33,11 @@ FNR == 1 && !(folder_of(FILENAME) in rank) { complain("its folder has no place i
 
 /^# *include *".*\// {
     split($0, quoted, "\"")
+    if (FILENAME !~ tangled)
+        print module_of(FILENAME), module_of(quoted[2]) | find_rings
     from = folder_of(FILENAME)
     to = folder_of(quoted[2])
-    if (to == from || FILENAME ~ /^lib\/device\/(context|open)\.c$/)
+    if (to == from)
         next
     if (from in public_only)
         complain(from " may use only the public headers, not " quoted[2])
@@ -34,4 +45,11 @@ FNR == 1 && !(folder_of(FILENAME) in rank) { complain("its folder has no place i
         complain(from " may not use " quoted[2])
 }
 
-END { exit failed }
+END {
+    printf "" | find_rings
+    if (close(find_rings) != 0) {
+        print "the modules above include one another in a ring"
+        failed = 1
+    }
+    exit failed
+}
