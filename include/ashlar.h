@@ -11,6 +11,7 @@
  * | segment | one block of a shard's storage |
  * | shard | a box of an array on one device, with a halo of its neighbours' cells |
  * | array | a type, a shape and one or more shards |
+ * | store | cells behind a table of functions, which an array may have instead of blocks |
  * | binding | an array given to a launch under a name |
  * | reach | which cells of a binding one cell of the launch touches |
  * | fence | a point that commands and the host can wait for |
@@ -22,8 +23,9 @@
  * **Ownership.** Release each handle that a call gives you with its `_release` function, at any
  * time and in any order: whatever still needs the object keeps it alive. Releasing NULL does
  * nothing. A context is the exception: releasing it frees everything made from it, and those
- * handles must not be used or released afterwards. Types, registries, layouts and tunings belong to
- * no context. A block goes back to its pool, and text from a `char **` to `free`. Pointers in an
+ * handles must not be used or released afterwards. Types, registries, layouts, stores and tunings
+ * belong to no context. A block goes back to its pool, and text from a `char **` to `free`.
+ * Pointers in an
  * `_info` struct and raw OpenCL handles are lent, unless their comment says otherwise.
  *
  * **Structs.** Calls copy their parameters. A struct that begins with `struct_size` may gain
@@ -47,6 +49,7 @@
 #include <ashlar/query.h>
 #include <ashlar/queue.h>
 #include <ashlar/share.h>
+#include <ashlar/store.h>
 #include <ashlar/tune.h>
 #include <ashlar/type.h>
 

@@ -32,7 +32,7 @@ typedef struct ashlar_array_params {
     const ashlar_split *split; /**< Spreads it over devices. */
     const char *name;          /**< What messages and memory maps call it. */
     bool zero_copy;            /**< Fails unless host and kernels would address one copy. */
-    bool read_only;            /**< Refuses every write; for `host` and `cl_buffer`. */
+    bool read_only;            /**< Refuses every write; for `host`, `cl_buffer` and `store`. */
     /** The caller's memory, in the layout's order, to use as the storage in the "host" pool. */
     void *host;
     size_t host_bytes;         /**< Its size. */
@@ -40,6 +40,8 @@ typedef struct ashlar_array_params {
     const uint32_t *placement; /**< For `indexed`: see ashlar_layout_params. */
     size_t placement_count;    /**< Its length. */
     const void *background;    /**< The element that absent cells read as; zeros by default. */
+    /** Or a store that has the cells, and gives the type, the shape and a `linear` layout. */
+    ashlar_store *store;
 } ashlar_array_params;
 
 /** Makes an array. Its cells are undefined until written, unless its storage is the caller's. */

@@ -52,6 +52,7 @@ typedef struct ashlar_list ashlar_list;         /**< Recorded commands. */
 typedef struct ashlar_pool ashlar_pool;         /**< A back end and its allocator. */
 typedef struct ashlar_queue ashlar_queue;       /**< Commands that finish in order. */
 typedef struct ashlar_registry ashlar_registry; /**< Layouts by name. */
+typedef struct ashlar_store ashlar_store;       /**< Cells behind a table of functions. */
 typedef struct ashlar_type ashlar_type;         /**< An element type. */
 
 /** How a call ended. */

@@ -7,7 +7,7 @@
 #ifndef ASHLAR_FILE_H
 #define ASHLAR_FILE_H
 
-#include <ashlar/array.h>
+#include <ashlar/store.h>
 
 /** How to use a file. NULL stands for the defaults in every call. */
 typedef struct ashlar_file_params {
@@ -18,6 +18,7 @@ typedef struct ashlar_file_params {
      * file's own layout. Writes change the file, unless ashlar_array_params::read_only is set.
      */
     bool map;
+    uint64_t offset_bytes; /**< For a raw file that exists: where its elements start. */
 } ashlar_file_params;
 
 /** What a file holds. */
@@ -46,6 +47,14 @@ ASHLAR_API ashlar_status ashlar_file_load(ashlar_context *context, const char *p
 /** Reads a file into an array or view of its type and shape. */
 ASHLAR_API ashlar_status ashlar_file_read(ashlar_array *array, const char *path,
                                           const ashlar_file_params *params);
+
+/**
+ * Opens a file as a store, with no device. Writes change the file in place. #ASHLAR_WRITE first
+ * makes it anew, with zeros of the type and shape in @p array_params.
+ */
+ASHLAR_API ashlar_status ashlar_file_open(const char *path, const ashlar_array_params *array_params,
+                                          const ashlar_file_params *params, ashlar_access access,
+                                          ashlar_store **store);
 
 /**
  * Makes an array of zeros whose storage is a draft of the file @p path, so that it may be larger

@@ -10,8 +10,6 @@
 
 #include <ashlar/move.h>
 
-typedef struct ashlar_store ashlar_store; /**< Cells behind a table, and their cache. */
-
 /** The most bytes in one chunk of a store. */
 #define ASHLAR_MAX_CHUNK_BYTES ((uint64_t)1 << 31)
 

@@ -20,11 +20,12 @@ typedef struct ash_store {
     char name[ASHLAR_MAX_NAME + 1];
     int shard_count; /* 0 if the shape has no cells */
     ash_shard *shards;
-    bool detached;                 /* whether any shard is */
-    bool foreign;                  /* the storage is the caller's, or the caller has its handle */
-    atomic_int handles;            /* the user's arrays and views of it */
-    atomic_bool leaving;           /* see ash_store_leave() */
-    struct ash_external *external; /* the imported memory that it wraps, or NULL */
+    ashlar_store *backing; /* if set, it has the cells, and the shards are detached and empty */
+    bool detached;         /* whether any shard is */
+    bool foreign;          /* the storage is the caller's, or the caller has its handle */
+    atomic_int handles;    /* the user's arrays and views of it */
+    atomic_bool leaving;   /* see ash_store_leave() */
+    struct ash_external *external;               /* the imported memory that it wraps, or NULL */
     const struct ash_borrower *_Atomic borrower; /* of the latest map or hand-over */
     ashlar_access map_access;
     _Atomic uint64_t map_calls; /* maps and unmaps so far, which is odd while it is mapped */

@@ -1,6 +1,7 @@
 /* Stores: the shards behind an array and its views, from their making to their release. */
 #include "lib/array/array.h"
 
+#include "lib/array/backing.h"
 #include "lib/array/split.h"
 #include "lib/base/box.h"
 #include "lib/base/number.h"
@@ -39,6 +40,7 @@ static void free_store(ash_store *store)
         farewell->callback(farewell->user);
         free(farewell);
     }
+    ashlar_store_release(store->backing);
     if (store->pool)
         ash_pool_drop(store->pool);
     ashlar_layout_release(store->layout);
@@ -98,8 +100,9 @@ static ashlar_status choose_pool(ash_store *store, const ashlar_array_params *pa
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT,
                         "an array that wraps a cl_buffer cannot be split; make that buffer the "
                         "parent of a \"subbuffer\" pool instead");
-    if (params->read_only && !params->host && !params->cl_buffer)
-        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "read_only needs `host` or `cl_buffer`");
+    if (params->read_only && !store->foreign)
+        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT,
+                        "read_only needs `host` or `cl_buffer`, or a `store`");
     size_t number_bytes = store->type->field_count ? 1 : store->type->component_bytes;
     if ((uintptr_t)params->host % number_bytes)
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT,
@@ -108,7 +111,8 @@ static ashlar_status choose_pool(ash_store *store, const ashlar_array_params *pa
                         store->type->name, number_bytes,
                         (size_t)((uintptr_t)params->host % number_bytes));
     if (!params->pool)
-        return ash_pool_builtin(store->context, params->host ? "host" : "device", &store->pool);
+        return ash_pool_builtin(store->context, params->host || params->store ? "host" : "device",
+                                &store->pool);
     if (ash_pool_context(params->pool) != store->context)
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "the pool belongs to another context");
     store->pool = ash_pool_retain(params->pool);
@@ -137,8 +141,15 @@ static ashlar_status plan_shards(ash_store *store, const ashlar_array_params *pa
     store->shards = calloc(params->split ? ASHLAR_MAX_DEVICES : 1, sizeof *store->shards);
     if (!store->shards)
         return ASH_FAIL_MEMORY();
+    ashlar_layout_plan plan = store->layout->plan;
+    /* Cuts fall on a store's chunks, unless there are too few of them to share out. */
+    for (int axis = 0; store->backing && axis < plan.shape.rank; axis++) {
+        int64_t edge = store->backing->table.chunk[axis];
+        if (edge && plan.shape.extent[axis] / edge >= store->context->device_count)
+            plan.tile[axis] = edge;
+    }
     if (params->split)
-        return ash_split_plan(store->context, &store->layout->plan, params->split, store->shards,
+        return ash_split_plan(store->context, &plan, params->split, store->shards,
                               &store->shard_count);
     ASH_TRY(ash_context_device(store->context, params->device, &store->shards->device));
     store->shards->owned = store->shards->stored = ash_box_whole(&store->shape);
@@ -181,7 +192,8 @@ static ashlar_status build(ash_store *store, const ashlar_array_params *params,
     }
     for (int i = 0; i < store->shard_count; i++) {
         ash_shard *shard = &store->shards[i];
-        ash_wrap wrap = {params->host, params->host_bytes, params->cl_buffer};
+        ash_wrap wrap = {params->host, params->host_bytes, params->cl_buffer,
+                         .detached = params->store != NULL};
         if (wrap.host && store->shard_count > 1)
             ASH_TRY(wrap_slab(store, shard, &wrap));
         ASH_TRY(ash_shard_allocate(store, shard, &wrap));
@@ -189,9 +201,34 @@ static ashlar_status build(ash_store *store, const ashlar_array_params *params,
     return ASHLAR_OK;
 }
 
-static ashlar_status create(ashlar_context *context, const ashlar_array_params *params,
+static ashlar_status take_from_backing(ashlar_array_params *params)
+{
+    const ashlar_store_params *table = &params->store->table;
+    const char *layout = table->column_major ? "linear:order=F" : "linear";
+    if (params->host || params->cl_buffer || params->pool || params->zero_copy ||
+        (params->layout && strcmp(params->layout, layout) != 0))
+        return ASH_FAIL(
+            ASHLAR_ERROR_ARGUMENT,
+            "an array over a store takes no layout, pool or memory; for those, copy it");
+    if ((params->type && params->type->digest != table->type->digest) ||
+        (params->shape.rank && !ash_shape_equal(&table->shape, &params->shape)))
+        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "the store holds %s %s, and nothing is converted",
+                        ash_format(table->shape.rank, table->shape.extent, "x").text,
+                        table->type->name);
+    params->type = table->type;
+    params->shape = table->shape;
+    params->layout = layout;
+    params->read_only |= !table->write;
+    return ASHLAR_OK;
+}
+
+static ashlar_status create(ashlar_context *context, const ashlar_array_params *given,
                             const ashlar_box *owned, const ashlar_box *room, ash_store **made)
 {
+    ashlar_array_params own = *given;
+    const ashlar_array_params *params = &own;
+    if (own.store)
+        ASH_TRY(take_from_backing(&own));
     ASH_TRY(ash_type_check(params->type));
     ASH_TRY(ash_shape_check(&params->shape, params->type->size_bytes));
     if (params->name && strlen(params->name) > ASHLAR_MAX_NAME)
@@ -206,7 +243,8 @@ static ashlar_status create(ashlar_context *context, const ashlar_array_params *
     store->context = context;
     store->type = ash_type_retain(params->type);
     store->shape = ash_view_whole(&params->shape).shape;
-    store->foreign = params->host || params->cl_buffer;
+    store->foreign = params->host || params->cl_buffer || params->store;
+    store->backing = params->store ? ash_backing_retain(params->store) : NULL;
     store->zero_copy = params->zero_copy;
     store->resource.immovable = true;
     ashlar_status status = build(store, params, owned, room);

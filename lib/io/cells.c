@@ -5,6 +5,8 @@
 #include "lib/base/box.h"
 #include "lib/base/error.h"
 #include "lib/base/number.h"
+#include "lib/base/text.h"
+#include "lib/io/system.h"
 #include "lib/move/cut.h"
 
 #include <ashlar/move.h>
@@ -60,28 +62,47 @@ static void swap_bytes(const ash_npy_header *header, unsigned char *data, size_t
     }
 }
 
-/* `items` is `cells` unless the file packs them otherwise than memory does. */
+static ashlar_status read_plane(void *user, const ashlar_box *box, int plane, void *data,
+                                size_t bytes)
+{
+    (void)bytes;
+    ash_plain_file plain = ash_input_file_plane(user, plane);
+    return ash_plain_read(&plain, box, data);
+}
+
+ash_channel ash_file_channel(const ash_input_file *input)
+{
+    return (ash_channel){read_plane, (void *)input};
+}
+
+ashlar_status ash_file_decode_box(const ash_input_file *input, const ashlar_box *box,
+                                  const ash_channel *channel, void *cells, void *items)
+{
+    size_t count = (size_t)ash_cell_count(input->shape.rank, box->extent);
+    size_t item_bytes = input->item_bytes;
+    size_t cell_bytes = input->type->size_bytes;
+    for (int plane = 0; plane < input->planes; plane++) {
+        ASH_TRY(channel->move(channel->user, box, plane, items, count * item_bytes));
+        if (input->header.swaps)
+            swap_bytes(&input->header, items, count * item_bytes);
+        for (size_t i = 0; items != cells && i < count; i++)
+            memcpy((char *)cells + i * cell_bytes + (size_t)plane * item_bytes,
+                   (char *)items + i * item_bytes, item_bytes);
+    }
+    return ASHLAR_OK;
+}
+
 static ashlar_status read_chunk(const ash_input_file *input, ashlar_array *array, ashlar_box box,
                                 const ash_channel *channel, unsigned char *cells,
                                 unsigned char *items)
 {
-    size_t count = (size_t)ash_cell_count(array->part.view.shape.rank, box.extent);
     if (input->header.fortran) {
         reverse_axes(array->part.view.shape.rank, box.origin);
         reverse_axes(array->part.view.shape.rank, box.extent);
     }
-    size_t item_bytes = input->item_bytes;
-    size_t cell_bytes = input->type->size_bytes;
-    for (int plane = 0; plane < input->planes; plane++) {
-        ASH_TRY(channel->move(channel->user, &box, plane, items, count * item_bytes));
-        if (input->header.swaps)
-            swap_bytes(&input->header, items, count * item_bytes);
-        for (size_t i = 0; items != cells && i < count; i++)
-            memcpy(cells + i * cell_bytes + (size_t)plane * item_bytes, items + i * item_bytes,
-                   item_bytes);
-    }
+    ASH_TRY(ash_file_decode_box(input, &box, channel, cells, items));
     ashlar_transfer_params params = {sizeof params, &box};
-    int64_t pitch_bytes = (int64_t)cell_bytes;
+    int64_t pitch_bytes = (int64_t)input->type->size_bytes;
     for (int axis = 0; input->header.fortran && axis < array->part.view.shape.rank; axis++) {
         params.pitch_bytes[axis] = pitch_bytes;
         pitch_bytes *= box.extent[axis];
@@ -109,32 +130,25 @@ ashlar_status ash_file_decode(const ash_input_file *input, ashlar_array *array,
     return status;
 }
 
-static void mark_used(const ashlar_type *type, unsigned char *mask)
+ashlar_status ash_file_check_writing(const ashlar_file_params *params)
 {
-    if (!type->fields)
-        memset(mask, 0xff, ash_file_cell_bytes(type));
-    for (size_t i = 0; type->fields && i < type->field_count; i++) {
-        const ashlar_field *field = &type->fields[i];
-        for (size_t item = 0; item < ash_field_items(field); item++)
-            mark_used(field->type, mask + field->offset_bytes + item * field->type->size_bytes);
-    }
+    return params->offset_bytes ? ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "a new file takes no offset")
+                                : ASHLAR_OK;
 }
 
-ashlar_status ash_zero_padding(const ashlar_type *type, void *cells, uint64_t count)
+ashlar_status ash_draft_begin(ash_draft *draft, const ashlar_type *type, const ashlar_shape *shape,
+                              bool raw, size_t *header_bytes)
 {
-    if (!type->fields)
-        return ASHLAR_OK;
-    size_t bytes = type->size_bytes;
-    unsigned char *mask = calloc(1, bytes);
-    if (!mask)
-        return ASH_FAIL_MEMORY();
-    mark_used(type, mask);
-    bool padded = memchr(mask, 0, bytes);
-    for (unsigned char *cell = cells; padded && count--; cell += bytes)
-        for (size_t at = 0; at < bytes; at++)
-            cell[at] &= mask[at];
-    free(mask);
-    return ASHLAR_OK;
+    ashlar_text header = {0};
+    uint64_t bytes = ash_cell_count(shape->rank, shape->extent) * ash_file_cell_bytes(type);
+    ashlar_status status = raw ? ASHLAR_OK : ash_npy_format(type, shape, &header);
+    if (status == ASHLAR_OK && !draft->stream)
+        status = ash_reserve(draft->descriptor, header.length + bytes);
+    if (status == ASHLAR_OK)
+        status = ash_write_all(draft->descriptor, header.data, header.length);
+    *header_bytes = header.length;
+    free(header.data);
+    return status;
 }
 
 static ashlar_status write_chunk(ashlar_array *array, ashlar_box box, const ash_channel *channel,

@@ -3,20 +3,15 @@
 
 #include "lib/io/draft.h"
 
-#include "lib/base/box.h"
 #include "lib/base/error.h"
-#include "lib/base/text.h"
-#include "lib/io/input.h"
 #include "lib/io/system.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/statvfs.h>
 #include <unistd.h>
 
 #define NEW_FILE_MODE 0666
@@ -37,8 +32,7 @@ static bool beside(const char *path, const char *name, char *joined)
                     name) < PATH_MAX;
 }
 
-/* realpath() for a file that need not exist, even at the end of a link. */
-static bool resolve(const char *path, char *target)
+bool ash_resolve(const char *path, char *target)
 {
     char name[PATH_MAX];
     char last[PATH_MAX];
@@ -119,7 +113,7 @@ ashlar_status ash_draft_open(ash_draft *draft, const char *path, bool named)
         draft->descriptor = open(path, O_WRONLY | O_CLOEXEC);
         return draft->descriptor < 0 ? ash_fail_system(errno, "write it") : ASHLAR_OK;
     }
-    if (!resolve(path, draft->target))
+    if (!ash_resolve(path, draft->target))
         return ash_fail_system(errno, "find its folder");
     if (!named)
         open_nameless(draft);
@@ -131,58 +125,47 @@ ashlar_status ash_draft_open(ash_draft *draft, const char *path, bool named)
     return ASHLAR_OK;
 }
 
-static ashlar_status reserve(const ash_draft *draft, uint64_t bytes)
-{
-    if (draft->stream || bytes == 0)
-        return ASHLAR_OK;
-    /* An attempt that cannot succeed would fill the disk, for everyone, before it failed. */
-    struct statvfs disk;
-    bool hopeless = fstatvfs(draft->descriptor, &disk) == 0 && disk.f_blocks &&
-                    bytes > (uint64_t)disk.f_bfree * disk.f_frsize;
-    int code = hopeless ? ENOSPC : EINTR;
-    while (code == EINTR)
-        code = posix_fallocate(draft->descriptor, 0, (off_t)bytes);
-    /* Some file systems cannot promise space. */
-    if (code == EINVAL || code == EOPNOTSUPP)
-        code = ftruncate(draft->descriptor, (off_t)bytes) == 0 ? 0 : errno;
-    char action[64];
-    snprintf(action, sizeof action, "get %" PRIu64 " bytes of disk space", bytes);
-    return code ? ash_fail_system(code, action) : ASHLAR_OK;
-}
-
-ashlar_status ash_draft_begin(ash_draft *draft, const ashlar_type *type, const ashlar_shape *shape,
-                              bool raw, size_t *header_bytes)
-{
-    ashlar_text header = {0};
-    ashlar_status status = raw ? ASHLAR_OK : ash_npy_format(type, shape, &header);
-    if (status == ASHLAR_OK)
-        status = reserve(draft, header.length + ash_cell_count(shape->rank, shape->extent) *
-                                                    ash_file_cell_bytes(type));
-    if (status == ASHLAR_OK)
-        status = ash_write_all(draft->descriptor, header.data, header.length);
-    *header_bytes = header.length;
-    free(header.data);
-    return status;
-}
-
 bool ash_draft_is_for(const ash_draft *draft, const char *path)
 {
     char target[PATH_MAX];
-    return resolve(path, target) && strcmp(target, draft->target) == 0;
+    return ash_resolve(path, target) && strcmp(target, draft->target) == 0;
+}
+
+void ash_draft_path(const ash_draft *draft, char *path)
+{
+    snprintf(path, PATH_MAX, "%s", draft->name[0] ? draft->name : path_of(draft->descriptor).text);
+}
+
+ashlar_status ash_draft_finish(ash_draft *draft)
+{
+    if (draft->stream)
+        return ASHLAR_OK;
+    if (fsync(draft->descriptor) != 0)
+        return ash_fail_system(errno, "write it");
+    return draft->name[0] ? ASHLAR_OK : take_name(draft);
+}
+
+ashlar_status ash_sync_folder_of(const char *path)
+{
+    char folder[PATH_MAX];
+    int descriptor = beside(path, ".", folder) ? open(folder, O_RDONLY | O_CLOEXEC) : -1;
+    /* A folder may take files yet be unreadable, and some file systems cannot sync one. */
+    if (descriptor < 0)
+        return ASHLAR_OK;
+    int code = fsync(descriptor) == 0 || errno == EINVAL ? 0 : errno;
+    close(descriptor);
+    return code ? ash_fail_system(code, "sync its folder") : ASHLAR_OK;
 }
 
 ashlar_status ash_draft_commit(ash_draft *draft)
 {
     if (draft->stream)
         return ASHLAR_OK;
-    if (fsync(draft->descriptor) != 0)
-        return ash_fail_system(errno, "write it");
-    if (!draft->name[0])
-        ASH_TRY(take_name(draft));
+    ASH_TRY(ash_draft_finish(draft));
     if (rename(draft->name, draft->target) != 0)
         return ash_fail_system(errno, "put it in place");
     draft->name[0] = 0;
-    return ASHLAR_OK;
+    return ash_sync_folder_of(draft->target);
 }
 
 void ash_draft_close(ash_draft *draft)

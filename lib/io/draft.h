@@ -2,7 +2,7 @@
 #ifndef ASH_IO_DRAFT_H
 #define ASH_IO_DRAFT_H
 
-#include <ashlar/layout.h>
+#include <ashlar/base.h>
 
 #include <limits.h>
 
@@ -19,17 +19,25 @@ typedef struct ash_draft {
  */
 ashlar_status ash_draft_open(ash_draft *draft, const char *path, bool named);
 
-/* Writes the header of a .npy file, or none for a raw one, and takes the disk space of the rest. */
-ashlar_status ash_draft_begin(ash_draft *draft, const ashlar_type *type, const ashlar_shape *shape,
-                              bool raw, size_t *header_bytes);
+/* A path that opens the draft in this process, in PATH_MAX bytes. */
+void ash_draft_path(const ash_draft *draft, char *path);
 
 /* Whether the draft is meant for `path`. */
 bool ash_draft_is_for(const ash_draft *draft, const char *path);
 
-/* Waits until the draft is on the disk, and puts it in place. */
+/* Waits until the draft is on the disk, with a name, so that only a rename is left. */
+ashlar_status ash_draft_finish(ash_draft *draft);
+
+/* Finishes the draft, puts it in place, and waits until that is on the disk too. */
 ashlar_status ash_draft_commit(ash_draft *draft);
 
 /* Removes a draft that was not committed. */
 void ash_draft_close(ash_draft *draft);
+
+/* realpath() for a file that need not exist, even at the end of a link. */
+bool ash_resolve(const char *path, char *target);
+
+/* A rename lasts only once its folder is synced. */
+ashlar_status ash_sync_folder_of(const char *path);
 
 #endif

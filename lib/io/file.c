@@ -10,18 +10,10 @@
 #include "lib/io/mapped.h"
 #include "lib/io/system.h"
 
-static ashlar_status read_run(void *user, const ashlar_box *chunk, int plane, void *data,
-                              size_t bytes)
+static ashlar_status decode(const ash_input_file *input, ashlar_array *array)
 {
-    const ash_input_file *input = user;
-    const ashlar_shape *shape = &input->shape;
-    int64_t item = plane;
-    for (int place = 0; place < shape->rank; place++) {
-        int axis = input->header.fortran ? shape->rank - 1 - place : place;
-        item = item * shape->extent[axis] + chunk->origin[axis];
-    }
-    return ash_read_at(input->descriptor, input->header.bytes + (uint64_t)item * input->item_bytes,
-                       data, bytes);
+    ash_channel channel = ash_file_channel(input);
+    return ash_file_decode(input, array, &channel);
 }
 
 static ashlar_status write_run(void *user, const ashlar_box *chunk, int plane, void *data,
@@ -52,7 +44,7 @@ ashlar_status ashlar_file_describe(const char *path, const ashlar_array_params *
     ASH_TRY(ASH_READ_PARAMS(&wanted, array_params));
     ASH_TRY(ASH_READ_PARAMS(&ours, params));
     ash_input_file input;
-    ashlar_status status = ash_input_file_open(&input, path, &wanted, ours.raw, false);
+    ashlar_status status = ash_input_file_open(&input, path, &wanted, &ours, false);
     if (status == ASHLAR_OK)
         status = describe(&input, info);
     ash_input_file_close(&input);
@@ -66,10 +58,12 @@ static ashlar_status load(ashlar_context *context, ash_input_file *input,
     params.shape = input->shape;
     if (map)
         return ash_mapped_load(context, input, &params, array);
+    if (params.store)
+        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "to load into a store, use ashlar_file_read()");
     if (params.read_only)
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "read_only is for a file that is mapped");
     ASH_TRY(ashlar_array_create(context, &params, array));
-    ashlar_status status = ash_file_decode(input, *array, &(ash_channel){read_run, input});
+    ashlar_status status = decode(input, *array);
     if (status != ASHLAR_OK) {
         ashlar_array_release(*array);
         *array = NULL;
@@ -91,7 +85,7 @@ ashlar_status ashlar_file_load(ashlar_context *context, const char *path,
     ASH_TRY(ASH_READ_PARAMS(&ours, params));
     ash_input_file input;
     ashlar_status status =
-        ash_input_file_open(&input, path, &wanted, ours.raw, ours.map && !wanted.read_only);
+        ash_input_file_open(&input, path, &wanted, &ours, ours.map && !wanted.read_only);
     if (status == ASHLAR_OK)
         status = load(context, &input, wanted, ours.map, array);
     ash_input_file_close(&input);
@@ -107,9 +101,9 @@ ashlar_status ashlar_file_read(ashlar_array *array, const char *path,
     ASH_TRY(ASH_READ_PARAMS(&ours, params));
     ashlar_array_params wanted = {.type = array->part.store->type, .shape = array->part.view.shape};
     ash_input_file input;
-    ashlar_status status = ash_input_file_open(&input, path, &wanted, ours.raw, false);
+    ashlar_status status = ash_input_file_open(&input, path, &wanted, &ours, false);
     if (status == ASHLAR_OK)
-        status = ash_file_decode(&input, array, &(ash_channel){read_run, &input});
+        status = decode(&input, array);
     ash_input_file_close(&input);
     return ash_name_file(status, path);
 }
@@ -127,6 +121,7 @@ ashlar_status ashlar_file_create(ashlar_context *context, const char *path,
     ashlar_file_params ours;
     ASH_TRY(ASH_READ_PARAMS(&wanted, array_params));
     ASH_TRY(ASH_READ_PARAMS(&ours, params));
+    ASH_TRY(ash_file_check_writing(&ours));
     return ash_name_file(ash_mapped_create(context, path, &wanted, ours.raw, array), path);
 }
 
@@ -150,6 +145,7 @@ ashlar_status ashlar_file_save(ashlar_array *array, const char *path,
     bool saved = false;
     ashlar_status status = ash_mapped_save(array, path, ours.raw, &saved);
     if (!saved) {
+        ASH_TRY(ash_file_check_writing(&ours));
         ash_draft draft;
         status = write_draft(&draft, array, path, ours.raw);
         ash_draft_close(&draft);

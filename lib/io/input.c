@@ -102,25 +102,34 @@ static ashlar_status check_size(const ash_input_file *input, uint64_t file_bytes
     uint64_t needed = ash_cell_count(shape->rank, shape->extent) * ash_file_cell_bytes(input->type);
     uint64_t held = file_bytes - input->header.bytes;
     if (held < needed || (raw && held > needed))
-        return ASH_FAIL(
-            ASHLAR_ERROR_FILE, "%s%s cells of %s take %" PRIu64 " bytes, but it holds %" PRIu64,
-            raw ? "" : "it is truncated: its header promises that ",
-            ash_format(shape->rank, shape->extent, "x").text, input->type->name, needed, held);
+        return ASH_FAIL(ASHLAR_ERROR_FILE,
+                        "%s%s cells of %s take %" PRIu64 " bytes, but it holds %" PRIu64 "%s",
+                        raw ? "" : "it is truncated: its header promises that ",
+                        ash_format(shape->rank, shape->extent, "x").text, input->type->name, needed,
+                        held, raw && input->header.bytes ? " after its offset" : "");
     return ASHLAR_OK;
 }
 
 ashlar_status ash_input_file_open(ash_input_file *input, const char *path,
-                                  const ashlar_array_params *wanted, bool raw, bool writable)
+                                  const ashlar_array_params *wanted,
+                                  const ashlar_file_params *params, bool writable)
 {
+    bool raw = params->raw;
     /* Without O_NONBLOCK, opening a pipe waits for a writer. */
     int flags = (writable ? O_RDWR : O_RDONLY) | O_CLOEXEC | O_NONBLOCK;
-    *input = (ash_input_file){.descriptor = open(path, flags), .planes = 1};
+    *input = (ash_input_file){.descriptor = open(path, flags), .raw = raw, .planes = 1};
     struct stat facts;
     if (input->descriptor < 0 || fstat(input->descriptor, &facts) != 0)
         return ash_fail_system(errno, writable ? "open it for writing" : "open it");
     if (!S_ISREG(facts.st_mode))
         return ASH_FAIL(ASHLAR_ERROR_FILE, "it is %s, not a file",
                         S_ISDIR(facts.st_mode) ? "a folder" : "a pipe or a device");
+    if (params->offset_bytes && !raw)
+        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "only a raw file takes an offset");
+    if (params->offset_bytes > (uint64_t)facts.st_size)
+        return ASH_FAIL(ASHLAR_ERROR_FILE, "an offset of %" PRIu64 " passes its %" PRIu64 " bytes",
+                        params->offset_bytes, (uint64_t)facts.st_size);
+    input->header.bytes = (size_t)params->offset_bytes;
     if (!raw)
         ASH_TRY(read_header(input, (uint64_t)facts.st_size));
     ASH_TRY(raw ? take_raw(input, wanted) : match_header(input, wanted));
@@ -146,4 +155,11 @@ const char *ash_input_file_obstacle(const ash_input_file *input)
     if (input->item_bytes != input->type->size_bytes)
         return "a 3-vector has three components in a file and four in memory";
     return NULL;
+}
+
+ash_plain_file ash_input_file_plane(const ash_input_file *input, int plane)
+{
+    uint64_t bytes = ash_cell_count(input->shape.rank, input->shape.extent) * input->item_bytes;
+    return (ash_plain_file){input->descriptor, input->header.bytes + (uint64_t)plane * bytes,
+                            input->item_bytes, input->shape, input->header.fortran};
 }

@@ -2,13 +2,17 @@
 #ifndef ASH_IO_INPUT_H
 #define ASH_IO_INPUT_H
 
+#include "lib/base/error.h"
+#include "lib/base/padding.h"
 #include "lib/io/npy.h"
+#include "lib/io/plain.h"
 
 #include <ashlar/file.h>
 
 typedef struct ash_input_file {
     int descriptor;
-    ash_npy_header header;   /* zeros for a raw file */
+    ash_npy_header header; /* for a raw file, zeros but for its offset */
+    bool raw;
     const ashlar_type *type; /* the caller's or the header's, not retained */
     ashlar_shape shape;
     /* A column-major file of vectors has all of one component, then all of the next. */
@@ -18,7 +22,8 @@ typedef struct ash_input_file {
 
 /* `wanted` has a type, a shape, both or neither. Close the input also after a failure. */
 ashlar_status ash_input_file_open(ash_input_file *input, const char *path,
-                                  const ashlar_array_params *wanted, bool raw, bool writable);
+                                  const ashlar_array_params *wanted,
+                                  const ashlar_file_params *params, bool writable);
 
 void ash_input_file_close(ash_input_file *input);
 
@@ -30,10 +35,14 @@ static inline const char *ash_input_file_layout(const ash_input_file *input)
     return input->header.fortran ? "linear:order=F" : "linear";
 }
 
-/* What an element takes in a file. */
-static inline size_t ash_file_cell_bytes(const ashlar_type *type)
+ash_plain_file ash_input_file_plane(const ash_input_file *input, int plane);
+
+/* Puts the path before the message of a failure. */
+static inline ashlar_status ash_name_file(ashlar_status status, const char *path)
 {
-    return type->components == 3 ? 3 * type->component_bytes : type->size_bytes;
+    if (status != ASHLAR_OK)
+        ash_error_prefix("%s", path);
+    return status;
 }
 
 #endif

@@ -21,6 +21,7 @@ typedef struct mapping {
     char *start; /* NULL for an array with no cells */
     size_t bytes;
     size_t header_bytes;
+    bool raw;
     struct stat file;
     bool is_draft; /* until it is saved */
     ash_draft draft;
@@ -38,9 +39,9 @@ static void close_mapping(void *user)
 
 static ashlar_status check_params(const ashlar_array_params *params, const char *layout)
 {
-    if (params->host || params->cl_buffer)
+    if (params->host || params->cl_buffer || params->store)
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT,
-                        "a mapped file leaves no use for `host` or `cl_buffer`");
+                        "a mapped file leaves no use for `host` or `cl_buffer`, or a `store`");
     if (params->layout && strcmp(params->layout, layout) != 0)
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "mapped, it has the layout %s, not %.80s", layout,
                         params->layout);
@@ -89,6 +90,7 @@ ashlar_status ash_mapped_load(ashlar_context *context, const ash_input_file *inp
     if (!map)
         return ASH_FAIL_MEMORY();
     map->header_bytes = input->header.bytes;
+    map->raw = input->raw;
     ashlar_array_params own = *params;
     own.layout = ash_input_file_layout(input);
     ashlar_status status = wrap(context, map, input->descriptor, own, array);
@@ -101,6 +103,7 @@ static ashlar_status map_draft(ashlar_context *context, mapping *map, const char
                                const ashlar_array_params *params, bool raw, ashlar_array **array)
 {
     map->is_draft = true;
+    map->raw = raw;
     ASH_TRY(ash_draft_open(&map->draft, path, false));
     if (map->draft.stream)
         return ASH_FAIL(ASHLAR_ERROR_UNSUPPORTED, "a pipe or a device cannot be mapped");
@@ -170,8 +173,8 @@ ashlar_status ash_mapped_save(ashlar_array *array, const char *path, bool raw, b
     ash_store *store = array->part.store;
     mapping *map = mapping_of(store);
     ash_view whole = ash_view_whole(&store->shape);
-    *saved = map && raw == (map->header_bytes == 0) && ash_view_equal(&array->part.view, &whole) &&
-             is_of(map, path);
+    *saved =
+        map && raw == map->raw && ash_view_equal(&array->part.view, &whole) && is_of(map, path);
     if (!*saved)
         return ASHLAR_OK;
     /* Only while an array is mapped is the memory that it wraps sure to be current. */

@@ -11,7 +11,9 @@ ashlar_status ash_read_at(int descriptor, uint64_t offset_bytes, void *data, siz
 
 ashlar_status ash_write_all(int descriptor, const void *data, size_t bytes);
 
-/* Puts the path before the message of a failure. */
-ashlar_status ash_name_file(ashlar_status status, const char *path);
+ashlar_status ash_write_at(int descriptor, uint64_t offset_bytes, const void *data, size_t bytes);
+
+/* Makes a file so long, and takes the disk space. */
+ashlar_status ash_reserve(int descriptor, uint64_t bytes);
 
 #endif

@@ -3,7 +3,9 @@
 
 #include "lib/base/box.h"
 #include "lib/base/number.h"
+#include "lib/move/backing_transfer.h"
 #include "lib/move/device_copy.h"
+#include "lib/move/grain.h"
 #include "lib/move/host_copy.h"
 #include "lib/move/pipeline.h"
 #include "lib/move/segment_map.h"
@@ -72,6 +74,15 @@ static ashlar_status move_detached(ash_run *run, ash_direction direction, const 
     return move_region(run, direction, place->store->context, &near, far);
 }
 
+/* A place's cells by the coordinates of its whole store. */
+static ash_view view_in_store(const ash_place *place)
+{
+    ash_view view = place->view;
+    for (int axis = 0; axis < view.base_rank; axis++)
+        view.start[axis] += place->shard->stored.origin[axis];
+    return view;
+}
+
 /* Whether one short command of the driver's does it, where a mapping takes two. */
 static bool is_one_command(const ash_place *place, const ash_host_region *region)
 {
@@ -84,6 +95,10 @@ static bool is_one_command(const ash_place *place, const ash_host_region *region
 ashlar_status ash_transfer(ash_run *run, ash_direction direction, const ash_place *place,
                            const ash_host_region *region)
 {
+    if (place->store->backing) {
+        ash_view view = view_in_store(place);
+        return ash_backing_transfer(direction, place->store->backing, &view, region);
+    }
     if (ash_shard_detached(place->shard))
         return move_detached(run, direction, place, (peer){.region = region});
     bool done = false;
@@ -124,7 +139,11 @@ static ashlar_status relay_pieces(ash_run *run, const ash_place *to, const ash_p
 static ashlar_status relay(ash_run *run, const ash_place *to, const ash_place *from)
 {
     size_t element_bytes = to->shard->element_bytes;
-    ash_cut cut = ash_cut_shape(&to->view.shape, RELAY_BYTES / element_bytes);
+    ash_grain to_grain = ash_grain_of(to->store, &to->view);
+    ash_grain from_grain = ash_grain_of(from->store, &from->view);
+    ash_cut cut = to->store->backing || from->store->backing
+                      ? ash_grain_cut(&to_grain, &from_grain, RELAY_BYTES)
+                      : ash_cut_shape(&to->view.shape, RELAY_BYTES / element_bytes);
     char *buffer = malloc((size_t)ash_cell_count(cut.piece.rank, cut.piece.extent) * element_bytes);
     if (!buffer)
         return ASH_FAIL_MEMORY();
@@ -133,8 +152,24 @@ static ashlar_status relay(ash_run *run, const ash_place *to, const ash_place *f
     return status;
 }
 
+/* Chunks go straight to or from whatever the host can address. */
+static ashlar_status copy_backing(ash_run *run, const ash_place *to, const ash_place *from)
+{
+    bool loads = from->store->backing;
+    const ash_place *near = loads ? to : from;
+    peer far = {.place = loads ? from : to};
+    if (near->store->backing)
+        return relay(run, to, from);
+    if (ash_shard_detached(near->shard))
+        return move_detached(run, loads ? ASH_UP : ASH_DOWN, near, far);
+    return maps_for_free(near) ? move_mapped(run, loads ? ASH_UP : ASH_DOWN, near, far)
+                               : relay(run, to, from);
+}
+
 ashlar_status ash_copy_place(ash_run *run, const ash_place *to, const ash_place *from)
 {
+    if (to->store->backing || from->store->backing)
+        return copy_backing(run, to, from);
     if (ash_shard_detached(from->shard))
         return move_detached(run, ASH_DOWN, from, (peer){.place = to});
     if (ash_shard_detached(to->shard))

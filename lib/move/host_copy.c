@@ -347,8 +347,7 @@ static void plan_traversal(ash_host_copy *copy)
         copy->strip_cells = INT64_MAX;
 }
 
-void ash_host_copy_start(ash_copy_threads *copy_threads, ash_host_copy *copy,
-                         const ash_host_region *to, const ash_host_region *from)
+static void plan_copy(ash_host_copy *copy, const ash_host_region *to, const ash_host_region *from)
 {
     int order[ASHLAR_MAX_RANK];
     copy->to = *to;
@@ -359,6 +358,20 @@ void ash_host_copy_start(ash_copy_threads *copy_threads, ash_host_copy *copy,
     if (!to->shard && !from->shard)
         join_rows(&copy->to, &copy->from);
     plan_traversal(copy);
+}
+
+void ash_host_copy_here(const ash_host_region *to, const ash_host_region *from)
+{
+    ash_host_copy copy;
+    plan_copy(&copy, to, from);
+    copy.cut = (ash_cut){copy.to.view.shape, copy.to.view.shape, 1};
+    copy_piece(&copy.task, 0);
+}
+
+void ash_host_copy_start(ash_copy_threads *copy_threads, ash_host_copy *copy,
+                         const ash_host_region *to, const ash_host_region *from)
+{
+    plan_copy(copy, to, from);
     uint64_t piece_bytes =
         ash_host_region_bytes(to) / (PIECES_PER_THREAD * (uint64_t)copy_threads->size);
     copy->cut = ash_cut_blocks(&copy->to.view.shape, copy->block,

@@ -25,6 +25,9 @@ void ash_host_copy_start(ash_copy_threads *copy_threads, ash_host_copy *copy,
 ashlar_status ash_host_copy_now(ashlar_context *context, const ash_host_region *to,
                                 const ash_host_region *from);
 
+/* The same, on this thread alone. */
+void ash_host_copy_here(const ash_host_region *to, const ash_host_region *from);
+
 /* Copies `count` cells along the last axis from `first` on, on this thread. */
 void ash_host_copy_row(const ash_host_region *to, const ash_host_region *from, const int64_t *first,
                        int64_t count);

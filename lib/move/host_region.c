@@ -2,7 +2,10 @@
 #include "lib/move/host_region.h"
 
 #include "lib/base/box.h"
+#include "lib/base/number.h"
+#include "lib/base/params.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 ash_host_region ash_host_region_constant(const ashlar_type *type, const ashlar_shape *shape,
@@ -196,4 +199,63 @@ void ash_host_region_permute(ash_host_region *region, const int *order)
     permute(&region->view, order);
     for (int axis = 0; axis < region->view.shape.rank; axis++)
         region->pitch_bytes[axis] = before.pitch_bytes[order[axis]];
+}
+
+static ashlar_status refuse_reach(int axis, int64_t pitch_bytes)
+{
+    return ASH_FAIL(ASHLAR_ERROR_ARGUMENT,
+                    "a pitch of %" PRId64 " bytes along axis %d reaches past all memory",
+                    pitch_bytes, axis);
+}
+
+/* Cells that overlap in host memory are most likely a pitch in elements, not in bytes. */
+static ashlar_status check_pitches(const ash_host_region *region)
+{
+    int order[ASHLAR_MAX_RANK];
+    ash_host_region_order(region, order);
+    int64_t reach_bytes = (int64_t)region->type->size_bytes;
+    for (int i = region->view.shape.rank - 1; i >= 0; i--) {
+        int axis = order[i];
+        int64_t steps = region->view.shape.extent[axis] - 1;
+        int64_t pitch_bytes = region->pitch_bytes[axis];
+        if (steps > 0 && llabs(pitch_bytes) < reach_bytes)
+            return ASH_FAIL(ASHLAR_ERROR_ARGUMENT,
+                            "the pitch along axis %d is %" PRId64 " bytes, so cells overlap: "
+                            "what lies within one step takes %" PRId64,
+                            axis, pitch_bytes, reach_bytes);
+        reach_bytes += steps * llabs(pitch_bytes);
+    }
+    return ASHLAR_OK;
+}
+
+static ashlar_status read_pitches(ash_host_region *region, const int64_t *given)
+{
+    uint64_t packed_bytes = region->type->size_bytes;
+    for (int axis = region->view.shape.rank - 1; axis >= 0; axis--) {
+        int64_t pitch_bytes = given[axis] ? given[axis] : (int64_t)packed_bytes;
+        uint64_t length = pitch_bytes < 0 ? -(uint64_t)pitch_bytes : (uint64_t)pitch_bytes;
+        if (!ash_multiply(length, (uint64_t)region->view.shape.extent[axis], &packed_bytes) ||
+            packed_bytes > PTRDIFF_MAX)
+            return refuse_reach(axis, pitch_bytes);
+        region->pitch_bytes[axis] = pitch_bytes;
+    }
+    return check_pitches(region);
+}
+
+ashlar_status ash_host_region_of_caller(const ashlar_type *type, const void *host,
+                                        const ashlar_transfer_params *params, ash_view *view,
+                                        ash_host_region *region)
+{
+    ashlar_transfer_params ours;
+    ASH_TRY(ASH_READ_PARAMS(&ours, params));
+    if (ours.box) {
+        ASH_TRY(ash_box_check(ours.box, &view->shape));
+        *view = ash_view_crop(view, ours.box);
+    }
+    *region = ash_host_region_constant(type, &view->shape, host);
+    if (!ash_host_region_bytes(region))
+        return ASHLAR_OK;
+    if (!host)
+        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "a transfer's host pointer is NULL");
+    return read_pitches(region, ours.pitch_bytes);
 }

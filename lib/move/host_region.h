@@ -4,6 +4,8 @@
 
 #include "lib/array/array.h"
 
+#include <ashlar/move.h>
+
 typedef struct ash_host_region {
     const ashlar_type *type;
     ash_view view;          /* without a shard, only its shape counts */
@@ -21,6 +23,11 @@ ash_host_region ash_host_region_packed(const ashlar_type *type, const ashlar_sha
 /* One element that stands for every cell. */
 ash_host_region ash_host_region_constant(const ashlar_type *type, const ashlar_shape *shape,
                                          const void *value);
+
+/* Checks a caller's transfer, and crops the view to its box. */
+ashlar_status ash_host_region_of_caller(const ashlar_type *type, const void *host,
+                                        const ashlar_transfer_params *params, ash_view *view,
+                                        ash_host_region *region);
 
 /* A place with cells. A detached shard needs no `segments`. */
 ash_host_region ash_host_region_in_layout(const ash_place *place, char *const *segments);

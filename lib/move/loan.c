@@ -205,6 +205,9 @@ ashlar_status ash_loan_begin(ashlar_array *array, const ash_borrower *borrower,
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "%d is no ashlar_access", (int)access);
     ASH_TRY(ash_part_check_held(&array->part));
     ash_store *store = array->part.store;
+    if (store->backing)
+        return ASH_FAIL(ASHLAR_ERROR_UNSUPPORTED,
+                        "the cells of '%s' are in a store, not in memory; copy them", store->name);
     loan_job *loan = NULL;
     ASH_TRY(create_job(async, &loan));
     if (atomic_exchange(&store->resource.mapped, true)) {

@@ -3,6 +3,7 @@
 
 #include "lib/base/box.h"
 #include "lib/base/number.h"
+#include "lib/move/grain.h"
 #include "lib/spread/grid_search.h"
 #include "lib/spread/window.h"
 
@@ -116,15 +117,16 @@ typedef struct fitting {
     uint64_t available_bytes;
     int threads;
     uint64_t most_tile_bytes;
+    int64_t unit[ASHLAR_MAX_RANK]; /* the search counts in so many cells; 0 is 1 */
 } fitting;
 
 static ash_tiling tiling_of(const fitting *room, const int64_t *edge)
 {
     ash_tiling tiling = {.tiles = 1};
     for (int axis = 0; axis < room->task->rank; axis++) {
-        tiling.edge[axis] = edge[axis];
-        tiling.tiles *=
-            (uint64_t)ash_ceil_divide(ASH_MAX(room->share->box.extent[axis], 1), edge[axis]);
+        int64_t extent = ASH_MAX(room->share->box.extent[axis], 1);
+        tiling.edge[axis] = ASH_MIN(edge[axis] * ASH_MAX(room->unit[axis], 1), extent);
+        tiling.tiles *= (uint64_t)ash_ceil_divide(extent, tiling.edge[axis]);
     }
     tiling.threads = (int)ASH_MIN((uint64_t)room->threads, tiling.tiles);
     return tiling;
@@ -143,6 +145,10 @@ static bool fits(const int64_t *edge, const void *user)
 static double effort_of(const ash_binding *binding, const ashlar_box *box, double bytes)
 {
     const ash_part *part = &binding->part;
+    if (part->store->backing) {
+        ash_grain grain = ash_grain_of(part->store, &part->view);
+        return bytes + ash_grain_cost(&grain, box->extent);
+    }
     uint8_t order[ASHLAR_MAX_RANK];
     ash_view_order(&part->view, part->store->layout->plan.order, order);
     uint64_t row_cells = 1;
@@ -229,7 +235,8 @@ static ash_grid_problem problem_of(const fitting *room)
     const ash_task *task = room->task;
     ash_grid_problem problem = {task->rank, .fits = fits, .cost = cost, .user = room};
     for (int axis = 0; axis < task->rank; axis++)
-        problem.extent[axis] = ASH_MAX(room->share->box.extent[axis], 1);
+        problem.extent[axis] = ash_ceil_divide(ASH_MAX(room->share->box.extent[axis], 1),
+                                               ASH_MAX(room->unit[axis], 1));
     if (task->indivisible || !ash_cell_count(task->rank, room->share->box.extent))
         return problem;
     const ash_part *anchor = &task->bindings[task->anchor].part;
@@ -268,6 +275,28 @@ static bool choose(fitting *room, ash_grid_problem *problem, ash_tiling *tiling)
     if (overlapped >= least * OVERLAP_COST)
         *tiling = alone;
     return least < INFINITY || overlapped < INFINITY;
+}
+
+/* The same in whole chunks: those of a store that is written, else of one that is read. */
+static bool choose_chunks(fitting room, ash_tiling *tiling)
+{
+    const ash_binding *lead = NULL;
+    for (int i = 0; i < room.task->binding_count; i++) {
+        const ash_binding *binding = &room.task->bindings[i];
+        if (ash_grain_of(binding->part.store, &binding->part.view).chunk &&
+            (!lead || (lead->access == ASHLAR_READ && binding->access != ASHLAR_READ)))
+            lead = binding;
+    }
+    if (!lead)
+        return false;
+    ash_grain grain = ash_grain_of(lead->part.store, &lead->part.view);
+    for (int axis = 0; axis < lead->part.view.shape.rank; axis++) {
+        const ashlar_reach_axis *rule = &lead->axes[axis];
+        if (rule->follows != ASHLAR_WHOLE_AXIS && rule->scale == rule->divisor)
+            room.unit[rule->follows] = ash_grain_edge(&grain, axis);
+    }
+    ash_grid_problem problem = problem_of(&room);
+    return problem.axis_count && choose(&room, &problem, tiling);
 }
 
 static ashlar_status explain(const ash_tiling *least, const ash_task *task, const ash_share *share,
@@ -310,7 +339,7 @@ ashlar_status ash_tiling_fit(const ash_task *task, const ash_share *share, uint6
     if (bytes <= available_bytes && (!problem.axis_count || !detached || bytes <= GOOD_TILE_BYTES))
         return ASHLAR_OK;
     ash_tiling whole = *tiling;
-    if (!problem.axis_count || !choose(&room, &problem, tiling))
+    if (!problem.axis_count || (!choose_chunks(room, tiling) && !choose(&room, &problem, tiling)))
         return explain(tiling, task, share, available_bytes);
     tiling->excess = traffic_of(tiling, &room).bytes / ASH_MAX(traffic_of(&whole, &room).bytes, 1);
     return ASHLAR_OK;

@@ -93,9 +93,9 @@ static ashlar_status make(making *work, const ashlar_array_params *given, ashlar
     ashlar_array_params *params = &work->params;
     ASH_NEED(array);
     ASH_TRY(ASH_READ_PARAMS(params, given));
-    if (params->host || params->cl_buffer)
+    if (params->host || params->cl_buffer || params->store)
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT,
-                        "an array over ranks cannot wrap the caller's memory");
+                        "an array over ranks cannot wrap the caller's memory or a store");
     ASH_TRY(ashlar_layout_create(
         ASHLAR_PARAMS(ashlar_layout_params, .registry = team->context->registry,
                       .spec = params->layout, .type = params->type, .shape = params->shape,

@@ -70,13 +70,12 @@ static ashlar_status move_pieces(placing *place, ashlar_array *array, const char
     return ash_team_conclude(team, &error);
 }
 
-static ashlar_status read_params(const char *path, const ashlar_file_params *params, bool *raw)
+static ashlar_status read_params(const char *path, const ashlar_file_params *params,
+                                 ashlar_file_params *ours)
 {
     ASH_NEED(path);
-    ashlar_file_params ours;
-    ASH_TRY(ASH_READ_PARAMS(&ours, params));
-    *raw = ours.raw;
-    if (ours.map)
+    ASH_TRY(ASH_READ_PARAMS(ours, params));
+    if (ours->map)
         return ASH_FAIL(ASHLAR_ERROR_UNSUPPORTED, "a team cannot map a file");
     return ASHLAR_OK;
 }
@@ -84,9 +83,9 @@ static ashlar_status read_params(const char *path, const ashlar_file_params *par
 static ashlar_status open_input(ash_input_file *input, const char *path,
                                 const ashlar_array_params *wanted, const ashlar_file_params *params)
 {
-    bool raw = false;
-    ASH_TRY(read_params(path, params, &raw));
-    return ash_name_file(ash_input_file_open(input, path, wanted, raw, false), path);
+    ashlar_file_params ours;
+    ASH_TRY(read_params(path, params, &ours));
+    return ash_name_file(ash_input_file_open(input, path, wanted, &ours, false), path);
 }
 
 static ashlar_status read_input(ash_team *team, const ash_input_file *input, const char *path,
@@ -172,16 +171,18 @@ static ashlar_status write_draft(ash_team *team, ash_draft *draft, ashlar_array 
 ashlar_status ash_team_save(ash_team *team, ashlar_array *array, const char *path,
                             const ashlar_file_params *params)
 {
-    bool raw = false;
+    ashlar_file_params ours = {0};
     ashlar_status status = ash_team_check(team, array);
     if (status == ASHLAR_OK)
-        status = read_params(path, params, &raw);
+        status = read_params(path, params, &ours);
+    if (status == ASHLAR_OK)
+        status = ash_file_check_writing(&ours);
     if (status != ASHLAR_OK)
         return ash_team_agree(team, status);
     ASH_TRY(ash_team_agree_on(team, status, "a save to %.800s (%016" PRIx64 ")", path,
-                              ash_team_digest(raw, &array->part)));
+                              ash_team_digest(ours.raw, &array->part)));
     ash_draft draft = {.descriptor = -1};
-    status = write_draft(team, &draft, array, path, raw);
+    status = write_draft(team, &draft, array, path, ours.raw);
     ash_draft_close(&draft);
     return ash_name_file(status, path);
 }
