@@ -19,6 +19,11 @@ typedef struct ashlar_split {
     const double *weights; /**< Each device's share; equal by default. */
     bool measure;          /**< Takes the shares from the devices' measured memory speed. */
     int64_t halo;          /**< Room for this many cells of halo. Launches add what they need. */
+    /**
+     * Instead of devices, parts and weights: the devices and cuts of this array or view, which has
+     * as many axes. Where the new array is longer, its last pieces are.
+     */
+    ashlar_array *like;
 } ashlar_split;
 
 /** How to make an array. */

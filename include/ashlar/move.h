@@ -37,6 +37,19 @@ ASHLAR_API ashlar_status ashlar_download(ashlar_array *array, void *host,
                                          const ashlar_async *async);
 
 /**
+ * Writes @p count elements to the cells whose coordinates follow one another in @p points, which
+ * is read during the call. Only they travel. A cell that is listed again keeps its last value.
+ */
+ASHLAR_API ashlar_status ashlar_upload_points(ashlar_array *array, const void *host,
+                                              const int64_t *points, size_t count,
+                                              const ashlar_async *async);
+
+/** Reads the cells of such a list into @p count elements, in the list's order. */
+ASHLAR_API ashlar_status ashlar_download_points(ashlar_array *array, void *host,
+                                                const int64_t *points, size_t count,
+                                                const ashlar_async *async);
+
+/**
  * Copies between arrays of one type, shape and context, which may share cells. This is also how
  * to convert an array to another layout, pool or split.
  */

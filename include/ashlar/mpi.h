@@ -39,7 +39,8 @@ ASHLAR_API ashlar_status ashlar_mpi_agree(ashlar_mpi *team, ashlar_status status
  * Makes an array of which each rank owns a box. Ranks fill a grid in row-major order, as in MPI's
  * Cartesian topology. The grid is the `parts` of `params->split`, else that of a Cartesian
  * communicator of the array's rank, else the one that leaves a rank least to store. A split's
- * `weights` are one for each rank, and its `halo` is at least 1; it names no devices.
+ * `weights` are one for each rank, and its `halo` is at least 1; it names no devices. With `like`,
+ * each rank owns the box that matches its own of that array.
  */
 ASHLAR_API ashlar_status ashlar_mpi_array_create(ashlar_mpi *team,
                                                  const ashlar_array_params *params,

@@ -1,6 +1,7 @@
 /* Splitting: which box of an array each device gets. */
 #include "lib/array/split.h"
 
+#include "lib/array/array.h"
 #include "lib/base/box.h"
 #include "lib/base/number.h"
 #include "lib/base/params.h"
@@ -102,11 +103,85 @@ static ashlar_status read_devices(ashlar_context *context, const ashlar_split *s
     return ASHLAR_OK;
 }
 
+ashlar_status ash_split_check_like(const ashlar_split *split, const ashlar_context *context,
+                                   int rank, bool over_ranks)
+{
+    const ash_part *like = &split->like->part;
+    bool parts = false;
+    for (int axis = 0; axis < ASHLAR_MAX_RANK; axis++)
+        parts |= split->parts[axis] != 0;
+    if (parts || split->devices || split->device_count || split->weights || split->measure ||
+        split->halo < 0)
+        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT,
+                        "a split with `like` takes nothing else but a halo of 0 or more");
+    if (like->store->context != context)
+        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "a split's `like` belongs to another context");
+    if (like->view.shape.rank != rank || !ash_cell_count(rank, like->view.shape.extent))
+        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT,
+                        "a split's `like` has the shape %s; it needs cells, and %d axes",
+                        ash_format(like->view.shape.rank, like->view.shape.extent, "x").text, rank);
+    if ((like->store->peers != NULL) != over_ranks)
+        return ASH_FAIL(
+            ASHLAR_ERROR_ARGUMENT,
+            "an array and its split's `like` must both be spread over ranks, or neither");
+    return ASHLAR_OK;
+}
+
+ashlar_box ash_split_piece_like(const ashlar_shape *shape, const ash_view *like,
+                                const ashlar_box *owned)
+{
+    ashlar_box box;
+    if (!ash_view_clip(like, owned, &box))
+        return (ashlar_box){0};
+    for (int axis = 0; axis < shape->rank; axis++) {
+        int64_t extent = shape->extent[axis];
+        int64_t end = ash_box_end(&box, axis);
+        ash_box_set(&box, axis, ASH_MIN(box.origin[axis], extent),
+                    end == like->shape.extent[axis] ? extent : ASH_MIN(end, extent));
+    }
+    return box;
+}
+
+/* Returns whether the shard has cells. */
+static bool plan_shard(const ashlar_layout_plan *plan, ash_device *device, ashlar_box owned,
+                       int64_t halo, ash_shard *shard)
+{
+    const ashlar_shape *shape = &plan->shape;
+    if (!ash_cell_count(shape->rank, owned.extent))
+        return false;
+    ashlar_box wanted = owned;
+    for (int axis = 0; axis < shape->rank; axis++) {
+        int64_t cells = ASH_MIN(halo, shape->extent[axis]);
+        ash_box_set(&wanted, axis, ASH_MAX(owned.origin[axis] - cells, 0),
+                    ASH_MIN(ash_box_end(&owned, axis) + cells, shape->extent[axis]));
+    }
+    *shard = (ash_shard){.device = device, .owned = owned, .stored = owned};
+    shard->stored = ash_shard_widen(shard, plan, &wanted);
+    return true;
+}
+
+static ashlar_status plan_like(const ashlar_context *context, const ashlar_layout_plan *plan,
+                               const ashlar_split *split, ash_shard *shards, int *count)
+{
+    ASH_TRY(ash_split_check_like(split, context, plan->shape.rank, false));
+    const ash_part *like = &split->like->part;
+    for (int i = 0; i < like->store->shard_count; i++) {
+        const ash_shard *model = &like->store->shards[i];
+        *count += plan_shard(plan, model->device,
+                             ash_split_piece_like(&plan->shape, &like->view, &model->owned),
+                             split->halo, &shards[*count]);
+    }
+    return ASHLAR_OK;
+}
+
 ashlar_status ash_split_plan(ashlar_context *context, const ashlar_layout_plan *plan,
                              const ashlar_split *given, ash_shard *shards, int *count)
 {
     ashlar_split split;
     ASH_TRY(ASH_READ_PARAMS(&split, given));
+    *count = 0;
+    if (split.like)
+        return plan_like(context, plan, &split, shards, count);
     if (!split.devices && !split.device_count)
         split.device_count = context->device_count;
     if (split.device_count < 1 || split.device_count > ASHLAR_MAX_DEVICES)
@@ -116,20 +191,8 @@ ashlar_status ash_split_plan(ashlar_context *context, const ashlar_layout_plan *
     double weights[ASHLAR_MAX_DEVICES];
     ASH_TRY(ash_split_check(plan, &split, "devices"));
     ASH_TRY(read_devices(context, &split, devices, weights));
-    *count = 0;
-    for (int i = 0; i < split.device_count; i++) {
-        ashlar_box owned = ash_split_piece(plan, split.parts, weights, i);
-        if (!ash_cell_count(plan->shape.rank, owned.extent))
-            continue;
-        ashlar_box wanted = owned;
-        for (int axis = 0; axis < plan->shape.rank; axis++) {
-            int64_t halo = ASH_MIN(split.halo, plan->shape.extent[axis]);
-            ash_box_set(&wanted, axis, ASH_MAX(owned.origin[axis] - halo, 0),
-                        ASH_MIN(ash_box_end(&owned, axis) + halo, plan->shape.extent[axis]));
-        }
-        ash_shard *shard = &shards[(*count)++];
-        *shard = (ash_shard){.device = devices[i], .owned = owned, .stored = owned};
-        shard->stored = ash_shard_widen(shard, plan, &wanted);
-    }
+    for (int i = 0; i < split.device_count; i++)
+        *count += plan_shard(plan, devices[i], ash_split_piece(plan, split.parts, weights, i),
+                             split.halo, &shards[*count]);
     return ASHLAR_OK;
 }

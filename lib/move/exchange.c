@@ -4,12 +4,13 @@
 #include "lib/base/box.h"
 #include "lib/base/number.h"
 #include "lib/move/copy.h"
+#include "lib/move/peer_copy.h"
 #include "lib/move/pipeline.h"
 #include "lib/move/staging.h"
 
 #include <stdlib.h>
 
-/* The host memory that an exchange holds. Parcels beyond it are copied in the second half. */
+/* The memory that an exchange holds. Parcels beyond it are copied in the second half. */
 #define MAX_HELD_BYTES ((uint64_t)48 << 20)
 
 /* The cells that one shard gives to one place. */
@@ -19,6 +20,7 @@ typedef struct parcel {
     char *host; /* NULL unless they wait on the host between the halves */
     ash_mark *mark;
     STAILQ_ENTRY(parcel) link;
+    ash_peer_copy direct;
 } parcel;
 
 struct ash_exchange {
@@ -85,21 +87,13 @@ static ashlar_status send_staged(ash_run *run, ash_direction direction, const as
     return status;
 }
 
-static ashlar_status start_download(ash_run *run, parcel *cells)
+static ashlar_status start_download(ash_run *run, parcel *cells, bool packed)
 {
-    int order[ASHLAR_MAX_RANK];
-    ash_place stored = cells->from;
-    ash_place_order(&stored, order);
-    ash_place_permute(&stored, order);
-    if (!(cells->host = malloc((size_t)bytes_of(&stored))))
+    if (!(cells->host = malloc((size_t)bytes_of(&cells->from))))
         return ASH_FAIL_MEMORY();
-    uint64_t first = 0;
-    if (ash_place_is_packed(&stored, &first)) {
-        cells->from = stored;
-        ash_place_permute(&cells->to, order);
-        return ash_send_packed(run, lane_of(&stored, ASH_DOWN), ASH_DOWN, &stored, NULL,
+    if (packed)
+        return ash_send_packed(run, lane_of(&cells->from, ASH_DOWN), ASH_DOWN, &cells->from, NULL,
                                cells->host, &cells->mark);
-    }
     bool sent = false;
     ASH_TRY(send_staged(run, ASH_DOWN, &cells->from, cells->host, &cells->mark, &sent));
     if (!sent) {
@@ -107,6 +101,23 @@ static ashlar_status start_download(ash_run *run, parcel *cells)
         cells->host = NULL;
     }
     return ASHLAR_OK;
+}
+
+/* A packed source gives the order of the axes, so that it needs no kernel. */
+static ashlar_status start_parcel(ash_run *run, parcel *cells)
+{
+    int order[ASHLAR_MAX_RANK];
+    ash_place stored = cells->from;
+    ash_place_order(&stored, order);
+    ash_place_permute(&stored, order);
+    bool packed = ash_place_is_packed(&stored, &(uint64_t){0});
+    if (packed) {
+        cells->from = stored;
+        ash_place_permute(&cells->to, order);
+    }
+    if (stored.shard->device->info.cl_context == cells->to.shard->device->info.cl_context)
+        return ash_peer_copy_start(run, &cells->from, &cells->direct);
+    return start_download(run, cells, packed);
 }
 
 ashlar_status ash_exchange_start(ash_run *run, ash_exchange *exchange)
@@ -118,7 +129,7 @@ ashlar_status ash_exchange_start(ash_run *run, ash_exchange *exchange)
             held_bytes + bytes_of(&cells->from) > MAX_HELD_BYTES)
             continue;
         held_bytes += bytes_of(&cells->from);
-        ASH_TRY(start_download(run, cells));
+        ASH_TRY(start_parcel(run, cells));
     }
     return ASHLAR_OK;
 }
@@ -141,6 +152,12 @@ static ashlar_status deliver(ash_run *run, parcel *cells)
     const ash_shard *source = cells->from.shard;
     char *host = cells->host;
     uint64_t first = 0;
+    bool done = false;
+    if (cells->direct.packed)
+        ASH_TRY(ash_peer_copy_finish(run, &cells->direct, lane_of(&cells->to, ASH_UP), &cells->to,
+                                     &done));
+    if (done)
+        return ASHLAR_OK;
     if (source->ghost && ash_place_is_packed(&cells->from, &first))
         host = source->segments[0]->host + first * source->element_bytes;
     if (!host)
@@ -166,6 +183,7 @@ void ash_exchange_release(ash_exchange *exchange)
         if (cells->mark)
             clWaitForEvents(1, &cells->mark->event);
         ash_mark_release(cells->mark);
+        ash_peer_copy_release(&cells->direct);
         free(cells->host);
         free(cells);
     }

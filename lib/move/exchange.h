@@ -13,8 +13,8 @@ ashlar_status ash_exchange_add(ash_exchange **exchange, const ash_place *to, con
 /* Packs on the main lanes and starts the downloads, without waiting. NULL is allowed. */
 ashlar_status ash_exchange_start(ash_run *run, ash_exchange *exchange);
 
-/* Waits for the downloads, uploads, and enqueues the unpacking on the main lanes. NULL is
- * allowed. */
+/* Waits for the downloads, uploads, and enqueues the unpacking on the main lanes. Between devices
+ * of one cl_context there is neither transfer, and no wait. NULL is allowed. */
 ashlar_status ash_exchange_finish(ash_run *run, ash_exchange *exchange);
 
 /* Starts one half for a single place, from or to row-major host memory. `*mark` starts as NULL,

@@ -61,6 +61,8 @@ static ashlar_status read_split(making *work)
     const ashlar_layout_plan *plan = &work->layout->plan;
     ashlar_split *split = &work->split;
     ASH_TRY(ASH_READ_PARAMS(split, work->params.split));
+    if (split->like)
+        return ash_split_check_like(split, team->context, plan->shape.rank, true);
     if (split->devices || split->device_count || split->measure)
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT,
                         "a split over ranks takes `parts`, `weights` and `halo`, and no devices");
@@ -105,9 +107,12 @@ static ashlar_status make(making *work, const ashlar_array_params *given, ashlar
     size_t piece_bytes = (size_t)team->size * sizeof(ashlar_box);
     if (!(work->peers = malloc(sizeof *work->peers + piece_bytes)))
         return ASH_FAIL_MEMORY();
+    const ash_part *like = work->split.like ? &work->split.like->part : NULL;
     for (int rank = 0; rank < team->size; rank++)
-        work->peers->pieces[rank] =
-            ash_split_piece(&work->layout->plan, work->split.parts, work->split.weights, rank);
+        work->peers->pieces[rank] = like ? ash_split_piece_like(&params->shape, &like->view,
+                                                                &like->store->peers->pieces[rank])
+                                         : ash_split_piece(&work->layout->plan, work->split.parts,
+                                                           work->split.weights, rank);
     work->peers->serial = team->arrays_made;
     work->peers->own = work->peers->pieces[team->rank];
     work->digest = ash_digest(params->type->digest, work->peers->pieces, piece_bytes);

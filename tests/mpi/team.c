@@ -255,6 +255,22 @@ START_TEST(a_call_of_one_rank_refuses_the_cells_of_others)
             ASHLAR_ERROR_ARGUMENT, words);
 }
 
+START_TEST(a_longer_array_is_cut_like_another_and_takes_its_own_points)
+{
+    ashlar_array *model =
+        filled(NULL, ASHLAR_PARAMS(ashlar_split, .parts = {4}, .weights = (double[]){3, 1, 1, 2}));
+    ashlar_array *faces = ranks_array("u32", (ashlar_shape){2, {ROWS + 1, COLUMNS}}, NULL,
+                                      ASHLAR_PARAMS(ashlar_split, .like = model));
+    ashlar_box wanted = owned(model, own_rank), found = owned(faces, own_rank);
+    wanted.extent[0] += own_rank == rank_count - 1;
+    EVERYWHERE(memcmp(&wanted, &found, sizeof found) == 0);
+    uint32_t value = 0;
+    OK(ashlar_download_points(model, &value, found.origin, 1, NULL));
+    EVERYWHERE(value == input[found.origin[0]][0]);
+    REFUSED(ashlar_download_points(model, &value, (int64_t[]){own_rank ? 0 : ROWS - 1, 0}, 1, NULL),
+            ASHLAR_ERROR_ARGUMENT, "outside this rank's cells");
+}
+
 START_TEST(ranks_that_differ_all_fail)
 {
     ashlar_array *array = NULL;
@@ -329,6 +345,7 @@ Suite *test_suite(void)
 
     tests = test_case(suite, "failures");
     tcase_add_test(tests, a_call_of_one_rank_refuses_the_cells_of_others);
+    tcase_add_test(tests, a_longer_array_is_cut_like_another_and_takes_its_own_points);
     tcase_add_test(tests, ranks_that_differ_all_fail);
     tcase_add_test(tests, one_ranks_lack_of_memory_is_that_of_all);
     tcase_add_test(tests, one_ranks_build_log_reaches_all);
