@@ -54,6 +54,8 @@ typedef struct ashlar_arg {
     const void *value;         /**< The value, or an array's boundary constant. */
     size_t local_bytes;        /**< The size of a `local` parameter. */
     struct _cl_mem *cl_buffer; /**< The caller's own buffer or image, which is not tracked. */
+    /** Compiles a number or vector in, so that loops over it unroll. Each value is a build. */
+    bool compiled;
 } ashlar_arg;
 
 /** Initialises an ashlar_arg for an array, in C. More members may follow the array. */

@@ -3,54 +3,46 @@
 
 #include "lib/base/box.h"
 #include "lib/base/number.h"
+#include "lib/codegen/storage.h"
 
-ash_form ash_form_for(const ashlar_type *type, const ashlar_layout *layout, const ash_view *view,
-                      ashlar_access access)
+ash_storage ash_storage_of(const ashlar_type *type, const ashlar_layout *layout,
+                           const ash_view *view, const ash_storage_needs *needs)
 {
-    ash_form form = {.type_digest = type->digest,
-                     .layout_digest = layout->digest,
-                     .segments = 1,
-                     .rank = (uint8_t)view->shape.rank,
-                     .access = (uint8_t)access,
-                     .wide_index = layout->plan.cells > UINT32_MAX,
-                     .restricted = true};
+    bool whole_words = needs->raw && !layout->field_group;
+    ash_storage storage = {.type_digest = whole_words ? type->size_bytes : type->digest,
+                           .layout_digest = layout->digest,
+                           .cyclic = needs->cyclic,
+                           .segments = 1,
+                           .rank = (uint8_t)view->shape.rank,
+                           .shifted = needs->shifted || needs->cyclic,
+                           .wide_coordinates = needs->wide_coordinates,
+                           .raw = needs->raw};
+    uint64_t largest = layout->plan.cells;
     for (int base = 0; base < view->base_rank; base++) {
-        form.source[base] = -1;
-        form.shifted |= view->start[base] != 0;
-        form.wide_index |= layout->plan.shape.extent[base] > UINT32_MAX; /* if it is sparse */
+        storage.source[base] = -1;
+        storage.shifted |= view->start[base] != 0;
+        largest = ASH_MAX(largest, (uint64_t)layout->plan.shape.extent[base]); /* if it is sparse */
     }
     for (int axis = 0; axis < view->shape.rank; axis++) {
-        form.source[view->axis[axis]] = (int8_t)axis;
-        form.stepped |= (uint16_t)((view->step[axis] != 1) << view->axis[axis]);
-        form.wide_coordinates |= view->shape.extent[axis] >= ASH_WIDE_EXTENT;
+        storage.source[view->axis[axis]] = (int8_t)axis;
+        storage.stepped |= (uint16_t)((view->step[axis] != 1) << view->axis[axis]);
+        storage.wide_coordinates |= view->shape.extent[axis] >= ASH_WIDE_EXTENT;
         /* A shard that holds only the start of the view is compiled like the others. */
-        form.shifted |= view->shape.extent[axis] > layout->plan.shape.extent[view->axis[axis]];
+        storage.shifted |= view->shape.extent[axis] > layout->plan.shape.extent[view->axis[axis]];
     }
-    return form;
+    storage.wide_index = needs->wide_index || largest > UINT32_MAX;
+    storage.wide_sizes = storage.wide_coordinates || (storage.wide_index && largest > INT32_MAX);
+    return storage;
 }
 
-void ash_operand_init(ash_operand *operand, const ash_place *place, ashlar_access access, bool raw)
+/* Gives the first of the segments that a box needs, and returns false if the layout cannot tell. */
+static bool find_segments(const ash_place *place, const ashlar_box *box, int *first, int *count)
 {
     const ash_shard *shard = place->shard;
-    ash_form *form = &operand->form;
-    operand->place = *place;
-    operand->first_segment = 0;
-    *form = ash_form_for(place->store->type, shard->layout, &place->view, access);
-    form->segments = (uint16_t)shard->segment_count;
-    /* On a CPU, wide indexes cost nothing, and narrow ones, which may wrap, do not vectorise. */
-    form->wide_index |= shard->device->quirks.loops_cells && shard->device->address_bits > 32;
-    form->raw = raw;
-    if (raw && !shard->layout->field_group)
-        form->type_digest = shard->element_bytes;
-}
-
-void ash_operand_narrow(ash_operand *operand, const ashlar_box *box)
-{
-    const ash_shard *shard = operand->place.shard;
     const ashlar_layout_plan *plan = &shard->layout->plan;
     if (shard->segment_count == 1 || !(plan->traits & ASHLAR_LAYOUT_ORDERED))
-        return;
-    ashlar_box bounds = ash_view_bounds(&operand->place.view, box);
+        return false;
+    ashlar_box bounds = ash_view_bounds(&place->view, box);
     int64_t last[ASHLAR_MAX_RANK];
     for (int axis = 0; axis < plan->shape.rank; axis++) {
         if (bounds.origin[axis] < 0 || ash_box_end(&bounds, axis) > plan->shape.extent[axis])
@@ -61,16 +53,37 @@ void ash_operand_narrow(ash_operand *operand, const ashlar_box *box)
     first_segment >>= shard->segment_shift;
     uint64_t last_segment = ashlar_layout_index(shard->layout, last) >> shard->segment_shift;
     /* Each number of segments is a build of its own. */
-    int count = ASH_MIN(1 << ash_ceil_log2(last_segment - first_segment + 1), shard->segment_count);
-    operand->first_segment = ASH_MIN((int)first_segment, shard->segment_count - count);
-    operand->form.segments = (uint16_t)count;
-    operand->form.based = true;
+    *count = ASH_MIN(1 << ash_ceil_log2(last_segment - first_segment + 1), shard->segment_count);
+    *first = ASH_MIN((int)first_segment, shard->segment_count - *count);
+    return true;
+}
+
+void ash_operand_init(ash_operand *operand, const ash_place *place, ashlar_access access,
+                      const ash_storage_needs *needs)
+{
+    const ash_shard *shard = place->shard;
+    ash_storage_needs ours = *needs;
+    /* On a CPU, wide indexes cost nothing, and narrow ones, which may wrap, do not vectorise. */
+    ours.wide_index |=
+        !needs->any_device && shard->device->quirks.loops_cells && shard->device->address_bits > 32;
+    ash_storage storage = ash_storage_of(place->store->type, shard->layout, &place->view, &ours);
+    int first = 0;
+    int count = shard->segment_count;
+    storage.based = needs->touched && find_segments(place, needs->touched, &first, &count);
+    storage.segments = (uint16_t)count;
+    *operand =
+        (ash_operand){*place, {storage, {.access = (uint8_t)access, .exclusive = true}}, first};
+}
+
+ash_named_form ash_operand_named(const ash_operand *operand, const char *name)
+{
+    return (ash_named_form){name, &operand->form, operand->place.store->type,
+                            operand->place.shard->layout};
 }
 
 void ash_operand_emit(ashlar_text *text, const char *name, const ash_operand *operand)
 {
-    ash_emit_array(text, name, &operand->form, operand->place.store->type,
-                   operand->place.shard->layout);
+    ash_emit_array(text, (ash_named_form[]){ash_operand_named(operand, name)}, NULL);
 }
 
 void ash_operand_args(const ash_operand *operand, ash_args *args)
@@ -78,9 +91,10 @@ void ash_operand_args(const ash_operand *operand, ash_args *args)
     const ash_shard *shard = operand->place.shard;
     const ash_view *view = &operand->place.view;
     int first = operand->first_segment;
-    int last = first + operand->form.segments - 1;
+    int last = first + operand->form.storage.segments - 1;
     for (int segment = first; segment <= last; segment++)
-        ash_args_block(args, shard->segments[segment], operand->form.access != ASHLAR_READ);
+        ash_args_block(args, shard->segments[segment],
+                       operand->form.footprint.access != ASHLAR_READ);
     if (shard->table)
         ash_args_block(args, shard->table, false);
 
@@ -95,6 +109,6 @@ void ash_operand_args(const ash_operand *operand, ash_args *args)
                        .group = ash_shard_field_group(shard, first),
                        .last_group = ash_shard_field_group(shard, last)};
     ash_words words;
-    ash_pack_sizes(&words, &operand->form, shard->layout, &sizes);
+    ash_pack_sizes(&words, &operand->form.storage, shard->layout, &sizes);
     ash_args_value(args, &words.data, ash_words_bytes(&words));
 }

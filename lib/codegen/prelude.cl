@@ -5,3 +5,5 @@
 // PoCL would print a warning for each call with a vector wider than the processor's.
 #pragma clang diagnostic ignored "-Wunknown-warning-option"
 #pragma clang diagnostic ignored "-Wpsabi"
+// A loop that Ashlar asks to have unrolled may turn out not to be one that can.
+#pragma clang diagnostic ignored "-Wpass-failed"

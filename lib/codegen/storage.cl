@@ -6,7 +6,13 @@ typedef ulong $p_index_t;
 #else
 typedef $index $p_index_t;
 #endif
+#if $words
+typedef struct {
+    $stored w[$words];
+} $p_stored_t;
+#else
 typedef $stored $p_stored_t;
+#endif
 typedef struct {
     $word extent[$rank];
 #if $shifted
@@ -16,10 +22,10 @@ typedef struct {
     $word step[$storage_rank];
 #endif
 #if $value_count
-    $word value[$value_count];
+    u$word value[$value_count];
 #endif
 #if $parted
-    $word first_index, segment_shift, group, last_group;
+    u$word first_index, segment_shift, group, last_group;
 #endif
 } $p_sizes_t;
 #if $checked
@@ -28,13 +34,63 @@ typedef struct {
 } $p_limits_t;
 #endif
 
-#define $a_PARAM $parameters
-#define $a_PASS $arguments
+#define $a_PARAM $buffer_parameters \
+#if $table
+    , global const uint *restrict $p_table \
+#endif
+    , const $p_sizes_t $p_sizes \
+#if $constant
+    , const $value $p_constant \
+#endif
+#if $visit
+    , const ashlar_visit_t $p_visit \
+#endif
+#if $staged
+    , local $p_stored_t *restrict $p_tile \
+#endif
+#if $reports
+    , global ashlar_fault_t *$p_fault \
+#endif
+#if $checked
+    , const $p_limits_t $p_limits \
+#endif
+#if $drives
+    , const ashlar_walk_t $p_walk \
+#endif
+
+#define $p_ARGUMENTS $buffers \
+#if $table
+    , $p_table \
+#endif
+    , $p_sizes \
+#if $constant
+    , $p_constant \
+#endif
+#if $visit
+    , $p_visit \
+#endif
+#if $staged
+    , $p_tile \
+#endif
+#if $reports
+    , $p_fault \
+#endif
+#if $checked
+    , $p_limits \
+#endif
+#if $drives
+    , $p_walk \
+#endif
+
+#define $a_PASS $p_ARGUMENTS
 
 $function $p_index_t $p_place($a_PARAM, $storage_cell)
 {
     typedef $index index_t;
-$layout_inputs
+$layout_values
+#if $table
+    global const uint *table = $p_table;
+#endif
 $layout_code
 }
 #if $copies
@@ -42,16 +98,34 @@ $layout_code
 $function $p_index_t $p_place_near($a_PARAM, $storage_cell, $storage_offset)
 {
     typedef $index index_t;
-$layout_inputs
+$layout_values
+#if $table
+    global const uint *table = $p_table;
+#endif
 $near_code
 }
 #endif
-#if $cyclic
+#if $moved
 
-/* A halo that wraps holds the cells of the array's other end. */
-$function $coord $p_cycle($coord c, $coord extent)
+/* Along one of the storage's axes, the coordinate of a view's. */
+$function $index $p_along($a_PARAM, int axis, $coord c, $coord extent)
 {
-    return c < 0 ? c + extent : c >= extent ? c - extent : c;
+#if $cyclic
+    /* A halo that wraps holds the cells of the array's other end. */
+    if ($cyclic >> axis & 1) {
+        const $word place = c + $p_sizes.origin[axis];
+        return place < 0 ? place + extent : place >= extent ? place - extent : place;
+    }
+#endif
+    $index place = c;
+#if $stepped
+    place *= $stepped >> axis & 1 ? ($index)$p_sizes.step[axis] : 1;
+#endif
+#if $shifted
+    const $index origin = $p_sizes.origin[axis];
+    place += axis == $fastest ? origin$round_origin : origin;
+#endif
+    return place;
 }
 #endif
 #if $additive
@@ -61,31 +135,34 @@ $function $p_index_t $p_offset($a_PARAM, $cell)
 {
     return $p_place($a_PASS, $c) - $p_place($a_PASS, $zeros);
 }
-
-/* A bit for each coordinate that is one of the item's own. For its neighbours this folds. */
-$function uint $p_own($a_PARAM, $cell)
-{
-    uint own = 0;
-    own |= ashlar_within($p_inside, $i, c$i) << $i;
-    return own & $inside;
-}
-
-// An item's cells share one computed index, and the compiler sees which loads repeat.
-$function $p_index_t $p_locate_own($a_PARAM, $cell, uint own)
-{
-    const $coord d$i = own >> $i & 1 ? c$i - $p_inside.low[$i] : 0;
-    c$i = own >> $i & 1 ? $p_inside.low[$i] : c$i;
-    return $p_place($a_PASS, $in_storage) + $p_offset($a_PASS, $d);
-}
 #endif
 
-$function $p_index_t $p_locate($a_PARAM, $cell)
+/* A bit for each coordinate that the walk knows to be in bounds. For a neighbour this folds. */
+$function uint $p_inside($a_PARAM, $cell)
+{
+    uint inside = 0;
+#if $inside
+    inside |= ashlar_within($p_visit, $follows, c$i, $below, $above) << $i;
+    inside &= $inside;
+#endif
+    return inside;
+}
+
+$function $p_index_t $p_locate_inside($a_PARAM, $cell, uint inside)
 {
 #if $additive
-    return $p_locate_own($a_PASS, $c, $p_own($a_PASS, $c));
+    // An item's cells share one computed index, and the compiler sees which loads repeat.
+    const $coord d$i = inside >> $i & 1 ? ashlar_offset($p_visit, $follows, c$i) : 0;
+    c$i = inside >> $i & 1 ? $p_visit.corner[$follows] : c$i;
+    return $p_place($a_PASS, $in_storage) + $p_offset($a_PASS, $d);
 #else
     return $p_place($a_PASS, $in_storage);
 #endif
+}
+
+$function $p_index_t $p_locate($a_PARAM, $cell)
+{
+    return $p_locate_inside($a_PASS, $c, $p_inside($a_PASS, $c));
 }
 
 /* The segment that holds an index, and the index within it. */

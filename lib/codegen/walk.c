@@ -1,8 +1,14 @@
-/* a_FOREACH as OpenCL C: the terms of the walk_*.cl templates. */
+/* a_FOREACH as OpenCL C: the terms of the walks' templates. */
 #include "lib/codegen/walk.h"
 
-#include "lib/codegen/template.h"
+#include "lib/base/number.h"
 
+static const char visit_source[] = {
+#include "lib/codegen/visit.inc"
+};
+static const char foreach_source[] = {
+#include "lib/codegen/foreach.inc"
+};
 static const char items_source[] = {
 #include "lib/codegen/walk_items.inc"
 };
@@ -13,119 +19,111 @@ static const char loose_source[] = {
 #include "lib/codegen/walk_loose.inc"
 };
 
-int ash_span_words(const ash_walk_form *walk)
+static const struct walk_text {
+    const char *source;
+    const char *here; /* the visit of its innermost loop; NULL if the source is all of a_FOREACH */
+    int own_ids;      /* the fastest axes, whose groups are not folded into one id */
+} texts[] = {
+    [ASH_WALK_ITEMS] = {items_source, "ashlar_visit(ashlar_at, ashlar_row + ashlar_k)", 2},
+    [ASH_WALK_ROWS] = {rows_source, "ashlar_visit(ashlar_at, ashlar_pass, ashlar_k)", 0},
+    [ASH_WALK_LOOSE] = {loose_source},
+};
+
+size_t ash_visit_bytes(int rank, bool wide)
 {
-    return walk->loops ? 1 : 1 + walk->rank;
+    return (size_t)(2 + 2 * rank) * (wide ? sizeof(int64_t) : sizeof(int32_t));
 }
 
-static void add_common(ash_template *terms, bool wide)
+static void add_common(ash_template *terms, const ash_walk *walk)
 {
+    terms->rank = walk->rank;
     ash_template_set(terms, "function", ASH_DEVICE_FUNCTION);
-    ash_template_set(terms, "coord", wide ? "long" : "int");
-    ash_template_number(terms, "rank", terms->rank);
-    ash_template_list(terms, "c", "c#");
+    ash_template_set(terms, "coord", walk->wide ? "long" : "int");
+    ash_template_number(terms, "rank", walk->rank);
+    ash_template_flag(terms, "edges", walk->edges);
+    ash_template_list(terms, "c", "c$i");
 }
 
-static void add_names(ash_template *terms, const ash_named_form *array)
+static void add_axes(ash_template *terms, const ash_walk *walk)
 {
-    ash_template_set(terms, "a", array->name);
-    ash_template_set(terms, "p", ash_array_prefix(array->name, array->form).text);
-}
-
-/* The cells of an item along the axes that are faster than order[position]. */
-static int cells_after(const ash_walk_form *walk, int position)
-{
-    int cells = 1;
-    for (int i = position + 1; i < walk->rank; i++)
-        cells *= walk->cells[walk->order[i]];
-    return cells;
-}
-
-static void add_axes(ash_template *terms, const ash_walk_form *walk)
-{
-    ashlar_text *order = ash_template_term(terms, "order");
-    ashlar_text *cells = ash_template_term(terms, "cells");
-    ashlar_text *strides = ash_template_term(terms, "strides");
-    int stride[ASHLAR_MAX_RANK] = {0};
-    for (int i = 0; i < walk->rank; i++)
-        stride[walk->order[i]] = cells_after(walk, i);
-    for (int i = 0; i < walk->rank; i++) {
-        ashlar_text_add(order, "%s%d", i ? ", " : "", walk->order[i]);
-        ashlar_text_add(cells, "%s%d", i ? ", " : "", walk->cells[i]);
-        ashlar_text_add(strides, "%s%d", i ? ", " : "", stride[i]);
+    int64_t order[ASHLAR_MAX_RANK];
+    int64_t cells[ASHLAR_MAX_RANK];
+    int64_t strides[ASHLAR_MAX_RANK];
+    int64_t count = 1;
+    int last = walk->rank - 1;
+    for (int i = last; i >= 0; i--) {
+        order[i] = walk->order[i];
+        cells[order[i]] = ASH_MAX(walk->cells[order[i]], 1);
+        strides[order[i]] = count;
+        count *= cells[order[i]];
     }
-    ash_template_number(terms, "cell_count", cells_after(walk, -1));
-    ash_template_number(terms, "fastest", walk->order[walk->rank - 1]);
-    if (walk->rank > 1)
-        ash_template_number(terms, "second", walk->order[walk->rank - 2]);
+    ash_template_axes(terms, "order", order);
+    ash_template_axes(terms, "cells", cells);
+    ash_template_axes(terms, "strides", strides);
+    ash_template_number(terms, "cell_count", count);
+    ash_template_number(terms, "slowest", walk->order[0]);
+    ash_template_number(terms, "fastest", walk->order[last]);
+    ash_template_number(terms, "row_cells", walk->cells[walk->order[last]]);
+    ash_template_flag(terms, "round_corner", walk->round_corner);
+    if (last > 0)
+        ash_template_number(terms, "second", walk->order[last - 1]);
 }
 
-/* Statements that take the groups of the slowest `count` axes out of one id. */
-static void add_unfold(ash_template *terms, const ash_walk_form *walk, int count)
+/* Statements that take the groups of the slowest axes out of one id, all but the very slowest. */
+static void add_unfold(ash_template *terms, const ash_walk *walk)
 {
-    ashlar_text *unfold = ash_template_term(terms, "unfold");
-    for (int i = count - 1; i > 0; i--)
-        ashlar_text_add(unfold,
-                        "    group[%d] = rest %% (uint)walk.groups[%d];\n"
-                        "    rest /= (uint)walk.groups[%d];\n",
-                        walk->order[i], walk->order[i], walk->order[i]);
-    if (count > 0)
-        ashlar_text_add(unfold, "    group[%d] = rest;", walk->order[0]);
+    int folded = walk->rank - texts[walk->kind].own_ids;
+    int64_t axes[ASHLAR_MAX_RANK] = {0};
+    for (int i = 1; i < folded; i++)
+        axes[i - 1] = walk->order[folded - i];
+    ash_template_axes(terms, "folded", axes);
+    ash_template_flag(terms, "folds", folded > 0);
+    ash_template_join(terms, "unfold",
+                      "    group[$folded] = rest % (uint)walk.groups[$folded];\n"
+                      "    rest /= (uint)walk.groups[$folded];",
+                      "\n", folded - 1);
 }
 
-void ash_emit_walk(ashlar_text *text, const ash_walk_form *walk)
+void ash_emit_walk(ashlar_text *text, const ash_walk *walk)
 {
-    ash_template terms = {.rank = walk->rank};
-    add_common(&terms, walk->wide);
+    ash_template terms = {0};
+    add_common(&terms, walk);
     add_axes(&terms, walk);
-    add_unfold(&terms, walk, walk->loops ? walk->rank : walk->rank - 2);
-    ash_template_emit(&terms, walk->loops ? rows_source : items_source, text);
+    add_unfold(&terms, walk);
+    ash_template_emit(&terms, visit_source, text);
+    ash_template_emit(&terms, texts[walk->kind].source, text);
     ash_template_clear(&terms);
 }
 
-/* Within the body, each array's `limits` parameter is hidden by the limits of the one cell. */
-static void add_limits(ashlar_text *limits, const ash_named_form *array, int rank)
+/* The macros of hooks.cl, one for each array. */
+static void add_hooks(ash_template *terms, const char *name, const char *hook,
+                      const ash_named_form *arrays, int count)
 {
-    ash_prefix prefix = ash_array_prefix(array->name, array->form);
-    const char *p = prefix.text;
-    ashlar_text_add(
-        limits, " \\\n    for (%s_limits_t %s_limits = %s_limits_at(%s_fault, (ashlar_cell_t){{", p,
-        p, p, p);
-    ash_text_repeat(limits, "c#", ", ", rank);
-    ashlar_text_add(limits, "}}); ashlar_once; ashlar_once = 0)");
+    ashlar_text *hooks = ash_template_term(terms, name);
+    for (int i = 0; i < count; i++)
+        ashlar_text_add(hooks, "%s" ASH_USER_PREFIX "%s_%s", i ? " " : "", arrays[i].name, hook);
 }
 
-void ash_emit_foreach(ashlar_text *text, const ash_walk_form *walk, const ash_named_form *arrays,
-                      int count)
+void ash_emit_foreach(ashlar_text *text, const ash_walk *walk, const ash_named_form *arrays,
+                      int count, const char *leave)
 {
-    ash_template terms = {.rank = walk->rank};
-    add_common(&terms, walk->wide);
+    const struct walk_text *own = &texts[walk->kind];
+    const ash_named_form *driver = arrays;
+    while (own->here && !driver->form->route.drives)
+        driver++;
+    ash_template terms = {0};
+    add_common(&terms, walk);
     ash_template_flag(&terms, "foreach", true);
-    ashlar_text *spans = ash_template_term(&terms, "spans");
-    ashlar_text *limits = ash_template_term(&terms, "limits");
-    for (int i = 0; i < count; i++) {
-        const ash_form *form = arrays[i].form;
-        if (form->drives) {
-            add_names(&terms, &arrays[i]);
-            ash_template_flag(&terms, "fills_lines", form->fills_lines);
-        }
-        if (form->inside)
-            ashlar_text_add(spans, ", %s_inside = ashlar_span",
-                            ash_array_prefix(arrays[i].name, form).text);
-        if (form->checked)
-            add_limits(limits, &arrays[i], walk->rank);
-    }
-    int cell_count = cells_after(walk, -1);
-    ash_template_number(&terms, "first_pass", walk->loops ? !spans->length : cell_count == 1);
-    ash_template_emit(&terms, walk->loops ? rows_source : items_source, text);
-    ash_template_clear(&terms);
-}
-
-void ash_emit_loose_foreach(ashlar_text *text, const ash_named_form *array)
-{
-    ash_template terms = {.rank = array->form->rank};
-    add_common(&terms, array->form->wide_coordinates);
-    add_names(&terms, array);
-    ash_template_emit(&terms, loose_source, text);
+    ash_template_set(&terms, "a", driver->name);
+    ash_template_join(&terms, "p", ASH_USER_PREFIX "$a", "", 1);
+    ash_template_flag(&terms, "fills_lines", driver->form->route.fills_lines);
+    ash_template_set(&terms, "here", own->here);
+    ash_template_set(&terms, "leave", leave);
+    add_hooks(&terms, "for_tile", "FOR_TILE", arrays, count);
+    add_hooks(&terms, "for_row", "FOR_ROW", arrays, count);
+    add_hooks(&terms, "for_cell", "FOR_CELL", arrays, count);
+    ash_template_emit(&terms, own->source, text);
+    if (own->here)
+        ash_template_emit(&terms, foreach_source, text);
     ash_template_clear(&terms);
 }

@@ -5,17 +5,15 @@ typedef struct {
     $coord begin[$rank], end[$rank];
     $coord first[$rank], groups[$rank];
     $coord edge[$rank];
-    /* The cells of a row whose neighbours along it are all in bounds. */
+    /* The cells of a row whose zones along it are all in bounds. */
     $coord safe_begin, safe_end;
 } ashlar_walk_t;
 
-typedef struct {
-    $coord on;
-} ashlar_span_t;
+enum { ASHLAR_ENDS = 1, ASHLAR_MIDDLE };
 
-$function bool ashlar_within(ashlar_span_t span, int axis, $coord c)
+$function bool ashlar_within(ashlar_visit_t visit, int axis, $coord c, int below, int above)
 {
-    return span.on;
+    return (visit.on == ASHLAR_MIDDLE) & ashlar_near(visit, axis, c, below, above);
 }
 
 typedef struct {
@@ -27,12 +25,18 @@ $function ashlar_row_t ashlar_first_row(ashlar_walk_t walk)
     $coord group[$rank];
     uint rest = get_global_id(0);
 $unfold
+    group[$slowest] = rest;
     ashlar_row_t row = {1};
-    const $coord low$i = (walk.first[$i] + group[$i]) * walk.edge[$i];
+    const $coord low$i = walk.first[$i] + group[$i] * walk.edge[$i];
     row.cell[$i] = row.begin[$i] = max(low$i, walk.begin[$i]);
     row.end[$i] = min(low$i + walk.edge[$i], walk.end[$i]);
+#if $edges
     row.safe_begin = clamp(walk.safe_begin, row.begin[$fastest], row.end[$fastest]);
     row.safe_end = clamp(walk.safe_end, row.safe_begin, row.end[$fastest]);
+#else
+    row.safe_begin = row.begin[$fastest];
+    row.safe_end = row.end[$fastest];
+#endif
     return row;
 }
 
@@ -48,36 +52,39 @@ $function ashlar_row_t ashlar_next_row(ashlar_row_t row)
     return row;
 }
 
-/* Pass 1 takes the safe cells, and pass 0 those on either side. */
+/* One pass takes the safe cells, and the other those on either side. */
 $function $coord ashlar_from(ashlar_row_t row, int pass)
 {
-    return pass ? row.safe_begin : row.begin[$fastest];
+    return pass == ASHLAR_MIDDLE ? row.safe_begin : row.begin[$fastest];
 }
 
 $function $coord ashlar_to(ashlar_row_t row, int pass)
 {
-    return pass ? row.safe_end : row.end[$fastest] - (row.safe_end - row.safe_begin);
+    return pass == ASHLAR_MIDDLE ? row.safe_end : row.end[$fastest] - (row.safe_end - row.safe_begin);
 }
 
-$function $coord ashlar_cell(ashlar_row_t row, int pass, int axis, $coord k)
+$function ashlar_visit_t ashlar_visit(ashlar_row_t row, int pass, $coord k)
 {
-    if (axis != $fastest)
-        return row.cell[axis];
-    return pass || k < row.safe_begin ? k : k + (row.safe_end - row.safe_begin);
+    ashlar_visit_t visit = {pass};
+    const bool skips = pass == ASHLAR_ENDS && k >= row.safe_begin;
+    visit.corner[$i] = row.begin[$i];
+    visit.cell[$i] = row.cell[$i];
+    visit.cell[$fastest] = skips ? k + (row.safe_end - row.safe_begin) : k;
+    visit.number = visit.cell[$fastest] - row.begin[$fastest];
+    return visit;
 }
 #else
 
 #define $a_FOREACH($c) \
-    for (ashlar_row_t ashlar_at = ashlar_first_row($p_walk); ashlar_at.more; \
-         ashlar_at = ashlar_next_row(ashlar_at)) \
-    _Pragma("unroll") for (int ashlar_pass = $first_pass; ashlar_pass < 2; ashlar_pass++) \
-#if $spans
-    for (ashlar_span_t ashlar_span = {ashlar_pass}$spans, \
-         ashlar_spans = {1}; ashlar_spans.on; ashlar_spans.on = 0) \
+    for (ashlar_row_t ashlar_at = ashlar_first_row($p_walk); ashlar_at.more;) \
+    $for_tile \
+    for (; ashlar_at.more; ashlar_at = ashlar_next_row(ashlar_at)) \
+    $for_row \
+#if $edges
+    _Pragma("unroll") for (int ashlar_pass = ASHLAR_ENDS; ashlar_pass <= ASHLAR_MIDDLE; ashlar_pass++) \
+#else
+    _Pragma("unroll") for (int ashlar_pass = ASHLAR_MIDDLE; ashlar_pass <= ASHLAR_MIDDLE; ashlar_pass++) \
 #endif
     for ($coord ashlar_k = ashlar_from(ashlar_at, ashlar_pass), \
          ashlar_end = ashlar_to(ashlar_at, ashlar_pass); ashlar_k < ashlar_end; ashlar_k++) \
-    for ($coord \
-         c$i = ashlar_cell(ashlar_at, ashlar_pass, $i, ashlar_k), \
-         ashlar_once = 1; ashlar_once; ashlar_once = 0)$limits
 #endif

@@ -4,8 +4,9 @@
 #include "lib/base/box.h"
 #include "lib/base/number.h"
 #include "lib/base/params.h"
-#include "lib/launch/traversal.h"
+#include "lib/launch/specialise.h"
 #include "lib/launch/value.h"
+#include "lib/launch/walks.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -52,7 +53,7 @@ static ashlar_status add_array(reading *r, const ashlar_arg *arg, int slot)
     ash_binding *binding = &r->bindings[slot];
     ASH_TRY(ash_binding_read(arg, binding));
     binding->name = r->source->arrays[slot].name;
-    binding->strays = r->source->arrays[slot].strays;
+    binding->strays = r->source->arrays[slot].hints.strays;
     r->reaches[slot] = arg->reach;
     r->call->uses[slot].resource = &store->resource;
     r->call->constants[slot] = r->room;
@@ -106,7 +107,7 @@ static ashlar_status read_range(reading *r)
                         "kernel '%s' has no _FOREACH, so it takes a global size of 1 to 3 "
                         "dimensions, and no box",
                         r->source->name);
-    ash_range *range = &r->call->range;
+    ash_range *range = &r->call->plan.range;
     range->dimensions = (cl_uint)params->dimensions;
     for (int i = 0; i < params->dimensions; i++) {
         if (!params->local[i] != !params->local[0] ||
@@ -156,6 +157,13 @@ static ashlar_status choose_anchor(reading *r)
     return ash_box_check(&task->box, shape);
 }
 
+/* Whether a kernel seems only to set an array's cells, so that a window of it needs no values. */
+static bool only_sets(const ash_source *source, int slot)
+{
+    const ash_array_hints *hints = &source->arrays[slot].hints;
+    return hints->always_set && !hints->reads && !hints->addressed && !source->has_includes;
+}
+
 static ashlar_status read_reaches(reading *r)
 {
     static const ashlar_reach own_cell;
@@ -166,14 +174,16 @@ static ashlar_status read_reaches(reading *r)
     for (int i = 0; i < task->binding_count; i++) {
         ash_binding *binding = &r->bindings[i];
         const ashlar_reach *reach = walked ? r->reaches[i] : NULL;
-        if (i == r->source->driver && r->source->keeps_to_own &&
-            (!reach || (!reach->rank && reach->around > 0)))
-            reach = &own_cell;
+        binding->guessed = i == r->source->driver && !r->source->arrays[i].hints.away &&
+                           (!reach || (!reach->rank && reach->around > 0));
+        reach = binding->guessed ? &own_cell : reach;
         binding->strays &= !task->indivisible;
         ASH_TRY(ash_binding_set_reach(binding, reach, walked ? walked : &(ashlar_shape){0}));
         if (partial && binding->access == ASHLAR_WRITE)
             binding->access = ASHLAR_UPDATE;
         r->call->uses[i].access = binding->access;
+        if (binding->access == ASHLAR_WRITE && !only_sets(r->source, i))
+            binding->access = ASHLAR_UPDATE;
     }
     return ASHLAR_OK;
 }
@@ -193,11 +203,11 @@ static ashlar_status read_all(reading *r)
     ASH_TRY(check_sharing(&r->call->task));
     ASH_TRY(read_range(r));
     ASH_TRY(choose_anchor(r));
-    ASH_TRY(ash_traversal_check(&r->call->traversal, r->call->task.rank));
+    ASH_TRY(ash_traversal_check(&r->call->plan.traversal, r->call->task.rank));
     return read_reaches(r);
 }
 
-static ashlar_status measure_data(const ashlar_launch_params *params, size_t *bytes)
+static ashlar_status measure_data(const ashlar_launch_params *params, size_t *bytes, bool *compiles)
 {
     if (params->arg_count > ASH_MAX_ARGS || (params->arg_count && !params->args))
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "a launch has %zu arguments at %p; it can have %d",
@@ -206,6 +216,7 @@ static ashlar_status measure_data(const ashlar_launch_params *params, size_t *by
         ashlar_arg arg;
         ASH_TRY(ASH_READ_ITEM(&arg, params->args, i));
         *bytes += bytes_for(&arg);
+        *compiles |= arg.compiled;
     }
     return ASHLAR_OK;
 }
@@ -213,17 +224,21 @@ static ashlar_status measure_data(const ashlar_launch_params *params, size_t *by
 ashlar_status ash_call_create(ashlar_kernel *kernel, const ashlar_launch_params *params,
                               ash_remote *remote, ash_call **made)
 {
+    size_t data_bytes = 0;
+    bool compiles = false;
+    ASH_TRY(measure_data(params, &data_bytes, &compiles));
+    if (compiles)
+        ASH_TRY(ash_user_kernel_specialise(kernel, params, &kernel));
     const ash_source *source = &kernel->source;
     size_t arrays = (size_t)source->array_count;
     size_t binding_bytes = arrays * (sizeof(ash_binding) + sizeof(ash_use) + sizeof(void *));
-    size_t data_bytes = 0;
-    ASH_TRY(measure_data(params, &data_bytes));
     ash_call *call =
         malloc(sizeof *call + binding_bytes + params->arg_count * sizeof(ash_value) + data_bytes);
     if (!call)
         return ASH_FAIL_MEMORY();
     reading r = {call, params, source, (ash_binding *)(call + 1)};
-    ash_use *uses = memset(r.bindings + arrays, 0, arrays * sizeof *uses);
+    memset(r.bindings, 0, binding_bytes);
+    ash_use *uses = (ash_use *)(r.bindings + arrays);
     const void **constants = (const void **)(uses + arrays);
     *call = (ash_call){
         .job = {.context = kernel->context, .uses = uses, .use_count = arrays},
@@ -234,7 +249,7 @@ ashlar_status ash_call_create(ashlar_kernel *kernel, const ashlar_launch_params 
                  .progress = params->progress,
                  .progress_user = params->user,
                  .remote = remote},
-        .traversal = params->traversal,
+        .plan.traversal = params->traversal,
         .checked = params->checked || kernel->context->checked,
         .uses = uses,
         .constants = constants,

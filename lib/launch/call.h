@@ -21,13 +21,18 @@ typedef struct ash_inquiry {
     ashlar_traversal *traversal;
 } ash_inquiry;
 
+/* Plain values that planning reads, beside the task's. A memo compares them as bytes. */
+typedef struct ash_call_plan {
+    ashlar_traversal traversal;
+    ash_range range; /* for a kernel with no a_FOREACH */
+} ash_call_plan;
+
 /* It is one allocation, and never changes. */
 typedef struct ash_call {
     ash_job job;
     ashlar_kernel *kernel;
     ash_task task; /* its bindings are in the order of the source's arrays */
-    ashlar_traversal traversal;
-    ash_range range; /* for a kernel with no a_FOREACH */
+    ash_call_plan plan;
     bool checked;
     ash_inquiry *inquiry; /* if set, the call is only planned */
     ash_use *uses;

@@ -96,7 +96,7 @@ static ashlar_status load(ashlar_kernel *kernel, const ashlar_kernel_params *par
     return ASHLAR_OK;
 }
 
-void ash_user_kernel_emit(ashlar_text *text, const ashlar_kernel *kernel)
+void ash_user_kernel_emit(ashlar_text *text, const ashlar_kernel *kernel, bool hinted)
 {
     /* Programs are shared by their text, also in drivers' caches. */
     if (kernel->source.has_includes)
@@ -104,7 +104,21 @@ void ash_user_kernel_emit(ashlar_text *text, const ashlar_kernel *kernel)
     ashlar_text_add(text, "#line 1 \"<options>\"%s#line 1 \"", kernel->source.options.defines.data);
     for (const char *at = kernel->path; *at; at++)
         ashlar_text_add(text, "%c", (unsigned char)*at < ' ' || strchr("\"\\?", *at) ? '_' : *at);
-    ashlar_text_add(text, "\"\n%s\n", kernel->source.text);
+    const ash_source *source = &kernel->source;
+    ashlar_text_add(text, "\"\n%s\n",
+                    hinted && source->hinted.length ? source->hinted.data : source->text);
+}
+
+ashlar_kernel *ash_user_kernel_new(ashlar_context *context)
+{
+    ashlar_kernel *made = calloc(1, sizeof *made);
+    if (!made)
+        return NULL;
+    atomic_init(&made->references, 1);
+    made->context = context;
+    pthread_mutex_init(&made->lock, NULL);
+    ash_records_init(&made->records);
+    return made;
 }
 
 ashlar_kernel *ash_user_kernel_retain(ashlar_kernel *kernel)
@@ -117,6 +131,14 @@ void ash_user_kernel_drop(ashlar_kernel *kernel)
 {
     if (atomic_fetch_sub(&kernel->references, 1) > 1)
         return;
+    for (ashlar_kernel *special = NULL; (special = kernel->specials);) {
+        kernel->specials = special->specials;
+        special->specials = NULL;
+        ash_user_kernel_drop(special);
+    }
+    pthread_mutex_destroy(&kernel->lock);
+    ash_records_destroy(&kernel->records);
+    ash_memos_free(&kernel->memos);
     ash_source_free(&kernel->source);
     free(kernel->path);
     free(kernel);
@@ -137,11 +159,9 @@ ashlar_status ashlar_kernel_create(ashlar_context *context, const ashlar_kernel_
     ASH_TRY(ASH_READ_PARAMS(&ours, params));
     if (!ours.source && !ours.path)
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "a kernel needs a source or a path");
-    ashlar_kernel *made = calloc(1, sizeof *made);
+    ashlar_kernel *made = ash_user_kernel_new(context);
     if (!made)
         return ASH_FAIL_MEMORY();
-    atomic_init(&made->references, 1);
-    made->context = context;
     ashlar_status status = load(made, &ours);
     if (status != ASHLAR_OK) {
         ash_user_kernel_drop(made);

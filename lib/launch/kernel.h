@@ -5,12 +5,10 @@
 #include "lib/base/text.h"
 #include "lib/device/context.h"
 #include "lib/launch/memo.h"
+#include "lib/launch/records.h"
 #include "lib/source/source.h"
 
-/* The most for any one number of an ashlar_traversal. */
-#define ASH_MAX_TRAVERSAL_EDGE 65536
-
-/* Only its memos change. */
+/* Only what follows `digest` changes. */
 struct ashlar_kernel {
     ash_owned owned;
     atomic_int references;
@@ -19,18 +17,25 @@ struct ashlar_kernel {
     char *path;           /* what messages call the source */
     uint64_t code_digest; /* of the source, the kernel's name and the options */
     uint64_t digest;      /* of that, the path and, if it includes files, the time of its making */
+    atomic_bool hints_fail; /* the source compiles only without them */
     ash_memos memos;
+    ash_records records;
+    pthread_mutex_t lock;    /* for the next */
+    ashlar_kernel *specials; /* the same with values compiled in, each of which has the next */
 };
+
+/* One with a reference and no source yet; NULL if memory ran out. */
+ashlar_kernel *ash_user_kernel_new(ashlar_context *context);
 
 ashlar_kernel *ash_user_kernel_retain(ashlar_kernel *kernel);
 void ash_user_kernel_drop(ashlar_kernel *kernel);
 
 /* Appends the options' macros and the source, numbered from its own first line. */
-void ash_user_kernel_emit(ashlar_text *text, const ashlar_kernel *kernel);
+void ash_user_kernel_emit(ashlar_text *text, const ashlar_kernel *kernel, bool hinted);
 
 /* Gives the traversal that a launch with a_FOREACH would take, or zeros if it has no cells. On a
- * device that loops, `group` is the tile. It runs no kernel, but WRITE bindings lose their cells.
- */
+ * device that loops, the tile is `group`, or `cells` if it is staged. It runs no kernel, but WRITE
+ * bindings lose their cells. */
 ashlar_status ash_launch_traversal(ashlar_kernel *kernel, const ashlar_launch_params *params,
                                    ashlar_traversal *traversal);
 

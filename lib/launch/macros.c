@@ -8,19 +8,21 @@
 #include <stdlib.h>
 
 /* The caller's kernels come with none of the promises that a launch makes. */
-static void loosen(ash_form *form, const ashlar_arg *binding, const ashlar_shape *shape)
-{
-    form->restricted = binding->access == ASHLAR_READ;
-    form->boundary = (uint8_t)ash_boundary_for(binding->boundary, shape);
-}
-
-static ashlar_status write_text(const char *name, const ash_form *form, const ashlar_type *type,
+static ashlar_status write_text(const ashlar_arg *binding, const ash_storage *storage,
+                                const ashlar_shape *shape, const ashlar_type *type,
                                 const ashlar_layout *layout, char **written)
 {
+    const ash_form form = {*storage,
+                           {.access = (uint8_t)binding->access,
+                            .boundary = (uint8_t)ash_boundary_for(binding->boundary, shape),
+                            .exclusive = binding->access == ASHLAR_READ}};
+    const ash_named_form array = {binding->name, &form, type, layout};
+    const ash_walk loose = {
+        .kind = ASH_WALK_LOOSE, .rank = storage->rank, .wide = storage->wide_coordinates};
     ashlar_text text = {0};
     ash_emit_prelude(&text);
-    ash_emit_array(&text, name, form, type, layout);
-    ash_emit_loose_foreach(&text, &(ash_named_form){name, form});
+    ash_emit_array(&text, &array, NULL);
+    ash_emit_foreach(&text, &loose, &array, 1, NULL);
     ashlar_text_add(&text, "#line 1\n");
     ashlar_status status = ash_text_status(&text);
     if (status == ASHLAR_OK)
@@ -48,11 +50,8 @@ static ashlar_status read_operand(const ashlar_arg *given, ashlar_arg *binding,
     if (store->resource.read_only && binding->access != ASHLAR_READ)
         return ASH_FAIL(ASHLAR_ERROR_STATE, "'%s' is read-only", binding->name);
     ash_place place = ash_part_place(part, store->shards);
-    ash_operand_init(operand, &place, binding->access, false);
     /* The text must not depend on the device, since a preview has none. */
-    operand->form.wide_index =
-        ash_form_for(store->type, place.shard->layout, &place.view, binding->access).wide_index;
-    loosen(&operand->form, binding, &part->view.shape);
+    ash_operand_init(operand, &place, binding->access, &(ash_storage_needs){.any_device = true});
     return ASHLAR_OK;
 }
 
@@ -63,8 +62,9 @@ ashlar_status ashlar_macros(const ashlar_arg *binding, char **text)
     ashlar_arg ours;
     ash_operand operand;
     ASH_TRY(read_operand(binding, &ours, &operand));
-    return write_text(ours.name, &operand.form, operand.place.store->type,
-                      operand.place.shard->layout, text);
+    const ash_place *place = &operand.place;
+    return write_text(&ours, &operand.form.storage, &place->view.shape, place->store->type,
+                      place->shard->layout, text);
 }
 
 ashlar_status ashlar_macros_preview(const ashlar_arg *binding, const ashlar_array_params *array,
@@ -86,9 +86,8 @@ ashlar_status ashlar_macros_preview(const ashlar_arg *binding, const ashlar_arra
                                                .placement_count = params.placement_count),
                                  &layout));
     ash_view view = ash_view_whole(&params.shape);
-    ash_form form = ash_form_for(params.type, layout, &view, arg.access);
-    loosen(&form, &arg, &params.shape);
-    ashlar_status status = write_text(arg.name, &form, params.type, layout, text);
+    ash_storage storage = ash_storage_of(params.type, layout, &view, &(ash_storage_needs){0});
+    ashlar_status status = write_text(&arg, &storage, &params.shape, params.type, layout, text);
     ashlar_layout_release(layout);
     return status;
 }

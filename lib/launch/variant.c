@@ -1,90 +1,101 @@
-/* A variant: a user's kernel as it is compiled for one piece's arrays. */
+/* A variant: a user's kernel as it is compiled for one box of a piece. */
 #include "lib/launch/variant.h"
 
 #include "lib/base/box.h"
 #include "lib/base/number.h"
-#include "lib/codegen/check.h"
+#include "lib/codegen/route.h"
 #include "lib/codegen/typedef.h"
-#include "lib/launch/fault.h"
+#include "lib/codegen/walk.h"
+#include "lib/launch/footprint.h"
 #include "lib/launch/value.h"
 #include "lib/launch/value_type.h"
+#include "lib/launch/walks.h"
 
 #include <string.h>
 
-/* Whether no read is more than one extent outside the array, for any piece of the launch. */
-static bool stays_nearby(const ash_task *task, const ash_binding *binding)
+const ashlar_box *ash_variant_served(const ash_variant *variant, int slot)
 {
-    const ashlar_shape *shape = &binding->part.view.shape;
-    ashlar_box reach = ash_binding_reach(binding, &task->box);
-    for (int axis = 0; axis < shape->rank; axis++)
-        if (binding->axes[axis].follows == ASHLAR_WHOLE_AXIS ||
-            reach.origin[axis] < -shape->extent[axis] ||
-            ash_box_end(&reach, axis) > 2 * shape->extent[axis])
-            return false;
-    return true;
+    const ash_variant_params *params = &variant->params;
+    return variant->operands[slot].form.storage.based ? &params->box : &params->piece->box;
 }
 
-static bool can_use_copies(const ash_operand *operand)
+static void init_operand(ash_variant *variant, int slot, bool wide)
 {
-    const ash_place *place = &operand->place;
-    return operand->form.access == ASHLAR_READ && ash_layout_has_halo(place->shard->layout) &&
-           ash_view_is_box(&place->view) && !operand->form.cyclic && !operand->form.checked &&
-           place->shard->segment_count == 1 && !place->store->resource.read_only &&
-           !place->store->map_open;
-}
-
-void ash_variant_init(ash_variant *variant, const ash_call *call, const ash_piece *piece,
-                      const ashlar_box *box)
-{
-    const ash_source *source = &call->kernel->source;
-    bool wide = false;
-    variant->call = call;
-    variant->box = *box;
-    variant->walk = (ash_walk_form){0};
-    ash_words_init(&variant->walk_words, false);
-    for (int i = 0; i < source->array_count; i++) {
-        const ash_binding *binding = &call->task.bindings[i];
-        ash_operand *operand = &variant->operands[i];
-        ash_form *form = &operand->form;
-        bool reads = binding->access == ASHLAR_READ;
-        ash_operand_init(operand, &piece->places[i], reads ? ASHLAR_READ : ASHLAR_UPDATE, false);
-        form->boundary = (uint8_t)binding->boundary;
-        form->cyclic = piece->cyclic[i];
-        form->shifted |= form->cyclic != 0;
-        /* Items that meet at barriers may read what others wrote. */
-        form->restricted = reads || source->driver >= 0;
-        form->nearby = (binding->boundary == ASHLAR_WRAP || binding->boundary == ASHLAR_MIRROR) &&
-                       stays_nearby(&call->task, binding);
-        form->checked = call->checked;
-        form->slot = (uint8_t)(call->checked ? i : 0);
-        form->copies = source->arrays[i].uses_near && can_use_copies(operand);
-        wide |= form->wide_coordinates;
+    const ash_variant_params *params = &variant->params;
+    const ash_binding *binding = &params->call->task.bindings[slot];
+    ash_storage_needs needs = {.wide_coordinates = wide, .cyclic = params->piece->cyclic[slot]};
+    ashlar_box touched;
+    if (params->narrow && binding->declared && !needs.cyclic) {
+        touched = ash_binding_need(binding, &params->box);
+        touched = ash_box_spanning(&touched, &binding->part.view.shape);
+        needs.touched = &touched;
     }
+    ash_operand *operand = &variant->operands[slot];
+    ash_operand_init(operand, &params->piece->places[slot], binding->access, &needs);
+    operand->form.footprint =
+        ash_footprint_of(params->call, params->piece, slot, ash_variant_served(variant, slot),
+                         operand->form.storage.based, params->lean);
+}
+
+ashlar_status ash_variant_init(ash_variant *variant, const ash_variant_params *params)
+{
+    const ash_call *call = params->call;
+    const ash_source *source = &call->kernel->source;
+    variant->params = *params;
+    bool wide = false;
     for (int i = 0; i < source->array_count; i++)
-        variant->operands[i].form.wide_coordinates = wide;
+        for (int axis = 0; axis < params->piece->places[i].view.shape.rank; axis++)
+            wide |= params->piece->places[i].view.shape.extent[axis] >= ASH_WIDE_EXTENT;
+    for (int i = 0; i < source->array_count; i++)
+        init_operand(variant, i, wide);
+    variant->walker = (ash_walker){.device = params->piece->device,
+                                   .count = source->array_count,
+                                   .driver = source->driver,
+                                   .operands = variant->operands,
+                                   .arrays = source->arrays,
+                                   .body = source->body,
+                                   .wanted = &call->plan.traversal,
+                                   .box = &variant->params.box,
+                                   .plain = params->plain || params->lean,
+                                   .guesses = params->hinted};
+    ash_route routes[ASHLAR_MAX_BINDINGS];
+    ASH_TRY(ash_walk_choose(&variant->walker, &variant->walk, routes));
+    for (int i = 0; i < source->array_count; i++)
+        variant->operands[i].form.route = routes[i];
+    return ASHLAR_OK;
+}
+
+bool ash_variant_reports(const ash_variant *variant)
+{
+    bool reports = false;
+    for (int i = 0; i < variant->walker.count; i++)
+        reports |= ash_footprint_reports(&variant->operands[i].form.footprint);
+    return reports;
 }
 
 static void emit(ashlar_text *text, const void *user)
 {
     const ash_variant *variant = user;
-    const ash_call *call = variant->call;
+    const ash_call *call = variant->params.call;
     const ash_source *source = &call->kernel->source;
+    const ash_walk *walk = source->driver >= 0 ? &variant->walk : NULL;
     ash_emit_prelude(text);
-    if (call->checked)
-        ash_emit_check(text);
-    if (source->driver >= 0)
-        ash_emit_walk(text, &variant->walk);
+    if (ash_variant_reports(variant))
+        ash_emit_record(text);
+    if (walk)
+        ash_emit_walk(text, walk);
     ash_named_form arrays[ASHLAR_MAX_BINDINGS];
     for (int i = 0; i < source->array_count; i++) {
-        arrays[i] = (ash_named_form){source->arrays[i].name, &variant->operands[i].form};
-        ash_operand_emit(text, arrays[i].name, &variant->operands[i]);
+        arrays[i] = ash_operand_named(&variant->operands[i], source->arrays[i].name);
+        ash_emit_array(text, &arrays[i], walk);
     }
-    if (source->driver >= 0)
-        ash_emit_foreach(text, &variant->walk, arrays, source->array_count);
+    if (walk)
+        ash_emit_foreach(text, walk, arrays, source->array_count,
+                         source->body.returns ? ASH_RETURN_FROM_BODY : NULL);
     for (size_t i = 0; i < call->value_count; i++)
         if (call->values[i].type)
             ash_emit_typedef(text, call->values[i].type);
-    ash_user_kernel_emit(text, call->kernel);
+    ash_user_kernel_emit(text, call->kernel, variant->params.hinted);
 }
 
 static ashlar_status check_type(const ashlar_type *type, const char *name, const ash_device *device)
@@ -95,16 +106,17 @@ static ashlar_status check_type(const ashlar_type *type, const char *name, const
     return ASHLAR_OK;
 }
 
-ashlar_status ash_variant_build(const ash_variant *variant, ash_device *device, ash_kernel **kernel)
+static ashlar_status build(const ash_variant *variant, ash_kernel **kernel)
 {
-    const ash_call *call = variant->call;
+    const ash_call *call = variant->params.call;
+    ash_device *device = variant->params.piece->device;
     struct key {
         uint64_t source;
         uint64_t value_types;
-        ash_walk_form walk;
+        ash_walk walk;
         ash_form forms[ASHLAR_MAX_BINDINGS];
     } key;
-    key.source = call->kernel->digest;
+    key.source = call->kernel->digest + variant->params.hinted;
     key.value_types = 0;
     key.walk = variant->walk;
     for (const ash_value *at = call->values; at < call->values + call->value_count; at++) {
@@ -129,27 +141,110 @@ ashlar_status ash_variant_build(const ash_variant *variant, ash_device *device, 
     return ash_value_types_learn(call, &request, *kernel);
 }
 
-void ash_variant_pass_array(const ash_variant *variant, int slot, ash_args *args)
+/* The compiler would say this in many words about macros. */
+static ashlar_status check_ranks(const ash_call *call)
 {
-    static const int64_t no_span[1 + ASHLAR_MAX_RANK];
+    const ash_source *source = &call->kernel->source;
+    for (int i = 0; i < source->array_count; i++) {
+        const ashlar_shape *shape = &call->task.bindings[i].part.view.shape;
+        uint32_t ranks = source->arrays[i].hints.ranks & ~1U;
+        if (ranks && !(ranks >> shape->rank & 1))
+            return ASH_FAIL(ASHLAR_ERROR_BUILD,
+                            "%s: '%s' has the shape %s, of rank %d, but kernel '%s' uses it with "
+                            "rank %d",
+                            call->kernel->path, source->arrays[i].name,
+                            ash_format(shape->rank, shape->extent, "x").text, shape->rank,
+                            source->name, ash_floor_log2(ranks));
+    }
+    return ASHLAR_OK;
+}
+
+static bool rests_on_hints(const ash_variant *variant)
+{
+    bool rests = variant->params.call->kernel->source.hinted.length > 0;
+    for (int i = 0; i < variant->walker.count; i++)
+        rests |= variant->operands[i].form.route.held;
+    return rests && variant->params.hinted;
+}
+
+ashlar_status ash_variant_build(ash_variant *variant, ash_kernel **kernel)
+{
+    ash_variant_params params = variant->params;
+    const ash_source *source = &params.call->kernel->source;
+    if (!source->has_includes && !source->body.has_alternatives)
+        ASH_TRY(check_ranks(params.call));
+    ashlar_status status = build(variant, kernel);
+    if (status == ASHLAR_ERROR_BUILD && rests_on_hints(variant)) {
+        params.hinted = false;
+        ASH_TRY(ash_variant_init(variant, &params));
+        status = build(variant, kernel);
+        if (status == ASHLAR_OK)
+            params.call->kernel->hints_fail = true;
+    }
+    if (status == ASHLAR_ERROR_BUILD && !source->has_includes)
+        ASH_TRY(check_ranks(params.call));
+    return status;
+}
+
+/* What code outside a_FOREACH may name in checked mode. */
+static void pass_limits(const ash_binding *binding, const ashlar_box *box, bool wide,
+                        ash_args *args)
+{
+    ashlar_box reach = ash_binding_reach(binding, box);
+    int64_t most = wide ? INT64_MAX : INT32_MAX;
+    ash_words words;
+    ash_words_init(&words, wide);
+    for (int high = 0; high < 2; high++)
+        for (int axis = 0; axis < binding->part.view.shape.rank; axis++) {
+            int64_t limit = high ? ash_box_end(&reach, axis) - 1 : reach.origin[axis];
+            if (binding->axes[axis].follows == ASHLAR_WHOLE_AXIS)
+                limit = high ? most : -most - 1;
+            ash_words_add(&words, ASH_MAX(ASH_MIN(limit, most), -most - 1));
+        }
+    ash_args_value(args, &words.data, ash_words_bytes(&words));
+}
+
+static void pass_array(const ash_variant *variant, int slot, const ash_variant_extras *extras,
+                       ash_args *args)
+{
+    static const int64_t no_visit[2 + 2 * ASHLAR_MAX_RANK];
+    const ash_call *call = variant->params.call;
     const ash_operand *operand = &variant->operands[slot];
     const ash_form *form = &operand->form;
+    const ash_shard *shard = operand->place.shard;
     ash_operand_args(operand, args);
-    if (form->boundary == ASHLAR_CONSTANT)
-        ash_args_value(args, variant->call->constants[slot],
-                       ash_argument_bytes(operand->place.store->type));
-    if (form->inside)
-        ash_args_value(args, no_span,
-                       (size_t)ash_span_words(&variant->walk) * (variant->walk.wide ? 8 : 4));
-    if (form->checked) {
-        ash_words limits;
-        ash_fault_limits(&variant->call->task.bindings[slot], &variant->box, form->wide_coordinates,
-                         &limits);
-        ash_args_value(args, &variant->faults, sizeof(cl_mem));
-        ash_args_value(args, &limits.data, ash_words_bytes(&limits));
+    if (form->footprint.boundary == ASHLAR_CONSTANT)
+        ash_args_value(args, call->constants[slot], ash_argument_bytes(operand->place.store->type));
+    if (ash_form_has_visit(form))
+        ash_args_value(args, no_visit, ash_visit_bytes(variant->walk.rank, variant->walk.wide));
+    if (form->route.staged)
+        ash_args_local(args,
+                       ash_stage_cells(form, shard->layout, &variant->walk) * shard->element_bytes);
+    if (ash_footprint_reports(&form->footprint))
+        ash_args_value(args, &extras->record, sizeof(cl_mem));
+    if (form->footprint.checked)
+        pass_limits(&call->task.bindings[slot], &variant->params.box,
+                    form->storage.wide_coordinates, args);
+    if (form->route.drives)
+        ash_args_value(args, &extras->walk->data, ash_words_bytes(extras->walk));
+}
+
+size_t ash_variant_argument_bytes(const ash_variant *variant, ash_args *args)
+{
+    const ash_call *call = variant->params.call;
+    ash_words longest_walk = {variant->walk.wide, 6 * (size_t)variant->walk.rank + 2};
+    size_t bytes = 0;
+    for (size_t i = 0; i < call->value_count; i++)
+        bytes += call->values[i].data ? call->values[i].bytes : sizeof(uint64_t);
+    for (int i = 0; i < call->task.binding_count; i++) {
+        ash_args_init(args);
+        pass_array(variant, i, &(ash_variant_extras){&longest_walk}, args);
+        bytes += args->overflowed ? ASH_MAX_ARG_BYTES : 0;
+        for (size_t k = 0; k < args->count; k++)
+            bytes +=
+                args->items[k].value ? ash_round_up(args->items[k].bytes, 8) : sizeof(uint64_t);
     }
-    if (form->drives)
-        ash_args_value(args, &variant->walk_words.data, ash_words_bytes(&variant->walk_words));
+    return bytes;
 }
 
 /* The array whose a_PARAM begins with this parameter, or -1. */
@@ -175,10 +270,10 @@ static bool has_parameter(const ash_kernel *kernel, const char *name)
     return false;
 }
 
-ashlar_status ash_variant_pass(const ash_variant *variant, const ash_kernel *kernel, ash_args *args,
-                               uint64_t *values)
+ashlar_status ash_variant_pass(const ash_variant *variant, const ash_kernel *kernel,
+                               const ash_variant_extras *extras, ash_args *args, uint64_t *values)
 {
-    const ash_call *call = variant->call;
+    const ash_call *call = variant->params.call;
     for (size_t i = 0; i < call->value_count; i++)
         if (!has_parameter(kernel, call->values[i].name))
             return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "kernel '%s' has no parameter '%s'",
@@ -191,7 +286,7 @@ ashlar_status ash_variant_pass(const ash_variant *variant, const ash_kernel *ker
         if (slot < 0 && args->count < 64)
             *values |= (uint64_t)1 << args->count;
         if (slot >= 0)
-            ash_variant_pass_array(variant, slot, args);
+            pass_array(variant, slot, extras, args);
         else
             ASH_TRY(ash_value_pass(call, parameter, args));
     }

@@ -23,6 +23,7 @@ struct ashlar_layout {
      * value_count, traits, halo (and with one, tile), run and whether it has a table. */
     uint64_t digest;
     atomic_int additive_cells[ASHLAR_MAX_RANK]; /* 0 until asked for */
+    atomic_int vector_cells;                    /* likewise */
 };
 
 static inline bool ash_layout_has_halo(const ashlar_layout *layout)
@@ -33,6 +34,13 @@ static inline bool ash_layout_has_halo(const ashlar_layout *layout)
 /* The largest power of two n, up to 16, such that along an axis the index of the cell k * n + j is
  * that of k * n, plus that of j, less that of 0. The first call walks the axis. */
 int ash_layout_additive_cells(ashlar_layout *layout, int axis);
+
+/* The largest power of two n, up to 16, such that along the fastest axis the n cells from each
+ * multiple of n are contiguous. In a strided layout, so are any n. */
+int ash_layout_run_cells(const ashlar_layout *layout);
+
+/* The same where their first index is also a multiple of n. The first call walks each axis. */
+int ash_layout_vector_cells(ashlar_layout *layout);
 
 ashlar_layout *ash_layout_retain(ashlar_layout *layout);
 

@@ -77,10 +77,12 @@ static void choose_numbering(ash_batch *batch, int count, const ash_ending *endi
 }
 
 static void init_operand(const ash_batch *batch, ash_operand *operand, const ash_place *place,
-                         ashlar_access access)
+                         ashlar_access access, const ashlar_box *touched)
 {
-    ash_operand_init(operand, place, access, false);
-    operand->form.wide_coordinates |= batch->request->wide;
+    ash_operand_init(operand, place, access,
+                     &(ash_storage_needs){.wide_index = batch->form.aligned,
+                                          .wide_coordinates = batch->request->wide,
+                                          .touched = touched});
 }
 
 /* Returns whether one launch can take the box. */
@@ -97,25 +99,22 @@ static bool set_up(ash_batch *batch, const ash_piece *piece, int count, const as
     int segments = 0;
     bool in_place = false;
     for (int i = 0; i < count; i++) {
-        bool is_out = i == request->input_count;
-        init_operand(batch, &batch->operands[i], &piece->places[i],
-                     is_out ? ASHLAR_UPDATE : ASHLAR_READ);
-        segments += batch->operands[i].form.segments - 1;
-        in_place |= count > request->input_count && !is_out &&
+        batch->operands[i].place = piece->places[i];
+        segments += piece->places[i].shard->segment_count - 1;
+        in_place |= count > request->input_count && i != request->input_count &&
                     piece->places[i].store == piece->places[count - 1].store;
     }
-    if (segments > MAX_SEGMENTS && batch->cells) {
-        segments = 0;
-        for (int i = 0; i < count; i++) {
-            ash_operand_narrow(&batch->operands[i], &batch->box);
-            segments += batch->operands[i].form.based ? batch->operands[i].form.segments - 1 : 0;
-        }
-    }
     choose_numbering(batch, count, ending);
+    bool narrows = segments > MAX_SEGMENTS && batch->cells;
+    segments = narrows ? 0 : segments;
     for (int i = 0; i < count; i++) {
-        batch->operands[i].form.restricted = !in_place;
-        batch->operands[i].form.wide_index |= batch->form.aligned;
-        batch->operands[i].form.aligned = batch->form.aligned && !batch->operands[i].form.shifted;
+        ash_form *form = &batch->operands[i].form;
+        init_operand(batch, &batch->operands[i], &piece->places[i],
+                     i == request->input_count ? ASHLAR_UPDATE : ASHLAR_READ,
+                     narrows ? &batch->box : NULL);
+        form->footprint = (ash_footprint){.access = form->footprint.access, .exclusive = !in_place};
+        form->route = (ash_route){.aligned = batch->form.aligned && !form->storage.shifted};
+        segments += form->storage.based ? form->storage.segments - 1 : 0;
     }
     batch->form.depth = batch->form.flat && !loops && !ending->one_run ? GPU_DEPTH : 1;
     batch->form.lanes = (uint8_t)(!loops             ? GPU_LANES
@@ -150,10 +149,11 @@ ashlar_status ash_run_batches(ash_run *run, const ash_request *request, const as
     return run_box(&batch, piece->box, piece, binding_count, ending, user);
 }
 
-void ash_batch_add_output(ash_batch *batch, const ash_place *place)
+void ash_batch_add_output(ash_batch *batch, const ash_place *place, const ashlar_box *touched)
 {
     batch->first[batch->form.operand_count] = 0;
-    init_operand(batch, &batch->operands[batch->form.operand_count++], place, ASHLAR_UPDATE);
+    init_operand(batch, &batch->operands[batch->form.operand_count++], place, ASHLAR_UPDATE,
+                 touched);
 }
 
 static void add_lists(ash_template *terms, const ash_batch *batch)
@@ -212,7 +212,7 @@ static void emit(ashlar_text *text, const void *user)
     ash_template_number(&terms, "operand_count", ASH_MAX(form->operand_count, 1));
     ash_template_flag(&terms, "flat", form->flat);
     ash_template_flag(&terms, "loops", form->loops);
-    ash_template_list(&terms, "cursor", "cursor.at[#]");
+    ash_template_list(&terms, "cursor", "cursor.at[$i]");
     ashlar_text *order = ash_template_term(&terms, "order");
     for (int i = 0; i < terms.rank; i++)
         ashlar_text_add(order, "%s%d", i ? ", " : "", form->order[i]);

@@ -45,8 +45,8 @@ typedef struct ash_ending {
 ashlar_status ash_run_batches(ash_run *run, const ash_request *request, const ash_piece *piece,
                               int binding_count, const ash_ending *ending, void *user);
 
-/* Makes a place with coordinates of its own the array `out`. */
-void ash_batch_add_output(ash_batch *batch, const ash_place *place);
+/* Makes a place with coordinates of its own the array `out`, of which a box is written. */
+void ash_batch_add_output(ash_batch *batch, const ash_place *place, const ashlar_box *touched);
 
 ashlar_status ash_batch_build(const ash_batch *batch, const ash_ending *ending, const char *name,
                               ash_kernel **kernel);

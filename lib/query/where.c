@@ -73,9 +73,8 @@ static ashlar_status store_in(ash_batch *batch, keeping *work, const uint64_t *o
                                    (units + 1) * sizeof *offsets));
     ash_part whole = ash_part_whole(target);
     ash_place place = ash_part_place(&whole, target->shards);
-    ash_batch_add_output(batch, &place);
-    ash_operand_narrow(
-        &batch->operands[batch->form.operand_count - 1],
+    ash_batch_add_output(
+        batch, &place,
         &(ashlar_box){{(int64_t)*work->relative}, {(int64_t)(offsets[units] - *offsets)}});
     ash_kernel *kernel = NULL;
     ASH_TRY(ash_batch_build(batch, &ending, "store_kept", &kernel));

@@ -3,7 +3,7 @@
 #define ASH_SOURCE_DEFINITIONS_H
 
 #include "lib/source/expand.h"
-#include "lib/source/source.h"
+#include "lib/source/summary.h"
 
 /* A function or a declaration. */
 typedef struct ash_definition {

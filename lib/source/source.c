@@ -1,8 +1,9 @@
-/* What a user's source tells before it is compiled. */
+/* Reading a user's source: finding its kernel, and gathering hints. */
 #include "lib/source/source.h"
 
 #include "lib/base/error.h"
-#include "lib/source/touch.h"
+#include "lib/source/find_hints.h"
+#include "lib/source/jumps.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -96,7 +97,7 @@ static ashlar_status read_foreach(reader *r, const ash_definition *definition, c
         return ASH_FAIL(ASHLAR_ERROR_BUILD, "kernel '%s' has more than one _FOREACH", source->name);
     source->driver = driver;
     r->walk = at;
-    return ASHLAR_OK;
+    return ash_mend_jumps(definition, at, source->text);
 }
 
 static ashlar_status find_walk(reader *r)
@@ -111,10 +112,9 @@ static ashlar_status find_walk(reader *r)
     return ASHLAR_OK;
 }
 
-static ashlar_status analyse(reader *r, const char *name, const char *options)
+static ashlar_status analyse(reader *r, const char *name, const ash_constants *constants)
 {
     ash_source *source = r->source;
-    ASH_TRY(ash_build_options_read(options, &source->options));
     ASH_TRY(ash_expand(source->text, &source->options, &r->expansion));
     source->has_includes = r->expansion.has_includes;
     ASH_TRY(ash_definitions_read(&r->expansion.tokens, &r->definitions));
@@ -125,23 +125,46 @@ static ashlar_status analyse(reader *r, const char *name, const char *options)
             ASH_TRY(add_arrays(source, definition));
     ASH_TRY(ash_definitions_reach(&r->definitions, r->kernel->name));
     ASH_TRY(find_walk(r));
-    ash_find_touches(&r->definitions, source);
-    return ash_definitions_blank(&r->definitions, &r->expansion, source);
+    ash_edits edits = {source->text, strlen(source->text)};
+    ASH_TRY(ash_find_hints(&r->expansion, &r->definitions, constants, source, &edits));
+    ASH_TRY(ash_definitions_blank(&r->definitions, &r->expansion, source));
+    if (edits.count)
+        ash_edits_apply(&edits, &source->hinted);
+    return ash_text_status(&source->hinted);
 }
 
-ashlar_status ash_source_read(char *text, const char *name, const char *options, ash_source *source)
+static ashlar_status read_text(const char *name, const ash_constants *constants, ash_source *source)
 {
-    *source = (ash_source){.text = text, .driver = -1};
     reader r = {source};
-    ashlar_status status = analyse(&r, name, options);
+    ashlar_status status = analyse(&r, name, constants);
     ash_expansion_free(&r.expansion);
     free(r.definitions.items);
     return status;
 }
 
+ashlar_status ash_source_read(char *text, const char *name, const char *options, ash_source *source)
+{
+    *source = (ash_source){.text = text, .driver = -1};
+    ASH_TRY(ash_build_options_read(options, &source->options));
+    return read_text(name, &(ash_constants){0}, source);
+}
+
+ashlar_status ash_source_specialise(const ash_source *general, const ash_constants *constants,
+                                    ash_source *source)
+{
+    *source = (ash_source){.text = strdup(general->text), .driver = -1};
+    source->options.includes = general->options.includes;
+    ashlar_text_add(&source->options.defines, "%s", general->options.defines.data);
+    ashlar_text_add(&source->options.rest, "%s", general->options.rest.data);
+    if (!source->text || source->options.defines.failed || source->options.rest.failed)
+        return ASH_FAIL_MEMORY();
+    return read_text(general->name, constants, source);
+}
+
 void ash_source_free(ash_source *source)
 {
     free(source->text);
+    free(source->hinted.data);
     free(source->name);
     ash_build_options_free(&source->options);
 }

@@ -9,14 +9,21 @@
 
 #define MARGIN 4
 
+/* The length of a backslash that joins two lines, with the blanks that compilers allow after it. */
+static size_t splice_length(const char *at)
+{
+    size_t length = *at == '\\' ? 1 + strspn(at + 1, " \t\v\f") : 0;
+    return length && at[length] == '\n' ? length + 1 : 0;
+}
+
 static const char *skip_comment(const char *at)
 {
     if (at[1] == '*') {
         const char *end = strstr(at + 2, "*/");
         return end ? end + 2 : at + strlen(at);
     }
-    while (*at && (*at != '\n' || at[-1] == '\\'))
-        at++;
+    while (*at && *at != '\n')
+        at += splice_length(at) ? splice_length(at) : 1;
     return at;
 }
 
@@ -26,8 +33,8 @@ static const char *skip_blanks(const char *at, bool *new_line)
     for (;;) {
         if (at[0] == '/' && (at[1] == '/' || at[1] == '*'))
             at = skip_comment(at);
-        else if (at[0] == '\\' && at[1] == '\n')
-            at += 2;
+        else if (splice_length(at))
+            at += splice_length(at);
         else if (*at && strchr(" \t\n\r\v\f", *at))
             *new_line |= *at++ == '\n';
         else
@@ -114,13 +121,24 @@ bool ash_token_equal(const ash_token *a, const ash_token *b)
 
 size_t ash_token_array(const ash_token *token, const char *macros)
 {
+    size_t found = 0;
     size_t length = token->is_word ? token->length : 0;
-    while (length > 0 && token->text[length - 1] != '_')
-        length--;
-    if (length < 2)
-        return 0;
-    ash_token macro = {token->text + length, token->length - length};
-    return ash_token_is(&macro, macros) ? length - 1 : 0;
+    for (int words = 0; words < 2 && length > 1; words++) {
+        do
+            length--;
+        while (length > 0 && token->text[length] != '_');
+        ash_token macro = {token->text + length + 1, token->length - length - 1};
+        found = length && ash_token_is(&macro, macros) ? length : found;
+    }
+    return found;
+}
+
+int ash_macro_rank(const ash_token *macro, int arguments)
+{
+    int rank =
+        arguments - (ash_token_array(macro, "ITEM") ? 2 : !!ash_token_array(macro, "FIELD SET"));
+    rank /= ash_token_array(macro, ASH_NEAR_MACROS) ? 2 : 1;
+    return rank < 0 || rank > ASHLAR_MAX_RANK ? 0 : rank;
 }
 
 const ash_token *ash_token_close(const ash_token *open)

@@ -4,8 +4,10 @@
 
 #include <ashlar/base.h>
 
-#define ASH_ARRAY_MACROS \
-    "PARAM PASS T RANK EXTENT FOREACH GET SET READ NEAR FIELD ITEM PTR RUN INDEX"
+#define ASH_NEAR_MACROS "NEAR NEAR_FIELD NEAR_ITEM"
+#define ASH_FIELD_MACROS "FIELD ITEM NEAR_FIELD NEAR_ITEM"
+#define ASH_CELL_MACROS "GET SET READ NEAR SAMPLE PTR " ASH_FIELD_MACROS
+#define ASH_ARRAY_MACROS "PARAM PASS T RANK EXTENT FOREACH RUN INDEX " ASH_CELL_MACROS
 
 typedef struct ash_token {
     const char *text;
@@ -33,8 +35,12 @@ bool ash_token_is(const ash_token *token, const char *words);
 
 bool ash_token_equal(const ash_token *a, const ash_token *b);
 
-/* For `NAME_MACRO`, with MACRO among `macros`, the length of NAME; else 0. */
+/* For `NAME_MACRO`, with MACRO among `macros`, the length of NAME; else 0. Where both `FIELD` and
+ * `NEAR_FIELD` are among them, the longer counts. */
 size_t ash_token_array(const ash_token *token, const char *macros);
+
+/* How many coordinates a cell has, for a macro with so many arguments. */
+int ash_macro_rank(const ash_token *macro, int arguments);
 
 /* The bracket that closes the one at `open`, or the end. Of the alternatives that ash_expand()
  * marks, only the one that is entered first counts. */

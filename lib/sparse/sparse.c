@@ -87,8 +87,8 @@ static ashlar_status make_kernel(search *self)
     ash_template_set(&terms, "edges", ash_format(rank, edge, ", ").text);
     ash_template_set(&terms, "strides", ash_format(rank, stride, ", ").text);
     ash_template_number(&terms, "tile_cells", tile_cells);
-    ash_template_list(&terms, "tile", "t#");
-    ash_template_list(&terms, "cell", "c#");
+    ash_template_list(&terms, "tile", "t$i");
+    ash_template_list(&terms, "cell", "c$i");
     ash_template_emit(&terms, kernel_template, &self->source);
     ash_template_clear(&terms);
     ASH_TRY(ash_text_status(&self->source));

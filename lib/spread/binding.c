@@ -54,7 +54,13 @@ static ashlar_status set_axis(ash_binding *binding, int axis, ashlar_reach_axis 
         !ash_multiply((uint64_t)walked->extent[reach.follows], (uint64_t)reach.scale, &width))
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "the scale %d of '%s' overflows on axis %d",
                         reach.scale, binding->name, axis);
-    binding->axes[axis] = reach;
+    /* Member by member, since a launch's memo would see the caller's padding. */
+    ashlar_reach_axis *rule = &binding->axes[axis];
+    rule->follows = reach.follows;
+    rule->below = reach.below;
+    rule->above = reach.above;
+    rule->scale = reach.scale;
+    rule->divisor = reach.divisor;
     return ASHLAR_OK;
 }
 

@@ -12,7 +12,8 @@ typedef struct ash_binding {
     ashlar_access access; /* WRITE only if this very launch sets every cell */
     ashlar_boundary boundary;
     bool declared; /* whether it has a reach; if not, every axis is whole */
-    bool strays;   /* as in ash_source_array */
+    bool guessed;  /* that reach is the launch's own cell, as the kernel's text suggests */
+    bool strays;   /* as in ash_array_hints */
     ashlar_reach_axis axes[ASHLAR_MAX_RANK]; /* with no zero for scale or divisor */
 } ash_binding;
 

@@ -107,6 +107,8 @@ static ashlar_status spread(ash_run *run, spreading *s)
     ASH_TRY(ash_exchange_finish(run, s->exchange));
     for (int i = 0; i < s->count; i++)
         ASH_TRY(visit_at_home(run, task, &s->shares[i], false));
+    for (int i = 0; i < s->count && task->confirm; i++)
+        ASH_TRY(task->confirm(run, s->shares[i].device, task->user));
     return ash_streams_run(run, s->streams);
 }
 

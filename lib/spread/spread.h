@@ -33,8 +33,6 @@ typedef struct ash_remote {
 } ash_remote;
 
 typedef struct ash_task {
-    ashlar_context *context;
-    const ash_binding *bindings;
     int binding_count;
     int anchor; /* the binding whose shards are the pieces, and whose cells `box` has; or -1 */
     int rank;   /* of `box`; 0 if the task has no cells to tell apart */
@@ -42,8 +40,14 @@ typedef struct ash_task {
     int shard;        /* the only one of the anchor's to take, or -1 */
     bool indivisible; /* a shard's cells must be one piece */
     bool ordered;     /* a shard's tiles must be visited in the same order in every run */
+    /* The members so far are plain values, which a launch's memo compares as bytes. */
+    ashlar_context *context;
+    const ash_binding *bindings;
     /* Enqueues a piece's work. It is called from any thread, one at a time, in any order. */
     ashlar_status (*visit)(ash_run *run, const ash_piece *piece, void *user);
+    /* If set, it follows a tile's visit, and all the visits on a device's own shards, on the same
+     * run. It waits for their work, and fails if that went wrong. */
+    ashlar_status (*confirm)(ash_run *run, ash_device *device, void *user);
     void *user;
     void (*progress)(void *user, uint64_t done, uint64_t total); /* may be NULL */
     void *progress_user;

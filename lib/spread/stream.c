@@ -169,6 +169,8 @@ static ashlar_status run_tile(ash_run *run, ash_streams *all, const worker *self
         ASH_TRY(move_window(run, all, self, i, tile, false));
     }
     ASH_TRY(visit(run, all, self->stream, number, &piece));
+    if (task->confirm)
+        ASH_TRY(task->confirm(run, piece.device, task->user));
     for (int i = 0; i < task->binding_count; i++)
         ASH_TRY(move_window(run, all, self, i, tile, true));
     piece.device->tiles++;

@@ -3,7 +3,7 @@
 
 #include "lib/base/error.h"
 #include "lib/base/number.h"
-#include "lib/launch/kernel.h"
+#include "lib/launch/walker.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -25,7 +25,7 @@ static ashlar_status make_kernel(ash_subject *subject)
     ashlar_text source = {0};
     ash_emit_differs(&source, "found", subject->info.type, false);
     ash_template terms = {.rank = subject->info.shape.rank};
-    ash_template_list(&terms, "cell", "c#");
+    ash_template_list(&terms, "cell", "c$i");
     ash_template_emit(&terms, kernel_template, &source);
     ash_template_clear(&terms);
     ashlar_status status = ash_text_status(&source);

@@ -42,7 +42,7 @@ static void emit_function(ashlar_text *functions, ashlar_text *calls, const ashl
                           int number, bool near, bool narrow)
 {
     ash_template terms = {.rank = layout->plan.value_count};
-    ash_template_list(&terms, "values", "v# = values[#]");
+    ash_template_list(&terms, "values", "v$i = values[$i]");
     terms.rank = layout->plan.shape.rank;
     ash_template_number(&terms, "rank", terms.rank);
     ash_template_number(&terms, "number", number);

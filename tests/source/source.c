@@ -117,7 +117,7 @@ static const struct {
     {PUT "a_SET(j, i, 0); }", "put(a_PASS, x, y);", false, false},
     {"void put(a_PARAM, int i, int j, int u, int v) { a_SET(i, j, u + v); }",
      "put(a_PASS, y + 1, x, y, x);", false, true},
-    {PUT "put(a_PASS, i, j); }", "put(a_PASS, y, x);", false, true},
+    {PUT "put(a_PASS, i, j); }", "put(a_PASS, y, x);", false, false},
     {"#define F 6u\n",
      "\n#if F & 1 || (F >> 1 ^ 3) || (F % 4 ? 0 : 1) || 7L / F != 1\na_SET(x, y, 0);\n#endif\n",
      true, false},
@@ -131,8 +131,8 @@ START_TEST(knows_when_the_driver_keeps_to_its_own_cell)
              bodies[_i].before, bodies[_i].body);
     ash_source source;
     OK(read_source(text, NULL, &source));
-    ck_assert_msg(source.keeps_to_own == bodies[_i].own, "%s", text);
-    ck_assert_msg(source.arrays->strays == bodies[_i].strays, "%s", text);
+    ck_assert_msg(source.arrays->hints.away != bodies[_i].own, "%s", text);
+    ck_assert_msg(source.arrays->hints.strays == bodies[_i].strays, "%s", text);
     ash_source_free(&source);
 }
 END_TEST
@@ -142,10 +142,10 @@ START_TEST(sees_what_options_define)
     static const char text[] = "kernel void k(a_PARAM) { a_FOREACH(y, x) f(VALUE); }";
     ash_source source;
     OK(ash_source_read(strdup(text), NULL, "-w -D VALUE=\"a_GET(y, x)\"", &source));
-    ck_assert(source.keeps_to_own);
+    ck_assert(!source.arrays->hints.away);
     ash_source_free(&source);
     OK(ash_source_read(strdup(text), NULL, "-DN -DVALUE=a_NEAR(y,x,N,0)", &source));
-    ck_assert(!source.keeps_to_own && source.arrays->uses_near);
+    ck_assert(source.arrays->hints.away && source.arrays->hints.uses_near);
     ash_source_free(&source);
 }
 END_TEST
@@ -156,7 +156,7 @@ START_TEST(walks_that_share_a_body_in_two_orders_are_in_doubt)
     OK(read_source("kernel void k(a_PARAM) {\n#if a_RANK\na_FOREACH(x, y)\n#else\n"
                    "a_FOREACH(y, x)\n#endif\nf(a_GET(y, x)); }",
                    NULL, &source));
-    ck_assert(!source.keeps_to_own);
+    ck_assert(source.arrays->hints.away);
     ash_source_free(&source);
 }
 END_TEST

@@ -68,7 +68,11 @@ static ashlar_status fit(ashlar_context *context, const copy *c, ash_tiling *til
     }
     OK(ash_binding_set_reach(&bindings[0], ASHLAR_AROUND(0), &c->shape));
     OK(ash_binding_set_reach(&bindings[1], &reach, &c->shape));
-    const ash_task task = {context, bindings, 2, .rank = reach.rank, .box = share.box};
+    const ash_task task = {.binding_count = 2,
+                           .rank = reach.rank,
+                           .box = share.box,
+                           .context = context,
+                           .bindings = bindings};
     ashlar_status status = ash_tiling_fit(&task, &share, c->room_bytes, tiling);
     ashlar_array_release(array);
     return status;

@@ -58,6 +58,7 @@ static const row rows[] = {
     {"star7-u8", "star7", &u8, &volume, &around_1},
     {"lbm-item", "lbm_item", &d3q19, &lattice, &around_1},
     {"lbm-near", "lbm_near", &d3q19, &lattice, &around_1, "lbm_item"},
+    {"lbm-near-item", "lbm_near_item", &d3q19, &lattice, &around_1, "lbm_item"},
     {"box27", "box27", &f32, &volume, &around_1},
     {"star25", "star25", &f32, &volume, &around_4},
     {"blur17-z", "blur17_z", &f32, &volume, BY_AXIS(8, 0, 0)},

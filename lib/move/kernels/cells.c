@@ -44,7 +44,7 @@ static void emit(ashlar_text *source, const void *user)
     ash_template_number(&terms, "row_cells", launch->row_cells);
     ash_template_number(&terms, "fastest", launch->key.order[rank - 1]);
     ash_template_set(&terms, "order", ash_format(rank, order, ", ").text);
-    ash_template_list(&terms, "cell", "cell[#]");
+    ash_template_list(&terms, "cell", "cell[$i]");
     ash_template_emit(&terms, cells_source, source);
     ash_template_clear(&terms);
 }
@@ -53,12 +53,10 @@ static void set_operand(ash_operand *operand, const ash_place *place, const ashl
                         ashlar_access access, bool narrow)
 {
     ash_place cropped = {place->store, place->shard, ash_view_crop(&place->view, box)};
-    ash_operand_init(operand, &cropped, access, true);
-    operand->form.shifted = true; /* so that all boxes share a program */
-    if (narrow) {
-        ashlar_box whole = ash_box_whole(&cropped.view.shape);
-        ash_operand_narrow(operand, &whole);
-    }
+    ashlar_box whole = ash_box_whole(&cropped.view.shape);
+    ash_operand_init(
+        operand, &cropped, access,
+        &(ash_storage_needs){.raw = true, .shifted = true, .touched = narrow ? &whole : NULL});
 }
 
 /* Sets up the launch for a box, and returns whether the device can take its arguments. */

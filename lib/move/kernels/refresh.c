@@ -42,9 +42,9 @@ static void emit(ashlar_text *source, const void *user)
     ash_template_number(&terms, "halo_cells", (int64_t)work->halo_cells);
     ash_template_number(&terms, "batch", (int64_t)work->batch_cells);
     ash_template_number(&terms, "tile_items", (int64_t)work->tile_items);
-    ash_template_list(&terms, "cell", "cell[#]");
-    ash_template_list(&terms, "nearest", "nearest[#]");
-    ash_template_list(&terms, "offset", "offset[#]");
+    ash_template_list(&terms, "cell", "cell[$i]");
+    ash_template_list(&terms, "nearest", "nearest[$i]");
+    ash_template_list(&terms, "offset", "offset[$i]");
     ash_template_emit(&terms, refresh_source, source);
     ash_template_clear(&terms);
 }
@@ -65,8 +65,8 @@ static ashlar_status describe(refresh *work, const ash_place *place)
     work->halo_cells = stored_cells - ash_cell_count(plan->shape.rank, plan->tile);
     work->batch_cells = ASH_MAX(ASH_MIN(BATCH_BYTES / plan->element_bytes, BATCH_CELLS), 1);
     work->tile_items = ash_round_up(work->halo_cells, work->batch_cells) / work->batch_cells;
-    ash_operand_init(&work->operand, place, ASHLAR_UPDATE, true);
-    work->operand.form.copies = true;
+    ash_operand_init(&work->operand, place, ASHLAR_UPDATE, &(ash_storage_needs){.raw = true});
+    work->operand.form.route = (ash_route){.copies = true};
     work->key.form = work->operand.form;
     return ASHLAR_OK;
 }

@@ -3,7 +3,7 @@
 
 #include "lib/move/kernels/planner.h"
 
-#include "lib/codegen/fields.h"
+#include "lib/codegen/storage.h"
 
 #define GROUP_ITEMS 256
 #define TILE_BYTES 16384

@@ -1,5 +1,5 @@
 /* The path for copies between separable layouts, and the tile plans that a context keeps for it. */
-#include "lib/codegen/fields.h"
+#include "lib/codegen/storage.h"
 #include "lib/codegen/template.h"
 #include "lib/move/kernels/tile_plan.h"
 

@@ -1,0 +1,18 @@
+// What all walks with an argument share.
+
+/* The cell that is being visited, and its number in its row of a box with this corner. Outside
+ * a_FOREACH, `on` is 0. */
+typedef struct {
+    $coord on, number, cell[$rank], corner[$rank];
+} ashlar_visit_t;
+
+$function $coord ashlar_offset(ashlar_visit_t visit, int axis, $coord c)
+{
+    return (u$coord)c - (u$coord)visit.corner[axis];
+}
+
+$function bool ashlar_near(ashlar_visit_t visit, int axis, $coord c, int below, int above)
+{
+    const u$coord from_lowest = (u$coord)c - (u$coord)visit.cell[axis] + below;
+    return (visit.on != 0) & (from_lowest <= (u$coord)(below + above));
+}

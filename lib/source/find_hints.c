@@ -1,0 +1,162 @@
+/* Finding a kernel's hints, and the text that passes them on to the compiler. */
+#include "lib/source/find_hints.h"
+
+#include "lib/base/error.h"
+#include "lib/source/statement.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static int count_arguments(const ash_token *open)
+{
+    int count = 0;
+    for (const ash_token *at = open; ash_token_is(at, "( ,") && count <= 4 * ASHLAR_MAX_RANK;
+         count++)
+        for (at++; at->length && !ash_token_is(at, ", )"); at += at->length > 0)
+            at = ash_token_is(at, "( [ {") ? ash_token_close(at) : at;
+    return count;
+}
+
+static void note_use(ash_source *source, const ash_token *at, size_t *work)
+{
+    source->body.has_loops |= ash_token_is(at, "for while");
+    source->body.has_alternatives |= at->directive != 0;
+    source->body.returns |= ash_token_is(at, ASH_RETURN_FROM_BODY);
+    int array = ash_array_of(source, at, "FOREACH PASS " ASH_CELL_MACROS);
+    if (array < 0)
+        return;
+    ash_array_hints *hints = &source->arrays[array].hints;
+    hints->reads |= ash_token_array(at, "GET READ NEAR SAMPLE") > 0;
+    hints->anywhere |= ash_token_array(at, "READ SAMPLE " ASH_NEAR_MACROS) > 0;
+    hints->sets |= ash_token_array(at, "SET") > 0;
+    hints->addressed |= ash_token_array(at, "PTR " ASH_FIELD_MACROS) > 0;
+    hints->passed |= ash_token_array(at, "PASS") > 0;
+    hints->uses_near |= ash_token_array(at, ASH_NEAR_MACROS) > 0;
+    hints->samples |= ash_token_array(at, "SAMPLE") > 0;
+    if (!ash_token_is(at + 1, "(") || *work > ASH_TRACE_WORK)
+        return;
+    *work += (size_t)(ash_token_close(at + 1) - at);
+    hints->ranks |= (uint32_t)1 << ash_macro_rank(at, count_arguments(at + 1));
+}
+
+static void note_uses(const ash_definitions *definitions, ash_source *source)
+{
+    size_t work = 0;
+    for (size_t i = 0; i < definitions->count; i++) {
+        const ash_definition *function = &definitions->items[i];
+        for (const ash_token *at = function->body; function->reached && at && at < function->end;)
+            note_use(source, at++, &work);
+    }
+}
+
+static void trace_range(ash_trace *t, const ash_token *begin, const ash_token *end)
+{
+    t->at = begin;
+    t->end = end;
+    t->doubt = 0;
+    while (t->at < t->end) {
+        t->flow = ASH_FLOW_ON;
+        ash_trace_statement(t);
+    }
+}
+
+static int compare_places(const void *a, const void *b)
+{
+    const ash_token *first = ((const ash_definition *)a)->begin;
+    const ash_token *second = ((const ash_definition *)b)->begin;
+    return (first > second) - (first < second);
+}
+
+/* The file's constants, in its own order, and with room left for a function's variables. */
+static ashlar_status trace_constants(ash_trace *t)
+{
+    size_t count = t->definitions->count;
+    ash_definition *in_order = malloc((count + 1) * sizeof *in_order);
+    if (!in_order)
+        return ASH_FAIL_MEMORY();
+    memcpy(in_order, t->definitions->items, count * sizeof *in_order);
+    qsort(in_order, count, sizeof *in_order, compare_places);
+    for (const ash_definition *at = in_order; at < in_order + count; at++)
+        if ((!at->name || at->is_typedef) && t->work < ASH_TRACE_WORK / 2)
+            trace_range(t, at->begin, at->end);
+    free(in_order);
+    if (t->state.variable_count > ASH_TRACE_VARIABLES / 2)
+        t->state.variable_count = ASH_TRACE_VARIABLES / 2;
+    t->globals = t->frame = t->state.variable_count;
+    return ASHLAR_OK;
+}
+
+/* Parameters are declared so that they hide constants, and start no declaration. */
+static void trace_kernel(ash_trace *t, const ash_definition *kernel, const ash_constants *constants)
+{
+    t->state.variable_count = t->globals;
+    for (const ash_token *at = kernel->name + 2; at < kernel->body; at++)
+        if (at->is_word && ash_token_is(at + 1, ", )"))
+            ash_trace_declare(t, at, (ash_symbol){0}, true);
+    for (size_t i = 0; i < constants->count; i++) {
+        const ash_constant *constant = &constants->items[i];
+        ash_variable *variable =
+            ash_trace_find(t, &(ash_token){constant->name, strlen(constant->name)});
+        if (variable && constant->is_integer)
+            variable->value = ash_symbol_number(constant->integer);
+    }
+    trace_range(t, kernel->body, kernel->end);
+}
+
+/* A block round the kernel's own hides those parameters with constants. */
+static void edit_constants(const ash_definition *kernel, const ash_constants *constants,
+                           ash_edits *edits)
+{
+    const ash_token *close = kernel->end - 1;
+    if (!constants->count || kernel->body->text != kernel->body->origin ||
+        close->text != close->origin)
+        return;
+    ash_edits_insert(edits, kernel->body->text, "{ ");
+    for (size_t i = 0; i < constants->count; i++)
+        ash_edits_insert(edits, kernel->body->text, constants->items[i].declaration);
+    ash_edits_insert(edits, close->text, "} ");
+}
+
+static void conclude(const ash_trace *t, ash_source *source, ash_edits *edits)
+{
+    source->body.rolled = t->state.rolled || t->exhausted;
+    for (int i = 0; i < source->array_count; i++) {
+        ash_array_hints *hints = &source->arrays[i].hints;
+        hints->taps = t->state.taps[i];
+        hints->hidden |= t->exhausted || (source->has_includes && !hints->taps);
+        hints->away |= hints->hidden || hints->passed || source->has_includes;
+        hints->always_set = !hints->hidden && !(t->state.missed >> i & 1);
+    }
+    for (const ash_site *at = t->state.sites; at < t->state.sites + t->state.site_count; at++)
+        if (!at->refused && source->driver >= 0 && t->work < ASH_TRACE_WORK)
+            ash_edits_insert(edits, at->text,
+                             at->is_loop ? "_Pragma(\"unroll\") "
+                                         : "__attribute__((always_inline)) ");
+}
+
+ashlar_status ash_find_hints(const ash_expansion *expansion, const ash_definitions *definitions,
+                             const ash_constants *constants, ash_source *source, ash_edits *edits)
+{
+    note_uses(definitions, source);
+    for (int i = 0; i < source->array_count; i++)
+        for (int axis = 0; axis < ASHLAR_MAX_RANK; axis++)
+            source->arrays[i].hints.axes[axis].follows = -1;
+    ash_trace *t = calloc(1, sizeof *t);
+    if (!t)
+        return ASH_FAIL_MEMORY();
+    t->definitions = definitions;
+    t->written = &expansion->written;
+    t->source = source;
+    t->run = ash_trace_statement;
+    ashlar_status status = trace_constants(t);
+    const ash_token name = {source->name, strlen(source->name), .is_word = true};
+    for (const ash_definition *kernel = NULL;
+         status == ASHLAR_OK && (kernel = ash_definitions_find(definitions, &name, kernel));)
+        if (kernel->body) {
+            trace_kernel(t, kernel, constants);
+            edit_constants(kernel, constants, edits);
+        }
+    conclude(t, source, edits);
+    free(t);
+    return status;
+}

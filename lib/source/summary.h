@@ -1,0 +1,43 @@
+/* What a user's source tells before it is compiled: its kernel, that kernel's arrays, and hints. */
+#ifndef ASH_SOURCE_SUMMARY_H
+#define ASH_SOURCE_SUMMARY_H
+
+#include "lib/source/hints.h"
+#include "lib/source/options.h"
+
+#include <ashlar/kernel.h>
+
+/* What stands for a `return` in a_FOREACH's body. It is as long, so columns keep their numbers. */
+#define ASH_RETURN_FROM_BODY "_Leave"
+
+typedef struct ash_source_array {
+    char name[ASHLAR_MAX_NAME + 1];
+    ash_array_hints hints;
+} ash_source_array;
+
+typedef struct ash_source {
+    char *text;         /* without other kernels' code */
+    ashlar_text hinted; /* the same with pragmas and constants; empty if it needs none */
+    char *name;         /* the kernel function */
+    ash_build_options options;
+    ash_source_array arrays[ASHLAR_MAX_BINDINGS];
+    int array_count;
+    int driver; /* among `arrays`, or -1 */
+    ash_body_hints body;
+    bool has_includes;
+} ash_source;
+
+/* A parameter whose value is compiled in. */
+typedef struct ash_constant {
+    const char *name;
+    const char *declaration; /* of a variable of that name and value, on one line */
+    bool is_integer;
+    int64_t integer;
+} ash_constant;
+
+typedef struct ash_constants {
+    const ash_constant *items;
+    size_t count;
+} ash_constants;
+
+#endif
