@@ -96,34 +96,52 @@ static cl_int enqueue_toggle(const ash_slot *slot, void *user)
     return code;
 }
 
-static ash_command toggling(ash_external *external, ash_device *device)
+static ash_command toggling(ash_external *external)
 {
     return (ash_command){.call = external->acquired ? RELEASE : ACQUIRE,
-                         .device = device,
+                         .device = external->device,
                          .enqueue = enqueue_toggle,
                          .user = external};
+}
+
+/* NVIDIA's driver hangs at the end of a cl_context whose buffer was freed while it was acquired, so
+ * this tries twice. On a queue of its own, it waits for no other command. */
+void ash_external_close(ash_external *external)
+{
+    for (int tries = 0; tries < 2 && external->acquired; tries++) {
+        const ashlar_device_info *info = &external->device->info;
+        ash_slot slot = {clCreateCommandQueue(info->cl_context, info->cl_device, 0, NULL)};
+        if (!slot.queue)
+            continue;
+        enqueue_toggle(&slot, external);
+        clFinish(slot.queue);
+        clReleaseCommandQueue(slot.queue);
+    }
 }
 
 ashlar_status ash_external_import(ash_device *device, int fd, uint64_t bytes,
                                   ash_external *external)
 {
-    *external = (ash_external){0};
+    *external = (ash_external){device};
     ashlar_status status = create_buffer(device, fd, bytes, external);
     if (status != ASHLAR_OK) {
         close(fd);
         return status;
     }
-    ash_command command = toggling(external, device);
+    ash_command command = toggling(external);
     status = ash_enqueue_now(&command);
-    if (status != ASHLAR_OK)
+    if (status != ASHLAR_OK) {
+        ash_external_close(external);
         clReleaseMemObject(external->buffer);
+        *external = (ash_external){0};
+    }
     return status;
 }
 
 ashlar_status ash_external_toggle(ash_run *run, ash_external *external, ashlar_block *block)
 {
     const ash_block_use use = {block, true};
-    ash_command command = toggling(external, block->device);
+    ash_command command = toggling(external);
     command.uses = &use;
     command.use_count = 1;
     return ash_enqueue(run, &command, NULL);

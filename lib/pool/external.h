@@ -15,14 +15,18 @@ typedef cl_int CL_API_CALL ash_enqueue_objects(cl_command_queue, cl_uint, const 
 
 /* A whole allocation, which commands may use only while it is acquired. */
 typedef struct ash_external {
+    ash_device *device;
     cl_mem buffer;
     ash_enqueue_objects *acquire, *release;
     bool acquired;
 } ash_external;
 
-/* Imports and acquires. It takes over `fd`, also on failure; the caller releases the buffer. */
+/* Imports and acquires. It takes over `fd`, also on failure. */
 ashlar_status ash_external_import(ash_device *device, int fd, uint64_t bytes,
                                   ash_external *external);
+
+/* Once no command uses it. It leaves the caller the reference to the buffer. */
+void ash_external_close(ash_external *external);
 
 /* Releases what is acquired, or acquires it, in order with the commands on a block of it. */
 ashlar_status ash_external_toggle(ash_run *run, ash_external *external, ashlar_block *block);

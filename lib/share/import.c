@@ -55,6 +55,7 @@ static ashlar_status wrap(ashlar_context *context, cl_mem whole,
 static void forget(void *user)
 {
     ash_external *external = user;
+    ash_external_close(external);
     clReleaseMemObject(external->buffer);
     free(external);
 }

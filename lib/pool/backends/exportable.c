@@ -18,6 +18,7 @@ typedef struct allocation {
     uint8_t uuid[ASH_UUID_BYTES];
     ash_cuda_device device;
     ash_cuda_memory memory;
+    ash_external external;
     int fd; /* -1 until it is asked for, since a process has few */
 } allocation;
 
@@ -44,6 +45,7 @@ static void release(const ash_arena *arena, ash_chunk *chunk)
 {
     allocation *made = chunk->memory.tag;
     (void)arena;
+    ash_external_close(&made->external);
     if (made->fd >= 0)
         close(made->fd);
     ash_cuda_free(&made->memory);
@@ -56,9 +58,8 @@ static ashlar_status allocate(ash_device *device, ash_chunk *chunk, allocation *
     ASH_TRY(match(device, made));
     ASH_TRY(ash_cuda_allocate(&made->device, (size_t)chunk->slab.bytes, &made->memory));
     ASH_TRY(ash_cuda_export(&made->memory, &fd));
-    ash_external external;
-    ASH_TRY(ash_external_import(device, fd, chunk->slab.bytes, &external));
-    chunk->memory.cl_buffer = external.buffer;
+    ASH_TRY(ash_external_import(device, fd, chunk->slab.bytes, &made->external));
+    chunk->memory.cl_buffer = made->external.buffer;
     return ASHLAR_OK;
 }
 
