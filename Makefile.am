@@ -89,6 +89,7 @@ include lib/team/local.am
 include lib/mpi/local.am
 include lib/tune/local.am
 include tools/local.am
+include lib/gl/local.am
 include tools/volume/local.am
 include doc/local.am
 include doc/install.am

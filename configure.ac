@@ -29,7 +29,8 @@ AC_DEFUN([ASHLAR_OPTIONAL], [
     AM_CONDITIONAL([HAVE_$1], [test "$with_$2" = yes])])
 
 ASHLAR_OPTIONAL([CLBLAST], [clblast], [clblast], [the CLBlast example])
-ASHLAR_OPTIONAL([PNG], [png], [libpng], [the volume renderer example])
+ASHLAR_OPTIONAL([PNG], [png], [libpng], [the examples that draw])
+ASHLAR_OPTIONAL([GL], [gl], [egl opengl], [libashlar-gl])
 ASHLAR_OPTIONAL([MPI], [mpi], [mpi-c], [libashlar-mpi])
 dnl Our warnings are not for MPI's own headers.
 AC_SUBST([MPI_SYSTEM_CFLAGS], [$(echo " $MPI_CFLAGS" | sed 's/ -I/ -isystem /g')])
@@ -57,5 +58,5 @@ ASHLAR_READER([TEEM], [teem], [teem/nrrd.h], [teem], [nrrdNuke(0)], [NRRD files]
 AC_SUBST([VOLUME_LIBS])
 AM_CONDITIONAL([HAVE_VOLUMES], [test -n "$VOLUME_LIBS"])
 
-AC_CONFIG_FILES([Makefile lib/ashlar.pc lib/mpi/ashlar-mpi.pc])
+AC_CONFIG_FILES([Makefile lib/ashlar.pc lib/gl/ashlar-gl.pc lib/mpi/ashlar-mpi.pc])
 AC_OUTPUT

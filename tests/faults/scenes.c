@@ -286,6 +286,25 @@ static ashlar_status compiling(stage *s)
     return add_once(s);
 }
 
+/* Only a discrete device has the exportable pool. The array is read through an import of it. */
+static ashlar_status exports_and_imports(stage *s)
+{
+    const ashlar_array_params like = {sizeof like, ashlar_type_named("u32"), {2, {ROWS, COLUMNS}}};
+    ashlar_external_memory memory = {sizeof memory};
+    ashlar_status status = make(s, 0, "linear", "exportable", NULL);
+    bool exports = status != ASHLAR_ERROR_UNSUPPORTED;
+    TRY(exports ? status : make(s, 0, "linear", "device", NULL));
+    TRY(ashlar_copy(s->arrays[0], s->kept, NULL));
+    TRY(ashlar_hand_over(s->arrays[0], ASHLAR_READ, NULL));
+    if (exports) {
+        TRY(ashlar_array_export(s->arrays[0], 0, 0, &memory));
+        TRY(ashlar_array_import(s->context, &memory, &like, &s->arrays[1]));
+        TRY(ashlar_hand_over(s->arrays[1], ASHLAR_UPDATE, ON(NULL)));
+    }
+    TRY(ashlar_take_back(s->arrays[exports], ON(NULL)));
+    return ashlar_download(s->arrays[exports], &s->result, NULL, NULL);
+}
+
 const scene scenes[] = {
     {"first program", first_program, 1, .slow = true},
     {"views and conversions", views_and_conversions, 1},
@@ -299,6 +318,7 @@ const scene scenes[] = {
     {"structs and files", structs_and_files, 1},
     {"compaction", compaction, 1},
     {"queries", queries, 1},
+    {"exports and imports", exports_and_imports, 1},
     {"compiling", compiling, 1, .slow = true},
     {"tuning", tuning, 1, .slow = true},
     {"validation and sparse copy", validation_and_sparse_copy, 1},

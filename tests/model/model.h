@@ -45,6 +45,7 @@ typedef struct world {
     int device_count;
     uint64_t max_alloc_bytes;
     uint64_t budget_bytes; /* if set, arrays stay on the host and launches are streamed */
+    bool exports;          /* whether the exportable pool works */
     element element;
     ashlar_shape largest;
     style styles[STYLES];
@@ -63,6 +64,7 @@ typedef struct window {
     ashlar_shape shape;
     int name;
     int style;
+    bool exportable;
     unsigned char *cells; /* the whole array's, row-major */
     bool *absent;         /* likewise */
     int64_t first, stride[RANK + 1];

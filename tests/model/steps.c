@@ -1,5 +1,6 @@
 /* The steps of a program, but for launches: fills, transfers, copies and maps. */
 #include "tests/model/model.h"
+#include "tests/share/cuda.h"
 
 #include <stdlib.h>
 
@@ -122,17 +123,22 @@ static void step_copy(worker *w, window to, window from)
     ashlar_array_release(from.array);
 }
 
-static void step_map(worker *w, const window *of)
+static void await_step(worker *w)
 {
-    ashlar_access access = (ashlar_access)draw(&w->random, ASHLAR_UPDATE, ASHLAR_WRITE);
-    NOTE(w, "map %d with access %d", of->name, access);
-    MUST(w, ashlar_map(of->array, access, draw_async(w)));
     open_gate(w);
     pending *step = &w->steps[w->step];
     if (step->fence)
         MUST(w, ashlar_fence_wait(&step->fence, 1, NULL));
     ashlar_fence_release(step->fence);
     step->fence = NULL;
+}
+
+static void step_map(worker *w, const window *of)
+{
+    ashlar_access access = (ashlar_access)draw(&w->random, ASHLAR_UPDATE, ASHLAR_WRITE);
+    NOTE(w, "map %d with access %d", of->name, access);
+    MUST(w, ashlar_map(of->array, access, draw_async(w)));
+    await_step(w);
 
     const element *e = &w->world->element;
     size_t count = cell_count(&of->shape);
@@ -156,6 +162,44 @@ static void step_map(worker *w, const window *of)
     MUST(w, ashlar_unmap(of->array, draw_async(w)));
 }
 
+/* CUDA checks some cells of a window that has pitches, and changes them if it may. */
+static void visit_with_cuda(worker *w, const window *of, bool writes)
+{
+    const element *e = &w->world->element;
+    ashlar_external_memory memory = {sizeof memory};
+    MUST(w, ashlar_array_export(of->array, 0, 0, &memory));
+    uint64_t random = w->seed; /* its own, so that a program is the same on every device */
+    for (int visits = 0; memory.strided && visits < 16; visits++) {
+        int64_t cell[ASHLAR_MAX_RANK] = {0}, offset_bytes = (int64_t)memory.first_bytes;
+        unsigned char value[MAX_ELEMENT_BYTES];
+        cell_at(&of->shape, test_random(&random) % cell_count(&of->shape), cell);
+        for (int axis = 0; axis < of->shape.rank; axis++)
+            offset_bytes += cell[axis] * memory.pitch_bytes[axis];
+        cuda_read(&memory, offset_bytes, e->bytes, value);
+        if (!elements_equal(e, value, model_get(w, of, cell)))
+            give_up(w, "an exported cell", "it differs from the model");
+        for (size_t i = 0; i < e->bytes; i++)
+            value[i] = (unsigned char)test_random(&random) & e->bits[i];
+        if (writes) {
+            cuda_write(&memory, offset_bytes, e->bytes, value);
+            model_set(w, of, cell, value);
+        }
+    }
+}
+
+static void step_hand_over(worker *w, const window *of)
+{
+    ashlar_access access = one_in(&w->random, 3) ? ASHLAR_READ : ASHLAR_UPDATE;
+    NOTE(w, "hand over %d with access %d", of->name, access);
+    MUST(w, ashlar_hand_over(of->array, access, draw_async(w)));
+    await_step(w);
+    if (ashlar_fill(of->array, NULL, NULL) != ASHLAR_ERROR_STATE)
+        give_up(w, "a fill", "it was not refused");
+    if (of->exportable)
+        visit_with_cuda(w, of, access != ASHLAR_READ);
+    MUST(w, ashlar_take_back(of->array, draw_async(w)));
+}
+
 static void run_step(worker *w)
 {
     const window *to, *from = &w->windows[draw(&w->random, 0, w->window_count - 1)];
@@ -173,6 +217,8 @@ static void run_step(worker *w)
         step_fill(w, to);
     else if (choice == 8 && !to->shared)
         step_map(w, to);
+    else if (!to->shared && one_in(&w->random, 2))
+        step_hand_over(w, to);
     else
         step_upload(w, to);
 }

@@ -103,6 +103,8 @@ static void create_array(worker *w, const style *s, window *whole)
 {
     static const char *const pools[] = {"device", "device", "host", "shared", "subbuffer"};
     const char *pool = w->world->budget_bytes ? "host" : DRAW_FROM(&w->random, pools);
+    whole->exportable = one_in(&w->random, 3) && w->world->exports;
+    pool = whole->exportable ? "exportable" : pool;
     double weights[ASHLAR_MAX_DEVICES];
     for (int i = 0; i < w->world->device_count; i++)
         weights[i] = draw(&w->random, 1, 3);

@@ -1,5 +1,6 @@
 /* Draws a world: devices, limits, an element, layouts, views and a kind of launch. */
 #include "tests/model/model.h"
+#include "tests/share/cuda.h"
 
 #include <stdlib.h>
 
@@ -187,6 +188,7 @@ void world_create(world *w, uint64_t number)
     w->context = test_devices(w->device_count, ASHLAR_PARAMS(ashlar_context_params,
                                                              .max_alloc_bytes = w->max_alloc_bytes,
                                                              .budget_bytes = w->budget_bytes));
+    w->exports = !w->budget_bytes && cuda_serves(w->context);
     char name[16];
     snprintf(name, sizeof name, "step%d", w->largest.rank);
     OK(ashlar_kernel_create(w->context,

@@ -1,5 +1,6 @@
 /* Every layout, in every kind of storage, holds what a plain array would. */
 #include "tests/move/model.h"
+#include "tests/share/cuda.h"
 
 #include <stdlib.h>
 
@@ -25,6 +26,7 @@ static const storage storages[] = {
     {"device", .max_alloc_bytes = 16384},
     {"host", .budget_bytes = 4096}, /* too small for the array, which is detached */
     {"device", .devices = 4},
+    {"exportable"}, /* last, since few devices have it */
 };
 
 static const ashlar_shape shape = {3, {11, 13, 21}};
@@ -273,7 +275,7 @@ Suite *test_suite(void)
     Suite *suite = suite_create("conformance");
     TCase *tests = test_case(suite, "conformance");
     int count = (int)COUNT(layouts);
-    int all = count * (int)COUNT(storages);
+    int all = count * ((int)COUNT(storages) - !cuda_is_there());
     tcase_add_checked_fixture(tests, NULL, tear_down);
     tcase_add_loop_test(tests, transfers_and_mappings_agree_on_every_cell, 0, all);
     tcase_add_loop_test(tests, a_box_moves_at_any_pitches_and_leaves_the_gaps_alone, 0, all);

@@ -1,6 +1,7 @@
 /* What every back end must do. To try another, add it to `candidates`. */
 #include "doc/examples/file_backend.h"
 #include "tests/pool/blocks.h"
+#include "tests/share/cuda.h"
 
 #include <stdlib.h>
 
@@ -18,6 +19,7 @@ static const struct {
     {{.kind = "subbuffer", .parent_bytes = BUDGET_BYTES}},
     {{.kind = "subbuffer"}, true},
     {{.backend = &file_backend}},
+    {{.kind = "exportable"}}, /* last, since few devices have it */
 };
 
 typedef struct rig {
@@ -166,7 +168,7 @@ END_TEST
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("conformance");
-    const int count = COUNT(candidates);
+    const int count = (int)COUNT(candidates) - !cuda_is_there();
     TCase *tests = test_case(suite, "blocks");
     tcase_add_loop_test(tests, blocks_are_buffers_that_share_no_byte, 0, count);
     tcase_add_loop_test(tests, the_whole_budget_comes_back_after_small_blocks, 0, count);

@@ -39,7 +39,8 @@ command -v readelf >/dev/null || skip 'readelf is missing'
 mode=${1:-}
 set --
 for header in "$top"/include/ashlar/*.h; do
-    [ "${header##*/}" = mpi.h ] || set -- "$@" "$header"
+    case ${header##*/} in gl.h | mpi.h) ;; *) set -- "$@" "$header" ;; esac
 done
 pin libashlar "$@"
+[ ! -f "$build/libashlar-gl.la" ] || pin libashlar-gl "$top/include/ashlar/gl.h"
 [ ! -f "$build/libashlar-mpi.la" ] || pin libashlar-mpi "$top/include/ashlar/mpi.h"

@@ -57,7 +57,10 @@ examples_build_through_pkg_config() {
         ! grep -q '<png.h>' "$source" || modules="$modules libpng"
         ! grep -q '<clblast' "$source" || modules="$modules clblast"
         ! grep -q 'mpi.h>' "$source" || modules="$modules ashlar-mpi"
-        if ! pkg-config --exists "$(echo "$modules" | sed 's/ashlar-mpi/mpi-c/; s/^ashlar //')"; then
+        ! grep -q '"headless.h"' "$source" || modules="$modules egl opengl"
+        needs=$(echo "$modules" | sed 's/ashlar-mpi/mpi-c/; s/^ashlar //')
+        ! grep -q '<ashlar/gl.h>' "$source" || modules="$modules ashlar-gl"
+        if ! pkg-config --exists "$needs"; then
             skip_part "${source##*/} needs $modules"
             continue
         fi

@@ -66,7 +66,7 @@ static cl_int check_buffer(const char *call, record *parent, size_t origin, size
     return CL_SUCCESS;
 }
 
-static buffer_record *add_buffer(cl_mem handle, record *parent, size_t bytes, cl_mem_flags flags)
+buffer_record *add_buffer(cl_mem handle, record *parent, size_t bytes, cl_mem_flags flags)
 {
     buffer_record *buffer = record_add(BUFFER, handle, sizeof *buffer, parent);
     buffer->head.clear = clear_buffer;
@@ -161,6 +161,8 @@ cl_int buffer_admit(const command *c, const use *used)
     if (context_of(buffer) != context_of(c->on))
         return report("%s uses a buffer of another context", c->call);
     buffer_record *root = buffer->root;
+    if (root->given_back)
+        return report("%s uses a buffer of another API that is not acquired", c->call);
     for (claim *map = root->mappings; map && !c->maps; map = map->next)
         if (overlaps(map, buffer) && (map->writes || used->writes) && !map->excused)
             return report("%s uses a buffer that is mapped for %s", c->call,

@@ -194,6 +194,7 @@ clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch, cl_uint
     install_maps(&table);
     install_transfers(&table);
     install_kernels(&table);
+    install_sharing(&table);
 
     const char *mode = getenv("ASHLAR_STRICT");
     if (!started && mode && strcmp(mode, "discrete") == 0)

@@ -72,6 +72,7 @@ typedef struct context_record {
     ticks synchronised; /* what the host has waited for */
     ticks polled;       /* what it has only seen to be complete */
     long awaited_user_events;
+    cl_context_properties gl_context; /* that it was made from, or 0 */
 } context_record;
 
 context_record *context_of(void *child);
@@ -117,6 +118,7 @@ typedef struct buffer_record {
     cl_mem_flags flags;
     char *shadow; /* on a discrete device, where maps of the root appear */
     bool committed;
+    bool borrowed, given_back; /* it is another API's; and is not acquired */
     claim *commands;
     claim *mappings;
 } buffer_record;
@@ -162,9 +164,12 @@ cl_int enqueue_nothing(command *c);
 /* These need the lock. */
 uint64_t ticks_get(const ticks *clock, size_t queue);
 void ticks_merge(ticks *into, const ticks *from);
+buffer_record *add_buffer(cl_mem handle, record *parent, size_t bytes, cl_mem_flags flags);
 cl_int buffer_admit(const command *c, const use *used);
 void buffer_note(const command *c, const use *used);
 void buffer_check_release(buffer_record *buffer);
+
+void check_cuda_leaks(void);
 
 void queue_open_gate(queue_record *queue);
 cl_int wait_for_events(cl_uint count, const cl_event *events);
@@ -183,5 +188,6 @@ void install_buffers(cl_icd_dispatch *table);
 void install_maps(cl_icd_dispatch *table);
 void install_transfers(cl_icd_dispatch *table);
 void install_kernels(cl_icd_dispatch *table);
+void install_sharing(cl_icd_dispatch *table); /* last, since it builds on the others */
 
 #endif

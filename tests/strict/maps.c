@@ -142,6 +142,8 @@ static cl_int unmap(cl_command_queue queue, cl_mem handle, void *pointer, cl_uin
 
 void buffer_check_release(buffer_record *buffer)
 {
+    if (buffer->borrowed && !buffer->given_back)
+        report("a buffer of another API is released while it is acquired"); /* NVIDIA hangs */
     for (claim *map = buffer->root->mappings; map; map = map->next)
         if (map->buffer == buffer->head.handle && !map->excused)
             report("a buffer is released while it is mapped");

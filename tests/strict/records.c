@@ -93,6 +93,7 @@ void strict_check_leaks(void)
         report("leaked: %ld contexts, %ld queues, %ld buffers, %ld programs, %ld kernels, "
                "%ld events",
                held[CONTEXT], held[QUEUE], held[BUFFER], held[PROGRAM], held[KERNEL], held[EVENT]);
+    check_cuda_leaks();
 }
 
 /* A query of a child can give a parent that the caller has released, to be retained anew. */

@@ -9,6 +9,8 @@ typedef struct strict_device {
     /* A GPU with memory of its own: host pointers and maps are copies, nothing starts until it
      * is flushed, and a buffer takes its memory when a command first uses it. */
     bool discrete;
+    /* It offers cl_khr_gl_sharing, imports file descriptors, and has a stand-in for CUDA. */
+    bool shares;
     uint64_t memory_bytes;
     uint64_t max_alloc_bytes;
     uint64_t local_bytes;
@@ -21,12 +23,16 @@ typedef struct strict_device {
 /* What ASHLAR_STRICT=discrete selects: the least that OpenCL promises, in most respects. */
 #define STRICT_DISCRETE \
     ((strict_device){.discrete = true, \
+                     .shares = true, \
                      .memory_bytes = 2048ULL << 20, \
                      .max_alloc_bytes = 128 << 20, \
                      .local_bytes = 32 << 10, \
                      .argument_bytes = 1024, \
                      .group_items = 256, \
                      .alignment_bytes = 4096})
+
+/* The UUID of a device that `shares`. */
+#define STRICT_UUID "the strict layer"
 
 /* Has the loader use the layer, before the process's first OpenCL call; false if it does not. */
 ASHLAR_API bool strict_start(strict_device device);

@@ -1,0 +1,39 @@
+/* An OpenGL context for tests. */
+#include "tests/gl/start.h"
+
+#include "doc/examples/headless.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define EXIT_SKIPPED 77
+
+bool gl_start(void)
+{
+    return headless_start(4, 5);
+}
+
+void gl_stop(void)
+{
+    EGLDisplay display = eglGetCurrentDisplay();
+    if (!display)
+        return;
+    eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
+    eglTerminate(display);
+}
+
+/* A child asks, since a driver that has started does not survive the fork of each test. */
+void gl_skip_without_context(void)
+{
+    pid_t child = fork();
+    if (child == 0)
+        _exit(gl_start() ? EXIT_SUCCESS : EXIT_SKIPPED);
+    int status = 0;
+    if (child > 0 && waitpid(child, &status, 0) == child && WIFEXITED(status) &&
+        WEXITSTATUS(status) == EXIT_SKIPPED) {
+        puts("Skipped: EGL gives no surfaceless context of OpenGL 4.5");
+        exit(EXIT_SKIPPED);
+    }
+}
