@@ -21,6 +21,7 @@ pkginclude_HEADERS = \
 	include/ashlar/query.h \
 	include/ashlar/queue.h \
 	include/ashlar/share.h \
+	include/ashlar/store.h \
 	include/ashlar/tune.h \
 	include/ashlar/type.h
 
@@ -61,7 +62,6 @@ LDADD = tests/libsupport.la libcore.la $(CHECK_LIBS)
 TESTS =
 TEST_EXTENSIONS = .sh
 TOOL_SOURCES =
-TOOL_LIBS =
 CLEANFILES = $(BUILT_SOURCES)
 EXTRA_DIST = LICENSE README.md $(EMBEDDED_CL)
 
@@ -87,10 +87,10 @@ include lib/validate/local.am
 include lib/share/local.am
 include lib/team/local.am
 include lib/mpi/local.am
+include lib/formats/local.am
 include lib/tune/local.am
 include tools/local.am
 include lib/gl/local.am
-include tools/volume/local.am
 include doc/local.am
 include doc/install.am
 include tests/fuzz/local.am

@@ -35,28 +35,42 @@ ASHLAR_OPTIONAL([MPI], [mpi], [mpi-c], [libashlar-mpi])
 dnl Our warnings are not for MPI's own headers.
 AC_SUBST([MPI_SYSTEM_CFLAGS], [$(echo " $MPI_CFLAGS" | sed 's/ -I/ -isystem /g')])
 
-dnl The command's readers, whose libraries have no pkg-config files. Both also need zlib.
-dnl ASHLAR_READER(NAME, option, header, library, a call into it, what it is for)
-AC_DEFUN([ASHLAR_READER], [
-    AC_ARG_WITH([$2], [AS_HELP_STRING([--without-$2], [leave out $6])], [], [with_$2=check])
-    AS_IF([test "$with_$2" != no], [
-        AC_MSG_CHECKING([for lib$4 and zlib])
+dnl ASHLAR_FORMAT(NAME, option, pkg-config modules, other libraries, their header, a call into them)
+AC_DEFUN([ASHLAR_FORMAT], [
+    AC_ARG_WITH([$2], [AS_HELP_STRING([--without-$2], [leave out that format of files])], [],
+        [with_$2=check])
+    found=no
+    AS_IF([test "$with_$2" != no], [PKG_CHECK_MODULES([$1], [$3], [found=yes], [found=no])])
+    m4_ifval([$4], [AS_IF([test $found = yes], [
+        AC_MSG_CHECKING([for $4])
         kept_CPPFLAGS=$CPPFLAGS kept_LIBS=$LIBS
-        CPPFLAGS="$CPPFLAGS $$1_CPPFLAGS" LIBS="-l$4 -lz $LIBS"
-        AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <zlib.h>
-            #include <$3>]], [[$5; return !zlibVersion();]])], [with_$2=yes],
-            [AS_IF([test "$with_$2" = yes], [AC_MSG_ERROR([not found])], [with_$2=no])])
+        CPPFLAGS="$CPPFLAGS $$1_CPPFLAGS" LIBS="$4 $$1_LIBS $LIBS"
+        AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <$5>]], [[$6;]])], [], [found=no])
         CPPFLAGS=$kept_CPPFLAGS LIBS=$kept_LIBS
-        AC_MSG_RESULT([$with_$2])])
-    AS_IF([test "$with_$2" = yes], [AC_DEFINE([HAVE_$1]) VOLUME_LIBS="-l$4 ${VOLUME_LIBS:--lz}"])
-    AM_CONDITIONAL([HAVE_$1], [test "$with_$2" = yes])])
+        AC_MSG_RESULT([$found])])])
+    AS_IF([test $found = yes], [
+        AC_DEFINE([HAVE_$1])
+        $1_LIBS="$4 $$1_LIBS"
+        $1_CFLAGS=$(echo " $$1_CFLAGS" | sed 's/ -I/ -isystem /g')],
+        [test "$with_$2" = yes], [AC_MSG_ERROR([--with-$2 needs $3 $4])],
+        [$1_LIBS= $1_CFLAGS=])
+    with_$2=$found
+    AM_CONDITIONAL([HAVE_$1], [test $found = yes])])
 
 AC_ARG_VAR([NIFTI_CPPFLAGS], [where nifti2_io.h is; by default -isystem /usr/include/nifti])
 : "${NIFTI_CPPFLAGS=-isystem /usr/include/nifti}"
-ASHLAR_READER([NIFTI], [nifti], [nifti2_io.h], [nifti2], [nifti_set_debug_level(0)], [NIfTI files])
-ASHLAR_READER([TEEM], [teem], [teem/nrrd.h], [teem], [nrrdNuke(0)], [NRRD files])
-AC_SUBST([VOLUME_LIBS])
-AM_CONDITIONAL([HAVE_VOLUMES], [test -n "$VOLUME_LIBS"])
+dnl Release 1.0 called --without-nrrd this.
+AC_ARG_WITH([teem], [], [test "$withval" != no || with_nrrd=no])
+dnl Debian's plain hdf5 may be a build for MPI.
+PKG_CHECK_EXISTS([hdf5-serial], [hdf5=hdf5-serial], [hdf5=hdf5])
+ASHLAR_FORMAT([NIFTI], [nifti], [zlib], [-lnifti2], [nifti2_io.h], [nifti_set_debug_level(0)])
+ASHLAR_FORMAT([NRRD], [nrrd], [zlib], [-lbz2], [bzlib.h], [BZ2_bzlibVersion()])
+ASHLAR_FORMAT([ZARR], [zarr], [json-c blosc libzstd zlib liblzma liblz4], [-lbz2], [bzlib.h],
+    [BZ2_bzlibVersion()])
+ASHLAR_FORMAT([TIFF], [tiff], [libtiff-4 >= 4.5 expat json-c zlib])
+ASHLAR_FORMAT([HDF5], [hdf5], [$hdf5 json-c zlib liblzf])
+AM_CONDITIONAL([HAVE_GZIP_FORMATS], [test "$with_nifti" = yes || test "$with_nrrd" = yes])
 
-AC_CONFIG_FILES([Makefile lib/ashlar.pc lib/gl/ashlar-gl.pc lib/mpi/ashlar-mpi.pc])
+AC_CONFIG_FILES([Makefile lib/ashlar.pc lib/formats/ashlar-formats.pc lib/gl/ashlar-gl.pc
+    lib/mpi/ashlar-mpi.pc])
 AC_OUTPUT

@@ -1,12 +1,12 @@
 /* Naming a command's arrays, and finding out what they are before any device is opened. */
 #include "tools/arrays.h"
-#include "tools/volume/volume.h"
 
 #include <errno.h>
 #include <libgen.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -64,8 +64,7 @@ static ashlar_status add_array(array_set *set, const char *text, array_role role
                           .role = role,
                           .saved_as = role == ARRAY_IN ? NULL : added,
                           .params.struct_size = sizeof(ashlar_array_params),
-                          .stored.struct_size = sizeof(ashlar_file_info),
-                          .output.struct_size = sizeof(ashlar_file_params)};
+                          .output.struct_size = sizeof(ashlar_dataset_params)};
     return ASHLAR_OK;
 }
 
@@ -100,23 +99,78 @@ static ashlar_status read_options(const array_set *set, file_array *one)
     one->params.layout = per_array_get(&set->layout, name);
     if (shape)
         COMMAND_TRY(option_read("shape", option_shape, &one->params.shape, shape));
+    const char *offset =
+        (one->role == ARRAY_OUT ? per_array_own : per_array_get)(&set->offset, name);
+    if (offset)
+        COMMAND_TRY(option_read("offset", option_count, &one->offset_bytes, offset));
+    if (one->offset_bytes && one->role != ARRAY_IN)
+        return COMMAND_WRONG("'%s' is written, so it takes no --offset; use --in and --out", name);
     return type ? option_read("type", option_type, &one->params.type, type) : ASHLAR_OK;
+}
+
+ashlar_dataset_info array_dataset_info(ashlar_dataset *dataset)
+{
+    ashlar_dataset_info info = {.struct_size = sizeof info};
+    ashlar_dataset_describe(dataset, &info);
+    return info;
 }
 
 static ashlar_status describe_input(file_array *one)
 {
-    const char *format;
-    COMMAND_TRY(volume_describe(one->file.text, &one->params, &one->stored, &format));
-    one->params.type = one->stored.type;
-    one->params.shape = one->stored.shape;
-    one->output.raw = !strcmp(format, "raw");
-    if (one->role == ARRAY_INOUT && !one->output.raw && strcmp(format, "npy") != 0)
-        return COMMAND_WRONG("%s: %s files are only read; use --in and --out", one->file.text,
-                             format);
+    COMMAND_TRY(ashlar_dataset_open(one->file.text,
+                                    ASHLAR_PARAMS(ashlar_dataset_params, .type = one->params.type,
+                                                  .shape = one->params.shape,
+                                                  .offset_bytes = (uint64_t)one->offset_bytes),
+                                    &one->input));
+    ashlar_dataset_info info = array_dataset_info(one->input);
+    one->params.type = info.type;
+    one->params.shape = info.shape;
     return ASHLAR_OK;
 }
 
-static ashlar_status describe_output(file_array *one, const file_array *model)
+ashlar_dataset *array_set_model(array_set *set, const ashlar_shape *shape)
+{
+    ashlar_dataset *other = NULL;
+    for (const file_array *one = set->arrays; one < set->arrays + set->count; one++) {
+        if (!one->input || !array_dataset_info(one->input).geometry)
+            continue;
+        if (!strcmp(command_shape(&one->params.shape).text, command_shape(shape).text))
+            return one->input;
+        other = other ? other : one->input;
+    }
+    return other;
+}
+
+/* What is updated keeps its format, and stored integers their scale. */
+static ashlar_status describe_inout(file_array *one)
+{
+    ashlar_dataset_info info = array_dataset_info(one->input);
+    static const char *const pairs[] = {".hdr", ".img", ".hdr.gz", ".img.gz"};
+    size_t length = strlen(one->file.text);
+    for (size_t i = 0; i < COMMAND_COUNT(pairs) && !strcmp(info.format, "NIfTI"); i++)
+        if (length > strlen(pairs[i]) &&
+            !strcasecmp(one->file.text + length - strlen(pairs[i]), pairs[i]))
+            return COMMAND_WRONG("%s: a pair of .hdr and .img is only read; use --in and --out",
+                                 one->file.text);
+    one->output = array_copy_params(one->input);
+    one->output.format = info.format;
+    return ASHLAR_OK;
+}
+
+ashlar_dataset_params array_copy_params(ashlar_dataset *input)
+{
+    ashlar_dataset_info info = array_dataset_info(input);
+    ashlar_type_info type = {.struct_size = sizeof type};
+    ashlar_type_describe(info.type, &type);
+    bool unscaled = type.kind == ASHLAR_KIND_SIGNED || type.kind == ASHLAR_KIND_UNSIGNED;
+    return (ashlar_dataset_params){.struct_size = sizeof(ashlar_dataset_params),
+                                   .like = input,
+                                   .slope = unscaled ? info.slope : 0,
+                                   .intercept = info.intercept,
+                                   .log = command_log};
+}
+
+static ashlar_status describe_output(array_set *set, file_array *one, const file_array *model)
 {
     if (model && !one->params.type)
         one->params.type = model->params.type;
@@ -124,7 +178,33 @@ static ashlar_status describe_output(file_array *one, const file_array *model)
         one->params.shape = model->params.shape;
     if (!one->params.type || !one->params.shape.rank)
         return COMMAND_WRONG("with no input, '%s' needs --shape and --type", one->file.name);
-    return volume_output_params(one->file.text, &one->output);
+    one->output.type = one->params.type;
+    one->output.shape = one->params.shape;
+    one->output.like = array_set_model(set, &one->params.shape);
+    one->output.log = command_log;
+    return ASHLAR_OK;
+}
+
+ashlar_status array_create_draft(const char *path, const ashlar_dataset_params *params,
+                                 ashlar_dataset **draft)
+{
+    ashlar_status status = ashlar_dataset_create(path, params, draft);
+    return status == ASHLAR_ERROR_FILE
+               ? COMMAND_FAIL(ASHLAR_ERROR_FILE, "cannot write %s", ashlar_error_message())
+               : status;
+}
+
+ashlar_status array_try_draft(const char *path)
+{
+    struct stat status;
+    /* To open a pipe and close it would end its reader's input. */
+    if (stat(path, &status) == 0 && S_ISFIFO(status.st_mode))
+        return ASHLAR_OK;
+    ashlar_dataset *draft;
+    COMMAND_TRY(array_create_draft(
+        path, ASHLAR_PARAMS(ashlar_dataset_params, ashlar_type_named("u8"), {2, {1, 1}}), &draft));
+    ashlar_dataset_release(draft);
+    return ASHLAR_OK;
 }
 
 ashlar_status array_check_destination(const char *path)
@@ -148,6 +228,7 @@ ashlar_status array_set_describe(array_set *set)
     COMMAND_TRY(array_set_check_names(set, "pool", &set->pool));
     COMMAND_TRY(array_set_check_names(set, "shape", &set->shape));
     COMMAND_TRY(array_set_check_names(set, "type", &set->type));
+    COMMAND_TRY(array_set_check_names(set, "offset", &set->offset));
     for (file_array *one = set->arrays; one < set->arrays + set->count; one++) {
         COMMAND_TRY(read_options(set, one));
         if (one->role != ARRAY_OUT)
@@ -157,20 +238,24 @@ ashlar_status array_set_describe(array_set *set)
     if (!first_input)
         first_input = array_set_first(set, ARRAY_INOUT);
     for (file_array *one = set->arrays; one < set->arrays + set->count; one++) {
-        if (one->role == ARRAY_OUT)
-            COMMAND_TRY(describe_output(one, first_input));
-        if (one->role != ARRAY_IN && !set->saves_nothing)
-            COMMAND_TRY(array_check_destination(one->file.text));
+        if (one->role == ARRAY_IN)
+            continue;
+        COMMAND_TRY(one->role == ARRAY_OUT ? describe_output(set, one, first_input)
+                                           : describe_inout(one));
+        if (!set->saves_nothing)
+            COMMAND_TRY(array_create_draft(one->file.text, &one->output, &one->draft));
     }
     return ASHLAR_OK;
 }
 
 void array_set_release(array_set *set)
 {
-    for (int i = 0; i < set->count; i++) {
+    for (int i = 0; i < set->count; i++)
         ashlar_array_release(set->arrays[i].array);
-        ashlar_type_release(set->arrays[i].stored.type);
-    }
     ashlar_context_release(set->context);
+    for (int i = 0; i < set->count; i++) {
+        ashlar_dataset_release(set->arrays[i].input);
+        ashlar_dataset_release(set->arrays[i].draft);
+    }
     ashlar_registry_release(set->context_params.registry);
 }

@@ -8,7 +8,15 @@
 
 #include "tools/named.h"
 
+#include <ashlar/formats.h>
+
 typedef enum array_role { ARRAY_IN, ARRAY_OUT, ARRAY_INOUT } array_role;
+
+/* The draft whose cells an array has, if any. It goes where the array goes. */
+typedef struct array_holder {
+    ashlar_dataset *draft;
+    bool mapped;
+} array_holder;
 
 typedef struct file_array {
     named_text file; /* the array's name and its file's path */
@@ -17,16 +25,19 @@ typedef struct file_array {
      * is to be written gets this from the caller before array_set_create(). */
     const struct file_array *saved_as;
     ashlar_array_params params; /* once described: the name, type, shape and any layout asked for */
-    ashlar_file_info stored;    /* an input's file */
-    ashlar_file_params output;  /* how it is saved */
-    bool filled;                /* whether it was made with its first values in place */
+    int64_t offset_bytes;
+    ashlar_dataset *input;
+    ashlar_dataset_params output; /* how it is saved */
+    ashlar_dataset *draft;        /* an output's, or a streamed input's that is to be written */
+    bool filled;                  /* whether it was made with its first values in place */
     ashlar_array *array;
+    array_holder holder;
 } file_array;
 
 typedef struct array_set {
     file_array arrays[ASHLAR_MAX_BINDINGS];
     int count;
-    per_array layout, pool, shape, type;
+    per_array layout, pool, shape, type, offset;
     ashlar_context_params context_params;
     ashlar_context *context;
     int device_count;
@@ -39,7 +50,7 @@ option_reader option_in, option_out, option_inout; /* array_set */
 /* Rows for a table of options: all of an array_set's but --out and --inout. */
 /* clang-format off */
 #define ARRAY_SET_OPTIONS(set) \
-    {"in", "NAME=FILE", option_in, (set), "read an array from .npy, NIfTI, NRRD or raw"}, \
+    {"in", "NAME=FILE", option_in, (set), "read an array from a file, or FILE:/PATH"}, \
     {"layout", "[NAME=]SPEC", option_per_array, &(set)->layout, \
      "such as linear, morton, brick:8, overlap:16,halo=1"}, \
     {"pool", "[NAME=]POOL", option_per_array, &(set)->pool, "device, host, shared or subbuffer"}, \
@@ -47,6 +58,8 @@ option_reader option_in, option_out, option_inout; /* array_set */
      "such as 64x64x64; a raw input needs it"}, \
     {"type", "[NAME=]TYPE", option_per_array, &(set)->type, \
      "such as u8, f32, f32x3; a raw input needs it"}, \
+    {"offset", "[NAME=]BYTES", option_per_array, &(set)->offset, \
+     "where the cells of a raw input start"}, \
     {"device", "D[,D...]", option_text, &(set)->context_params.devices, \
      "gpu, cpu, an index, part of a name, or all"}, \
     {"max-alloc", "SIZE", option_size, &(set)->context_params.max_alloc_bytes, \
@@ -67,13 +80,29 @@ ashlar_status array_set_check_names(array_set *set, const char *name, const per_
 /* So that a long run does not end by finding nowhere to write. */
 ashlar_status array_check_destination(const char *path);
 
-/* Finds each array's type and shape from the options and the files' headers, with no device. */
+/* Starts an output's draft, and says that it cannot be written if so. */
+ashlar_status array_create_draft(const char *path, const ashlar_dataset_params *params,
+                                 ashlar_dataset **draft);
+
+/* Refuses what array_create_draft() would of any type and shape. */
+ashlar_status array_try_draft(const char *path);
+
+/* The input that an output of this shape takes its geometry from; NULL if there is none. */
+ashlar_dataset *array_set_model(array_set *set, const ashlar_shape *shape);
+
+/* How to write a copy of an input: stored integers keep their scale. */
+ashlar_dataset_params array_copy_params(ashlar_dataset *input);
+
+ashlar_dataset_info array_dataset_info(ashlar_dataset *dataset);
+
+/* Finds each array's type and shape from the options and the files' headers, and starts the
+ * outputs' drafts, with no device. */
 ashlar_status array_set_describe(array_set *set);
 
 /* Makes the context. */
 ashlar_status array_set_connect(array_set *set);
 
-/* Makes the arrays: split if there are several devices, and on the host if they do not fit. */
+/* Makes the arrays: split if there are several devices, and in their files if they do not fit. */
 ashlar_status array_set_create(array_set *set);
 
 /* Reads the inputs and zeroes the outputs. It may replace a file_array's `array`. */
@@ -84,8 +113,11 @@ ashlar_status array_set_load(array_set *set);
 /* Makes and reads the arrays of a loaded set again, on the host. */
 ashlar_status array_set_stream(array_set *set);
 
-/* Writes the outputs. */
+/* Writes the outputs, and replaces no file until all are written. */
 ashlar_status array_set_save(array_set *set);
+
+/* Writes an array that is none of the set's, with the geometry of an input of its shape. */
+ashlar_status array_set_save_result(array_set *set, ashlar_array *result, const char *path);
 
 /* Releases the context too. */
 void array_set_release(array_set *set);

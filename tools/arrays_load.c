@@ -1,7 +1,7 @@
 /* Deciding where a command's arrays live, and moving them between files and there. */
 #include "tools/arrays.h"
-#include "tools/volume/volume.h"
 
+#include <string.h>
 #include <strings.h>
 
 /* The arrays' share of the devices' memory; the rest is for halos and staging. */
@@ -66,30 +66,59 @@ static ashlar_status decide_streaming(array_set *set)
     return ASHLAR_OK;
 }
 
-static bool allows_layout(const file_array *one, const char *spec)
+/* Tiles are linear, so another layout counts only for an array that the devices can take whole. */
+static ashlar_status needs_layout(const array_set *set, const file_array *one, bool *needs)
 {
-    return !one->params.layout || !strcasecmp(one->params.layout, spec);
+    double room_bytes;
+    uint64_t bytes;
+    COMMAND_TRY(find_room(set, &room_bytes));
+    COMMAND_TRY(command_storage(set->context_params.registry, &one->params, &bytes));
+    *needs = one->params.layout && strcasecmp(one->params.layout, "linear") != 0 &&
+             (double)bytes <= room_bytes;
+    return ASHLAR_OK;
 }
 
-/* Backs an array with a file, so that it may pass the host's memory. Leaves it NULL where its
- * layout or type is not a file's. */
-static ashlar_status create_on_disk(array_set *set, file_array *one)
+static ashlar_file_params file_params(const ashlar_dataset_info *info, int64_t offset_bytes)
 {
+    return (ashlar_file_params){sizeof(ashlar_file_params), !strcmp(info->format, "raw"), true,
+                                .offset_bytes = (uint64_t)offset_bytes};
+}
+
+/* A file that is mapped can serve a CPU in place. Any other is reached through its store. */
+static ashlar_status create_over(const array_set *set, file_array *one, ashlar_dataset *dataset)
+{
+    ashlar_dataset_info info = array_dataset_info(dataset);
+    bool is_input = dataset == one->input;
     ashlar_array_params params = one->params;
+    ashlar_file_params file = file_params(&info, is_input ? one->offset_bytes : 0);
     params.layout = NULL;
-    if (!one->saved_as && one->stored.mappable && allows_layout(one, one->stored.layout)) {
-        params.read_only = one->filled = true;
-        return volume_load(set->context, one->file.text, &params, true, &one->array);
-    }
-    const file_array *output = one->saved_as; /* for a scratch file, any output's place will do */
-    for (int i = 0; i < set->count && !output; i++)
-        output = set->arrays[i].saved_as;
-    if (!output || !allows_layout(one, "linear"))
+    params.read_only = is_input;
+    ashlar_status status = ASHLAR_ERROR_UNSUPPORTED;
+    if (info.map_path)
+        status = ashlar_file_load(set->context, info.map_path, &params, &file, &one->array);
+    one->holder = (array_holder){is_input ? NULL : dataset, status == ASHLAR_OK};
+    one->filled = is_input || one->role == ARRAY_OUT;
+    params.store = info.store;
+    return status == ASHLAR_ERROR_UNSUPPORTED
+               ? ashlar_array_create(set->context, &params, &one->array)
+               : status;
+}
+
+/* Leaves an array's cells in a file, so that it may pass the host's memory. */
+static ashlar_status create_on_disk(const array_set *set, file_array *one)
+{
+    bool in_memory = false;
+    COMMAND_TRY(needs_layout(set, one, &in_memory));
+    if (in_memory)
         return ASHLAR_OK;
-    ashlar_status status =
-        ashlar_file_create(set->context, output->file.text, &params, &output->output, &one->array);
-    one->filled = status == ASHLAR_OK && one->role == ARRAY_OUT;
-    return status == ASHLAR_ERROR_UNSUPPORTED ? ASHLAR_OK : status;
+    if (!one->saved_as)
+        return create_over(set, one, one->input);
+    if (!one->draft) {
+        ashlar_dataset_params quiet = one->saved_as->output;
+        quiet.log = NULL;
+        COMMAND_TRY(array_create_draft(one->saved_as->file.text, &quiet, &one->draft));
+    }
+    return create_over(set, one, one->draft);
 }
 
 static ashlar_status create_array(array_set *set, file_array *one)
@@ -117,13 +146,27 @@ ashlar_status array_set_create(array_set *set)
     return ASHLAR_OK;
 }
 
+static ashlar_status copy_with(ashlar_array *array, ashlar_dataset *dataset, bool writes)
+{
+    ashlar_array_info info = {.struct_size = sizeof info};
+    ashlar_array *stored;
+    COMMAND_TRY(ashlar_array_describe(array, &info));
+    COMMAND_TRY(ashlar_array_create(
+        info.context,
+        ASHLAR_PARAMS(ashlar_array_params, .store = array_dataset_info(dataset).store), &stored));
+    ashlar_status status =
+        writes ? ashlar_copy(stored, array, NULL) : ashlar_copy(array, stored, NULL);
+    ashlar_array_release(stored);
+    return status;
+}
+
 static ashlar_status read_array(const array_set *set, file_array *one)
 {
     if (one->filled)
         return ASHLAR_OK;
     if (one->role == ARRAY_OUT)
         return ashlar_fill(one->array, NULL, NULL);
-    COMMAND_TRY(volume_read(one->array, one->file.text));
+    COMMAND_TRY(copy_with(one->array, one->input, false));
     if (one->saved_as || !can_drop_tiles(set, one)) /* absent tiles would discard writes */
         return ASHLAR_OK;
     ashlar_array *sparse;
@@ -159,10 +202,33 @@ ashlar_status array_set_stream(array_set *set)
     return array_set_read(set);
 }
 
+/* Gives the draft that has an output's cells. */
+static ashlar_status finish_output(const file_array *one, ashlar_dataset **draft)
+{
+    *draft = one->holder.draft ? one->holder.draft : one->draft;
+    if (!one->holder.draft)
+        return copy_with(one->array, *draft, true);
+    ashlar_dataset_info info = array_dataset_info(*draft);
+    ashlar_file_params file = file_params(&info, 0);
+    return one->holder.mapped ? ashlar_file_save(one->array, info.map_path, &file) : ASHLAR_OK;
+}
+
 ashlar_status array_set_save(array_set *set)
 {
+    ashlar_dataset *drafts[ASHLAR_MAX_BINDINGS];
+    int count = 0;
     for (file_array *one = set->arrays; one < set->arrays + set->count; one++)
         if (one->role != ARRAY_IN)
-            COMMAND_TRY(ashlar_file_save(one->array, one->file.text, &one->output));
-    return ASHLAR_OK;
+            COMMAND_TRY(finish_output(one, &drafts[count++]));
+    return ashlar_dataset_commit(drafts, count);
+}
+
+ashlar_status array_set_save_result(array_set *set, ashlar_array *result, const char *path)
+{
+    ashlar_array_info info = {.struct_size = sizeof info};
+    COMMAND_TRY(ashlar_array_describe(result, &info));
+    return ashlar_dataset_save(result, path,
+                               ASHLAR_PARAMS(ashlar_dataset_params,
+                                             .like = array_set_model(set, &info.shape),
+                                             .log = command_log));
 }

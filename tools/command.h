@@ -22,6 +22,7 @@
 
 /* Each gets its own name as argv[0], and returns the exit status. */
 int command_bench(int argc, char **argv);
+int command_convert(int argc, char **argv);
 int command_devices(int argc, char **argv);
 int command_info(int argc, char **argv);
 int command_macros(int argc, char **argv);

@@ -1,7 +1,8 @@
 /* The program behind `./bootstrap demo`: smooths a volume in each layout, and compares the
  * results with a plain C loop's. */
 #include "tools/element.h"
-#include "tools/volume/volume.h"
+
+#include <ashlar/formats.h>
 
 #include <math.h>
 #include <stdlib.h>
@@ -101,9 +102,12 @@ static ashlar_status try_layout(demo *job, const char *layout)
 
 static ashlar_status load_volume(demo *job, const char *path)
 {
-    COMMAND_TRY(volume_load(job->context, path,
-                            ASHLAR_PARAMS(ashlar_array_params, .name = "volume"), false,
-                            &job->volume));
+    ashlar_dataset *file;
+    COMMAND_TRY(ashlar_dataset_open(path, NULL, &file));
+    ashlar_status status = ashlar_dataset_load(
+        file, job->context, ASHLAR_PARAMS(ashlar_array_params, .name = "volume"), &job->volume);
+    ashlar_dataset_release(file);
+    COMMAND_TRY(status);
     COMMAND_TRY(ashlar_array_describe(job->volume, &job->info));
     COMMAND_TRY(ashlar_type_describe(job->info.type, &job->type));
     const int64_t *extent = job->info.shape.extent;

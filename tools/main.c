@@ -11,6 +11,7 @@ static const struct subcommand {
 } subcommands[] = {
     {"devices", command_devices, "list the OpenCL devices and their limits"},
     {"info", command_info, "describe a file, and what each layout would take"},
+    {"convert", command_convert, "copy an array from one file format to another"},
     {"macros", command_macros, "print the macros that an array gives a kernel"},
     {"run", command_run, "run a kernel on arrays from files"},
     {"tune", command_tune, "measure which layouts suit a kernel and its data"},

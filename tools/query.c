@@ -1,7 +1,6 @@
 /* `ashlar query`: maps, filters and aggregates arrays from files. */
 #include "tools/arrays.h"
 #include "tools/element.h"
-#include "tools/volume/volume.h"
 
 #include <stdlib.h>
 #include <strings.h>
@@ -15,7 +14,6 @@ typedef struct request {
     size_t step_count;
     ashlar_operation aggregate; /* ASHLAR_SELECT if there is none */
     const char *output;
-    ashlar_file_params format;
     ashlar_arg args[ASHLAR_MAX_BINDINGS + VALUE_LIST_MAX];
     size_t value_count; /* they come first among the arguments */
 } request;
@@ -82,10 +80,7 @@ static ashlar_status parse(request *asked, int argc, char **argv)
         asked->steps[asked->step_count++] = (ashlar_step)ASHLAR_STEP(asked->aggregate);
     if (!asked->step_count)
         COMMAND_TRY(add_step(asked, ASHLAR_SELECT, "it"));
-    if (!asked->output)
-        return ASHLAR_OK;
-    COMMAND_TRY(volume_output_params(asked->output, &asked->format));
-    return array_check_destination(asked->output);
+    return asked->output ? array_try_draft(asked->output) : ASHLAR_OK;
 }
 
 static ashlar_status print_result(ashlar_array *result)
@@ -141,14 +136,12 @@ static ashlar_status run_query(request *asked, int argc, char **argv)
         status = run_on_arrays(asked, query, &result);
     }
     COMMAND_TRY(status);
-    if (asked->output)
-        return ashlar_file_save(result, asked->output, &asked->format);
-    return print_result(result);
+    return asked->output ? array_set_save_result(set, result, asked->output) : print_result(result);
 }
 
 int command_query(int argc, char **argv)
 {
-    request asked = {.format.struct_size = sizeof asked.format};
+    request asked = {0};
     int exit_status = command_report(run_query(&asked, argc, argv));
     for (size_t i = 0; i < asked.value_count; i++)
         free((void *)asked.args[i].value);

@@ -171,6 +171,9 @@ void workload_swap(workload *work)
     ashlar_array *result = output->array;
     output->array = input->array;
     input->array = result;
+    array_holder holder = output->holder;
+    output->holder = input->holder;
+    input->holder = holder;
     bind_arrays(work);
 }
 

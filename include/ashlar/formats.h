@@ -9,7 +9,6 @@
 #define ASHLAR_FORMATS_H
 
 #include <ashlar.h>
-#include <ashlar/store.h>
 
 typedef struct ashlar_dataset ashlar_dataset; /**< An array in a file, or a draft of one. */
 
@@ -49,10 +48,12 @@ typedef struct ashlar_dataset_params {
     const ashlar_type *type;
     ashlar_shape shape;    /**< The extents, which an input must have. A raw one needs both. */
     uint64_t offset_bytes; /**< Where the cells of a raw input start. */
-    /** An output takes its type, its shape and, if the shape is the same, its geometry from this.
-     */
+    const char *format;    /**< As ashlar_dataset_info names it, whatever the contents or ending. */
+    /** An output's default type and shape and, if the shape is the same, its geometry. */
     ashlar_dataset *like;
     const ashlar_geometry *geometry; /**< An output's geometry, instead. */
+    double slope;     /**< Unless it is 0, a NIfTI output says that its cells are scaled by this, */
+    double intercept; /**< plus this. */
     /** Gets warnings, such as of geometry that an output cannot hold. */
     void (*log)(void *user, const char *message);
     void *user; /**< Passed to `log`, until the dataset is released. */
@@ -65,9 +66,12 @@ typedef struct ashlar_dataset_info {
     const ashlar_type *type; /**< Its element. */
     ashlar_shape shape;      /**< Its extents. */
     const ashlar_geometry *geometry; /**< NULL if the file has none. */
-    double slope;                    /**< A scaled NIfTI's values are its stored ones times this, */
-    double intercept;                /**< plus this. For any other file they are 1 and 0. */
+    const ashlar_type *stored_type;  /**< What a scaled NIfTI holds; NULL for any other file. */
+    double slope;                    /**< Its values are the stored ones times this, */
+    double intercept;                /**< plus this. */
     ashlar_store *store; /**< Its cells, for ashlar_store_read() or ashlar_array_params::store. */
+    /** For `.npy` and raw, where ashlar_file_load() can map the cells, a draft's too; else NULL. */
+    const char *map_path;
 } ashlar_dataset_info;
 
 /** Opens a dataset to read. A file with several arrays needs a path, and the message lists them. */
@@ -81,7 +85,7 @@ ASHLAR_API ashlar_status ashlar_dataset_create(const char *path,
 
 /**
  * Puts drafts in place, each whole, and none until all are on the disk. Wait first for the
- * commands that write them. Afterwards they take no more writes.
+ * commands that write them. Afterwards their stores refuse all use.
  */
 ASHLAR_API ashlar_status ashlar_dataset_commit(ashlar_dataset *const *datasets, int count);
 

@@ -20,7 +20,7 @@
     } while (0)
 
 /* The status is spelt out so that the analyser sees it. */
-#define ASHF_FAIL(status, ...) (ashlar_fail(status, __VA_ARGS__), status)
+#define ASHF_FAIL(status, ...) (ashlar_fail(status, __VA_ARGS__), (ashlar_status)(status))
 #define ASHF_BAD_FILE(...) ASHF_FAIL(ASHLAR_ERROR_FILE, __VA_ARGS__)
 #define ASHF_NO_MEMORY() ASHF_FAIL(ASHLAR_ERROR_MEMORY, "the host is out of memory")
 #define ASHF_COUNT(array) (sizeof(array) / sizeof *(array))
@@ -39,11 +39,14 @@ typedef struct ashf_path {
  * a failure: `cells.release` is called and `cells.type` released.
  */
 typedef struct ashf_array {
-    ashlar_store_params cells; /* in the host's byte order */
+    ashlar_store_params cells;           /* in the host's byte order */
+    const ashlar_type *lent_type;        /* instead of `cells.type`, and not released */
+    const ashlar_dataset_params *wanted; /* during `open`; only raw and .npy have use for it */
     ashlar_geometry geometry;
     double slope; /* unless it is 0, a value is the stored one times this, plus the intercept */
     double intercept;
     void *header; /* from malloc: what an output of the same format and shape keeps exactly */
+    size_t header_bytes; /* of that, which is copied, so holds no pointers */
 } ashf_array;
 
 /* An array to write. */
@@ -82,9 +85,26 @@ typedef struct ashf_format {
     bool is_folder;
     /* Runs just before the draft takes its place, to make the groups above it. May be NULL. */
     ashlar_status (*make_parents)(const ashf_output *output);
+    /* If set, the draft becomes FILE.raw, and FILE is a header with what this prints. */
+    ashlar_status (*print_header)(const ashf_output *output, FILE *text);
+    bool takes_vectors; /* it sees to the caller's type and shape itself */
 } ashf_format;
 
 extern const ashf_format ashf_npy, ashf_raw, ashf_nifti, ashf_nrrd, ashf_zarr, ashf_tiff, ashf_hdf5;
+
+extern const ashf_format ashf_nifti_gzip, ashf_nrrd_detached;
+
+/* Gives an array whose type, shape and order are set the table of cells that lie in a file with no
+ * gaps, and refuses a file that is too short. The descriptor stays the caller's. */
+ashlar_status ashf_open_plain(ashf_array *array, int descriptor, uint64_t offset_bytes,
+                              bool swapped);
+
+/* Writes a header to the draft, and gives the table of the column-major zeros that follow it. */
+ashlar_status ashf_create_plain(const ashf_output *output, const void *header, size_t header_bytes,
+                                ashf_array *array);
+
+/* The lines of `format->list`, for `free`. */
+ashlar_status ashf_list(const ashf_format *format, const char *file, char **text);
 
 /* Fails with the arrays that `format->list` finds, and how to name one. */
 ashlar_status ashf_refuse_several(const ashf_format *format, const char *file);
@@ -104,6 +124,13 @@ void ashf_swap_bytes(void *data, size_t count, size_t number_bytes);
 /* Refuses a rank past the limit, a negative extent, or more than ASHF_MAX_BYTES. */
 ashlar_status ashf_count_bytes(const ashlar_shape *shape, size_t element_bytes, uint64_t *bytes);
 
+/* A shape for a message: `ashf_print_shape(&shape).text` lasts to the end of its statement. */
+typedef struct ashf_shape_text {
+    char text[ASHLAR_MAX_RANK * 21 + 1];
+} ashf_shape_text;
+
+ashf_shape_text ashf_print_shape(const ashlar_shape *shape);
+
 /* Whether a name has an ending, in either case. */
 bool ashf_ends_with(const char *name, const char *ending);
 
@@ -113,6 +140,17 @@ void ashf_set_unit(ashlar_axis *axis, const char *spelling);
 /* A unit in meters or in seconds; 0 if it is not of that kind. */
 double ashf_unit_meters(const char *unit);
 double ashf_unit_seconds(const char *unit);
+
+/* The short spelling of a unit, such as "um", or the unit itself. */
+const char *ashf_unit_symbol(const char *unit);
+
+bool ashf_has_direction(const ashlar_axis *axis);
+
+/* Sets an axis's spacing and direction from one step along it. */
+void ashf_set_step(ashlar_axis *axis, const double *step);
+
+/* Whether anything is known. */
+bool ashf_has_geometry(const ashlar_geometry *geometry, int rank);
 
 /* For a format that has no directions: turns an origin into offsets where each axis runs along
  * one of the space's, and returns whether nothing was lost. */

@@ -3,6 +3,7 @@
 Usage: references.py CONVERT numpy|nibabel|nrrd, in an empty folder.
 """
 
+import bz2
 import gzip
 import importlib
 import io
@@ -70,6 +71,12 @@ def damaged(name: str, source: str, change: Callable[[bytes], bytes]) -> str:
     return name
 
 
+def with_wrong_checksum(data: bytes) -> bytes:
+    """Packs the data, and much more after it."""
+    packed = gzip.compress(data + RANDOM.bytes(1 << 20))
+    return packed[:-8] + bytes(4) + packed[-4:]
+
+
 def numpy_cases(_: Any) -> Cases:
     dtypes = [order + code for code in [*NUMBERS, "f2", "c8", "c16", "?"] for order in "<>"]
     arrays = [noise(dtype) for dtype in dtypes + STRUCTS]
@@ -110,8 +117,16 @@ def nifti_cases(nibabel: Any) -> Cases:
     names.append(write("axes.nii", noise("u1", (2, 1, 3, 1, 2, 2, 1))))
     names.append(write("chunks.nii", noise("u1", (1500, 1501, 2))))
     names.append(write("pair.hdr", noise("i2"), nibabel.Nifti1Pair))
+    names += ["pair.img", write("PAIR2.HDR", noise(">f4"), nibabel.Nifti2Pair), "PAIR2.IMG"]
+    names += [write("pair.hdr.gz", noise("i2"), nibabel.Nifti1Pair), "pair.img.gz"]
+    for name, slope in [("analyze.hdr", 0.0), ("spm.img.gz", 0.5)]:
+        old = nibabel.Spm2AnalyzeImage(noise("i2"), np.eye(4))
+        old.header["scl_slope"], old.header["scl_inter"] = slope, 3 * slope
+        old.to_filename(name)
+        names.append(name)
     for name in names:
         yield name, np.asarray(nibabel.load(name).dataobj)
+    yield damaged("tail.nii.gz", "f4.nii", with_wrong_checksum), "damaged"
     yield damaged("renamed", "i2-2.nii.gz", bytes), np.asarray(nibabel.load("i2-2.nii.gz").dataobj)
     yield damaged("short.nii", "f4.nii", lambda data: data[:-1]), "truncated"
     yield damaged("stub.nii", "f4.nii", lambda data: data[:200]), "truncated"
@@ -152,6 +167,56 @@ def nrrd_cases(nrrd: Any) -> Cases:
     yield damaged("cut.nrrd", "f4-gzip.nrrd", lambda data: data[:-30]), "truncated"
     yield damaged("lost.nhdr", "apart.nhdr", lambda d: d.replace(b"apart.", b"gone.")), "gone.raw"
     yield damaged("type.nrrd", "f4.nrrd", lambda data: data.replace(b"float", b"real")), "real"
+    yield from typed_nrrd_cases()
+
+
+def typed_nrrd_cases() -> Cases:
+    """Headers as people and other programs write them, with the cells worked out by hand."""
+    files = {"d.raw": b"\x09\x09\x01\x02", "s08.raw": b"\x01", "s10.raw": b"\x02"}
+    for name, data in files.items():
+        Path(name).write_bytes(data)
+    two = np.array([1, 2], "u1")
+    head = b"NRRD0004\ntype: uchar\ndimension: 1\nsizes: 2\n"
+    apart = head + b"encoding: raw\ndata file: d.raw\nbyte skip: 2"
+    raw = head + b"encoding: raw\n"
+    text = b"NRRD0004\ndimension: 1\nsizes: 2\nencoding: ascii\ntype: "
+    packed = head + b"encoding: gzip\n"
+    cases: list[tuple[bytes, Array | str]] = [
+        (apart, two),
+        (apart.replace(b"\n", b" \t\n"), two),
+        (apart.replace(b"\n", b"\r"), two),
+        (apart.replace(b"\n", b"\n\n"), two),
+        (apart.replace(b": ", b":").replace(b"byte skip", b"ByteSkip"), two),
+        (b"\xef\xbb\xbf" + apart, two),
+        (apart.decode().encode("utf-16"), "UTF-16"),
+        (apart + b"\nsizes: 3", "twice"),
+        (apart.replace(b"skip: 2", b"skip: 2x"), "2x"),
+        (apart.replace(b"skip: 2", b"skip: 1"), "2 bytes of cells, but its data come to 3"),
+        (apart.replace(b"sizes: 2", b"sizes: 2,5"), "2,5"),
+        (apart.replace(b"uchar", b"short"), "endian"),
+        (raw + b"data file: LIST\ns08.raw\ns10.raw", two),
+        (raw + b"data file: s%02d.raw 8 10 2\n", two),
+        (raw + b"data file: s%s%n.raw 8 10 2\n", "no pattern"),
+        (raw + b"data file: LIST\ns08.raw\nd.raw", "too long"),
+        (raw + b"spacings: 2\nspace: RAS\nspace directions: (1,0,0)\n\n\x01\x02", two),
+        (raw + b"space: moon\nspace origin: (a\nkinds: 1 2 3\nspacings: 0,5\n\n\x01\x02", two),
+        (head + b"encoding: hex\n\n01\n02\n", two),
+        (head + b"encoding: bzip2\n\n" + bz2.compress(b"\x01") + bz2.compress(b"\x02"), two),
+        (head + b"encoding: bzip2\n\n" + bz2.compress(b"\x01\x02")[:-5], "truncated"),
+        (packed + b"byte skip: -1\n\n" + gzip.compress(files["d.raw"]), two),
+        (packed + b"\n" + gzip.compress(files["d.raw"]), "too long"),
+        (packed + b"\n" + with_wrong_checksum(b"\x01\x02"), "damaged"),
+        (text + b"int64\n\n2e+17 -9007199254740993", np.array([2 * 10**17, -(2**53) - 1], "i8")),
+        (text + b"uint64\n\n18446744073709551615, 3.0\r\n", np.array([2**64 - 1, 3], "u8")),
+        (text + b"float\n\n1,5 2", "1,5"),
+        (text + b"int\n\n1.5 2", "1.5"),
+        (text + b"uchar\n\n256 2", "256"),
+        (text + b"uchar\n\n1 2 3", "too long"),
+        (text + b"uchar\n\n1", "truncated"),
+    ]
+    for i, (data, expected) in enumerate(cases):
+        Path(f"typed-{i}.nhdr").write_bytes(data)
+        yield f"typed-{i}.nhdr", expected
 
 
 def agrees(name: str, expected: Array | str, messages: dict[str, str]) -> bool:

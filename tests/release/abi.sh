@@ -39,8 +39,9 @@ command -v readelf >/dev/null || skip 'readelf is missing'
 mode=${1:-}
 set --
 for header in "$top"/include/ashlar/*.h; do
-    case ${header##*/} in gl.h | mpi.h) ;; *) set -- "$@" "$header" ;; esac
+    case ${header##*/} in formats.h | gl.h | mpi.h) ;; *) set -- "$@" "$header" ;; esac
 done
 pin libashlar "$@"
+pin libashlar-formats "$top/include/ashlar/formats.h"
 [ ! -f "$build/libashlar-gl.la" ] || pin libashlar-gl "$top/include/ashlar/gl.h"
 [ ! -f "$build/libashlar-mpi.la" ] || pin libashlar-mpi "$top/include/ashlar/mpi.h"

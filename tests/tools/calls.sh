@@ -76,7 +76,7 @@ one shape and one type|--steps 2 --type dst=f32
 expected a size|--budget lots
 --global has 0|--local 8
 END
-    exits 2 out.nii smooth in.npy out.nii
+    exits 2 out.png smooth in.npy out.png
     exits 2 'already written to that file' smooth in.npy out.npy --out other=./out.npy
     ln -s in.npy link.npy
     exits 2 'already written to that file' smooth in.npy link.npy --inout other=in.npy
