@@ -3,7 +3,11 @@
 
 #include "lib/base/error.h"
 
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #define TAG 0
 
@@ -68,12 +72,40 @@ static void factor(int count, int axes, int *parts)
     MPI_Dims_create(count, axes, parts);
 }
 
+static ashlar_status open_as(ashlar_mpi *self, const char *name)
+{
+    return FILE_CALL(MPI_File_open, self->communicator, name,
+                     self->writes ? MPI_MODE_RDWR : MPI_MODE_RDONLY, MPI_INFO_NULL, &self->file);
+}
+
+static void close_alias(ashlar_mpi *self)
+{
+    if (self->alias >= 0)
+        close(self->alias);
+    self->alias = -1;
+}
+
+/* ROMIO reads all before a colon as a file system's name. With "./" before it, that is never one
+ * that it knows, so it refuses, and then gets the file by a descriptor's name. */
 static ashlar_status open_file(ash_team *team, const char *path, bool writes)
 {
     ashlar_mpi *self = (ashlar_mpi *)team;
+    bool has_colon = strchr(path, ':');
+    char name[PATH_MAX + 2];
+    snprintf(name, sizeof name, "%s%s", has_colon && path[0] != '/' ? "./" : "", path);
     self->writes = writes;
-    return FILE_CALL(MPI_File_open, self->communicator, path,
-                     writes ? MPI_MODE_RDWR : MPI_MODE_RDONLY, MPI_INFO_NULL, &self->file);
+    self->alias = -1;
+    ashlar_status status = open_as(self, name);
+    if (status != ASHLAR_OK && has_colon)
+        self->alias = open(path, (writes ? O_RDWR : O_RDONLY) | O_CLOEXEC);
+    uint64_t any_lacks_alias = self->alias < 0;
+    if (maximum(team, &any_lacks_alias, 1) == ASHLAR_OK && !any_lacks_alias) {
+        snprintf(name, sizeof name, "/dev/fd/%d", self->alias);
+        status = open_as(self, name);
+    }
+    if (status != ASHLAR_OK)
+        close_alias(self);
+    return status;
 }
 
 /* Axes that run on with no gap become one run. The caller frees `*type` unless it is MPI_BYTE. */
@@ -134,8 +166,9 @@ static ashlar_status close_file(ash_team *team)
 {
     ashlar_mpi *self = (ashlar_mpi *)team;
     ashlar_status synced = self->writes ? FILE_CALL(MPI_File_sync, self->file) : ASHLAR_OK;
-    ASH_TRY(FILE_CALL(MPI_File_close, &self->file));
-    return synced;
+    ashlar_status closed = FILE_CALL(MPI_File_close, &self->file);
+    close_alias(self);
+    return closed == ASHLAR_OK ? synced : closed;
 }
 
 static ashlar_status find_node_rank(ashlar_mpi *self)

@@ -12,6 +12,7 @@ struct ashlar_mpi {
     MPI_Comm communicator;
     MPI_File file;
     bool writes;
+    int alias; /* a descriptor whose name `file` was opened by, or -1 */
 };
 
 /* Sets the communicator, and the team's link and ranks. It is collective. */

@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 
 #define HEADER_BYTES 128
 
@@ -96,6 +97,21 @@ START_TEST(a_file_that_one_rank_lacks_fails_all)
     ck_assert_ptr_null(array);
 }
 
+START_TEST(a_colon_is_part_of_a_name)
+{
+    ashlar_array *array = ranks_array("u8", (ashlar_shape){1, {8}}, NULL, NULL);
+    mkdir("run-12:30", 0777);
+    static const char *const paths[] = {"run-12:30/a.npy", "ufs:a.npy"};
+    for (size_t i = 0; i < COUNT(paths); i++) {
+        OK(ashlar_mpi_scatter(team, array, "abcdefgh", 0));
+        OK(ashlar_mpi_file_save(team, array, paths[i], NULL));
+        scratch_expect(paths[i], HEADER_BYTES + 8, "abcdefgh", 8);
+        OK(ashlar_fill(array, NULL, NULL));
+        OK(ashlar_mpi_file_read(team, array, paths[i], NULL));
+        ranks_expect(array, "abcdefgh", 8);
+    }
+}
+
 START_TEST(ranks_may_have_different_numbers_of_chunks)
 {
     size_t bytes = (size_t)9 * 9000001;
@@ -120,6 +136,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_column_major_big_endian_file_of_vectors_reads_as_in_one_process);
     tcase_add_test(tests, a_save_that_fails_on_one_rank_leaves_the_former_file);
     tcase_add_test(tests, a_file_that_one_rank_lacks_fails_all);
+    tcase_add_test(test_case(suite, "names"), a_colon_is_part_of_a_name);
     tcase_add_test(test_case(suite, "large"), ranks_may_have_different_numbers_of_chunks);
     return suite;
 }

@@ -5,6 +5,10 @@
 
 ranks 4 tests/mpi/team
 ranks 4 tests/mpi/files
+# Open MPI has two implementations of files. ROMIO is also MPICH's.
+if ompi_info --parsable 2>/dev/null | grep -q '^mca:io:romio'; then
+    (export OMPI_MCA_io=^ompio CK_RUN_CASE=names && ranks 2 tests/mpi/files)
+fi
 ranks 3 tests/mpi/queries
 ranks 2 tests/mpi/sweep
 # Last, since it may skip, which ends the script.

@@ -90,8 +90,8 @@ static ashlar_status next_line(scanner *scan, char **line)
             return ASHF_BAD_FILE(
                 "not a NRRD file: it is binary, or UTF-16; save a header as UTF-8");
         if (byte == 0)
-            return ASHF_BAD_FILE("line %d of its header is not text; an empty line must come "
-                                 "before the cells",
+            return ASHF_BAD_FILE("line %d of its header has a zero byte: it is damaged, or "
+                                 "lacks the empty line before the cells",
                                  scan->number);
         if (length || !isspace(byte))
             scan->text[scan->kept_bytes + length++] = (char)byte;
