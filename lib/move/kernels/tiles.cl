@@ -8,31 +8,46 @@ typedef $index index_t;
 #define ROW(slot) ((slot) >> 16)
 #define COLUMN(slot) ((slot)&0xffff)
 
-#if $loops
-/* A CPU takes any address, and the host's memory that it works in may have any. */
-#define ANYWHERE __attribute__((aligned(1), may_alias))
-#else
-#define ANYWHERE __attribute__((may_alias))
-#endif
-
-/* Where the code goes straight to a CPU, it can steer the caches. */
+/* A CPU's vectors and pieces start at any word, so it moves them by COPY, which takes any address.
+ * Where the code goes straight to the CPU, that is a memcpy, since PoCL splits vloadn and vstoren
+ * into scalars; and it can steer the caches. */
 # if $steers && (defined __x86_64__ || defined __aarch64__)
 #define FETCH(address) __builtin_prefetch((const void *)(size_t)(address), 0, 3)
 #define STREAM(value, address) __builtin_nontemporal_store(value, address)
+#define COPY(to_space, to, from_space, from, bytes) \
+    __builtin_memcpy(to, from, bytes)
 # else
 #define FETCH(address) (void)0
 #define STREAM(value, address) (*(address) = (value))
+#define COPY_BY(n, to_space, to, from_space, from, number) \
+    vstore##n(vload##n(number, (from_space const uchar *)(from)), number, (to_space uchar *)(to))
+#define COPY(to_space, to, from_space, from, bytes) \
+    do { \
+        if ((bytes) == 1) \
+            *(to_space uchar *)(to) = *(from_space const uchar *)(from); \
+        if ((bytes) == 2) \
+            COPY_BY(2, to_space, to, from_space, from, 0); \
+        if ((bytes) == 4) \
+            COPY_BY(4, to_space, to, from_space, from, 0); \
+        if ((bytes) == 8) \
+            COPY_BY(8, to_space, to, from_space, from, 0); \
+        FOR(part, (int)(bytes) / 16) \
+            COPY_BY(16, to_space, to, from_space, from, part); \
+    } while (0)
 # endif
 #define LINE_BYTES 64
 #define AHEAD_BYTES 3072
+#define AHEAD_WORDS 48
 
-typedef $word ANYWHERE word_t;
-typedef $from_vector ANYWHERE from_vector_t;
-typedef $to_vector ANYWHERE to_vector_t;
-typedef $from_piece ANYWHERE from_piece_t;
-typedef $to_piece ANYWHERE to_piece_t;
-typedef $run ANYWHERE run_t;
-typedef uint4 ANYWHERE range_vector_t;
+#define ALIASING __attribute__((may_alias))
+typedef $word ALIASING word_t;
+typedef uint4 ALIASING range_vector_t;
+#if !$loops
+typedef $from_vector ALIASING from_vector_t;
+typedef $to_vector ALIASING to_vector_t;
+typedef $from_piece ALIASING from_piece_t;
+typedef $to_piece ALIASING to_piece_t;
+#endif
 
 #define FROM_WORDS (int)(sizeof($from_vector) / sizeof($word))
 #define TO_WORDS (int)(sizeof($to_vector) / sizeof($word))
@@ -139,6 +154,27 @@ $function bool find_terms(const geometry g, global const index_t *terms, tile fr
 }
 
 /* Words beyond the box are read like any others, so long as they lie within the buffer. */
+#if $loops
+$function void read_vectors(const geometry g, global const word_t *from, tile t)
+{
+    for (uint number = 0; number < g.from.vectors; number++) {
+        fetch_ahead(from, t, number, g.from.vectors - 1, sizeof($from_vector));
+        uint slot = t.slots[number];
+        index_t at = far_index(t, slot);
+        if ($overruns && at + FROM_WORDS > g.from_words) {
+#pragma unroll 1
+            for (uint i = 0; i < FROM_WORDS && at + i < g.from_words; i++)
+                *near_word(t, slot + t.slots[g.from.slots + i]) = from[at + i];
+            continue;
+        }
+        /* Piece by piece, since taking a loaded vector apart costs more than loading its pieces. */
+        local word_t *near = near_word(t, slot);
+        FOR(i, FROM_PIECES)
+            COPY(local, near + (i ? g.from.piece_offset[i] : 0), global,
+                 from + at + i * (FROM_WORDS / FROM_PIECES), sizeof($from_piece));
+    }
+}
+#else
 $function void load_vector(from_value *value, global const word_t *from, index_t at, index_t end)
 {
     if ($overruns && at + $loaded_vectors * FROM_WORDS > end) {
@@ -146,9 +182,6 @@ $function void load_vector(from_value *value, global const word_t *from, index_t
             value->word[i] = from[min(at + i, end - 1)];
         return;
     }
-#if $loops
-    value->vector = *(global const from_vector_t *)(from + at);
-#else
     global const from_vector_t *aligned = (global const from_vector_t *)from + at / FROM_WORDS;
     value->vector = aligned[0];
 #if $from_shifts
@@ -157,7 +190,6 @@ $function void load_vector(from_value *value, global const word_t *from, index_t
     both = bytes & 8 ? both.s23456777 : both;
     both = bytes & 4 ? both.s12345555 : both;
     value->vector = convert_uint4(upsample(both.s1234, both.s0123) >> bytes % 4 * 8);
-#endif
 #endif
 }
 
@@ -168,7 +200,6 @@ $function void read_vectors(const geometry g, global const word_t *from, tile t)
     for (uint first = get_local_id(0); first <= last; first += $batch * $group) {
         from_value value[$batch];
         uint slot[$batch];
-        fetch_ahead(from, t, first, last, sizeof($from_vector));
         FOR(k, $batch)
             slot[k] = t.slots[min(first + k * $group, last)];
         FOR(k, $batch)
@@ -182,6 +213,7 @@ $function void read_vectors(const geometry g, global const word_t *from, tile t)
         }
     }
 }
+#endif
 
 /* The step from one of the destination's slots to where its words are in the tile. */
 $function uint find_fold(const geometry g, tile t, uint number)
@@ -198,17 +230,19 @@ $function void write_word(global word_t *to, tile t, uint slot, uint fold, bool 
 /* Writes what the copy has of a vector that its border cuts. */
 $function void write_part(const geometry g, global word_t *to, tile t, uint slot, uint fold)
 {
-    const uint run = sizeof(run_t) / sizeof($word);
-    const bool has_runs = $steers & (TO_PIECES == 1) & (TO_WORDS > run);
 #pragma unroll 1
     for (uint i = 0; i < TO_WORDS; i++) {
         uint word = slot + t.slots[g.to.slots + i];
+#if $loops
+        const uint run = sizeof($run) / sizeof($word);
+        const bool has_runs = (TO_PIECES == 1) & (TO_WORDS > run);
         if (has_runs && i % run == 0 && is_copied(t, word) && is_copied(t, word + run - 1)) {
-            *(global run_t *)(to + far_index(t, word)) = *(local run_t *)near_word(t, word + fold);
+            COPY(global, to + far_index(t, word), local, near_word(t, word + fold), sizeof($run));
             i += run - 1;
-        } else {
-            write_word(to, t, word, fold, false);
+            continue;
         }
+#endif
+        write_word(to, t, word, fold, false);
     }
 }
 
@@ -221,8 +255,14 @@ $function void gather(to_value *value, const geometry g, local word_t *near)
         value->piece[i] =
             sizeof($word) == 4 ? aligned[i] : upsample(aligned[i + 1], aligned[i]) >> bytes * 8;
 #else
+#if $loops
+    FOR(i, TO_PIECES)
+        COPY(private, &value->piece[i], local, near + (i ? g.to.piece_offset[i] : 0),
+             sizeof($to_piece));
+#else
     FOR(i, TO_PIECES)
         value->piece[i] = *(local to_piece_t *)(near + (i ? g.to.piece_offset[i] : 0));
+#endif
 #endif
 }
 
@@ -256,7 +296,11 @@ $function void write_vector(const geometry g, global word_t *to, tile t, uint nu
         STREAM(value.vector, (global $to_vector *)far);
     } else {
         fetch_ahead(to, t, number, g.to.vectors - 1, sizeof($to_vector));
+#if $loops
+        COPY(global, far, private, &value, sizeof value);
+#else
         *(global to_vector_t *)far = value.vector;
+#endif
     }
 }
 
@@ -271,8 +315,12 @@ $function void write_tile(const geometry g, global word_t *to, tile t, bool full
         next = t.slots[min(number + $group, last)];
         write_vector(g, to, t, number, slot, full);
 #pragma unroll 1
-        for (uint word = first; $folds && word < min(first + share, g.to.slots); word++)
+        for (uint word = first; $folds && word < min(first + share, g.to.slots); word++) {
+#if $loops
+            FETCH(to + far_index(t, t.slots[min(word + AHEAD_WORDS, g.to.slots - 1)]));
+#endif
             write_word(to, t, t.slots[word], find_fold(g, t, word), full);
+        }
     }
 }
 
