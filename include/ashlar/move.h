@@ -8,7 +8,7 @@
 #include <ashlar/array.h>
 #include <ashlar/queue.h>
 
-/** Sets every cell to one element, or with NULL to zeros. */
+/** Sets every cell to one element, or with NULL to zeros. In fills, a `bool` that is not 0 is 1. */
 ASHLAR_API ashlar_status ashlar_fill(ashlar_array *array, const void *value,
                                      const ashlar_async *async);
 

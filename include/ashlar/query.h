@@ -12,18 +12,21 @@
 /** Steps that are compiled when a run first needs them in some form. */
 typedef struct ashlar_query ashlar_query;
 
-/** What a step does. All but the first two are aggregates, of which a query may end with one. */
+/**
+ * What a step does. All but the first two are aggregates, of which a query may end with one.
+ * A *real* is `f64`, or `f32` if a device of the context has no `f64`; the result's type tells.
+ */
 typedef enum ashlar_operation {
     ASHLAR_SELECT = 0,     /**< `it` becomes the expression. */
     ASHLAR_WHERE = 1,      /**< Keeps the elements for which the expression is true. */
     ASHLAR_COUNT = 2,      /**< How many there are, as `i64`. */
-    ASHLAR_SUM = 3,        /**< As `i64`, `u64` or `f64`. */
+    ASHLAR_SUM = 3,        /**< As `i64`, `u64` or a real. */
     ASHLAR_MIN = 4,        /**< The least, or NaN if there is one. */
     ASHLAR_MAX = 5,        /**< The greatest, or NaN if there is one. */
     ASHLAR_ARGMIN = 6,     /**< The `index` of the first least one, as `i64`. */
     ASHLAR_ARGMAX = 7,     /**< The `index` of the first greatest one, as `i64`. */
-    ASHLAR_MEAN = 8,       /**< As `f64`. */
-    ASHLAR_VAR = 9,        /**< The mean squared distance from the mean, as `f64`. */
+    ASHLAR_MEAN = 8,       /**< As a real. */
+    ASHLAR_VAR = 9,        /**< The mean squared distance from the mean, as a real. */
     ASHLAR_STD = 10,       /**< Its square root. */
     ASHLAR_DOT = 11,       /**< The sum of `it` times the expression. */
     ASHLAR_HISTOGRAM = 12, /**< An `i64` for each of a number of equal bins. */

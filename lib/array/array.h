@@ -4,6 +4,7 @@
 
 #include "lib/array/shard.h"
 #include "lib/array/view.h"
+#include "lib/pool/kept.h"
 #include "lib/pool/pool.h"
 #include "lib/pool/reclaim.h"
 #include "lib/schedule/callback.h"
@@ -50,9 +51,10 @@ typedef struct ash_peers {
     ashlar_box pieces[]; /* what each owns, by rank */
 } ash_peers;
 
-/* A copy of some cells for a device that lacks them, kept until the store is next written. */
+/* A copy of some cells for a device that lacks them, kept until the store is next written or
+ * the room is needed. */
 typedef struct ash_replica {
-    ash_store *copy; /* NULL if there is none */
+    ash_kept kept; /* a store */
     ash_view view;
     ashlar_box box; /* of the view; it may wrap */
 } ash_replica;
@@ -96,6 +98,10 @@ ashlar_status ash_store_create_piece(ashlar_context *context, const ashlar_array
 
 /* Whether it is in a pool whose arrays stream when they are too large for their device. */
 bool ash_store_may_stream(const ash_store *store);
+
+/* Whether kernels get its cells in tiles. They do not use the host's memory in place past their
+ * device's budget, also where that has been lowered since. */
+bool ash_store_streams(const ash_store *store);
 
 /* Tells the pools that only work in progress keeps a store from being freed. */
 void ash_store_leave(ash_store *store);

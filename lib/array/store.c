@@ -13,8 +13,7 @@
 static void drop_replicas(ash_store *store)
 {
     for (int i = 0; store->replicas && i < store->context->device_count; i++)
-        if (store->replicas[i].copy)
-            ash_resource_release(&store->replicas[i].copy->resource);
+        ash_kept_drop(&store->replicas[i].kept);
     free(store->replicas);
     store->replicas = NULL;
 }
@@ -133,6 +132,7 @@ static ashlar_status plan_layout(ash_store *store, const ashlar_array_params *pa
         return ASH_FAIL_MEMORY();
     if (params->background)
         memcpy(store->background, params->background, store->type->size_bytes);
+    ash_type_settle_bools(store->type, store->background);
     return ASHLAR_OK;
 }
 
@@ -274,6 +274,18 @@ ashlar_status ash_store_create(ashlar_context *context, const ashlar_array_param
                                ash_store **store)
 {
     return ash_store_create_piece(context, params, NULL, NULL, store);
+}
+
+bool ash_store_streams(const ash_store *store)
+{
+    bool streams = store->detached;
+    for (int i = 0; i < store->shard_count && !streams && !store->zero_copy; i++) {
+        const ash_shard *shard = &store->shards[i];
+        uint64_t bytes = shard->layout->plan.cells * shard->element_bytes;
+        streams = bytes > shard->device->budget_bytes &&
+                  ash_pool_detaches(store->pool, shard->device, bytes, NULL);
+    }
+    return streams;
 }
 
 bool ash_store_may_stream(const ash_store *store)

@@ -144,7 +144,7 @@ static ashlar_status write_background(ash_run *run, const priming *work, size_t 
     uint64_t at = ash_shard_offset(shard, index, offset_bytes, bytes);
     const char *value = (const char *)work->store->background + offset_bytes;
     if (block->buffer)
-        return ash_block_write(run, ASH_LANE_MAIN, block, at, bytes, value, NULL);
+        return ash_block_write(run, ASH_LANE_UPKEEP, block, at, bytes, value, NULL);
     memcpy(block->host + at, value, bytes);
     return ASHLAR_OK;
 }
@@ -156,7 +156,7 @@ static ashlar_status prime(ash_run *run, void *user)
     const ash_shard *shard = work->shard;
     const ashlar_layout_plan *plan = &shard->layout->plan;
     if (shard->table)
-        ASH_TRY(ash_block_write(run, ASH_LANE_MAIN, shard->table, 0,
+        ASH_TRY(ash_block_write(run, ASH_LANE_UPKEEP, shard->table, 0,
                                 plan->table_count * sizeof *plan->table, plan->table, NULL));
     if (!(plan->traits & ASHLAR_LAYOUT_SPARSE) || work->store->resource.read_only)
         return ASHLAR_OK;

@@ -282,3 +282,18 @@ bool ash_type_next_strand(const ashlar_type *type, ash_strand *strand)
         *strand = (ash_strand){at, field->type->size_bytes, ash_field_items(field), field};
     return true;
 }
+
+void ash_type_settle_bools(const ashlar_type *type, void *element)
+{
+    unsigned char *bytes = element;
+    if (type->kind == ASHLAR_KIND_BOOL)
+        *bytes = *bytes != 0;
+    for (size_t i = 0; i < type->field_count; i++) {
+        const ashlar_type *inner = type->fields[i].type;
+        if (inner->kind != ASHLAR_KIND_BOOL && inner->kind != ASHLAR_KIND_STRUCT)
+            continue;
+        for (size_t item = 0; item < ash_field_items(&type->fields[i]); item++)
+            ash_type_settle_bools(inner,
+                                  bytes + type->fields[i].offset_bytes + item * inner->size_bytes);
+    }
+}

@@ -54,6 +54,9 @@ static inline bool ash_type_is_half(const ashlar_type *type)
     return type->kind == ASHLAR_KIND_FLOAT && type->component_bytes == 2;
 }
 
+/* Makes every bool of an element 0 or 1. Any byte but 0 is true. */
+void ash_type_settle_bools(const ashlar_type *type, void *element);
+
 /* The axes of an array field; 0 for any other field. */
 int ash_field_rank(const ashlar_field *field);
 

@@ -1,6 +1,7 @@
 /* Contexts: their devices, and what they own. */
 #include "lib/device/context.h"
 
+#include "lib/device/process.h"
 #include "lib/layout/registry.h"
 
 #include <stdarg.h>
@@ -86,6 +87,7 @@ ashlar_status ash_context_service(ashlar_context *context, ash_service service,
                                   ashlar_status (*create)(ashlar_context *context, void **state),
                                   void (*destroy)(void *state), void **state)
 {
+    ASH_TRY(ash_process_check());
     *state = context->services[service].state;
     if (*state)
         return ASHLAR_OK;

@@ -2,6 +2,7 @@
 #include "lib/device/machine.h"
 
 #include "lib/base/number.h"
+#include "lib/device/process.h"
 
 #include <CL/cl_ext.h>
 #include <stdio.h>
@@ -124,6 +125,7 @@ ashlar_status ash_machine_scan(ash_machine *machine)
     cl_platform_id platforms[MAX_PLATFORMS];
     cl_uint count = 0;
     *machine = (ash_machine){0};
+    ASH_TRY(ash_process_start());
     cl_int code = clGetPlatformIDs(MAX_PLATFORMS, platforms, &count);
     if (code == CL_PLATFORM_NOT_FOUND_KHR || (code == CL_SUCCESS && count == 0))
         return ASH_FAIL(ASHLAR_ERROR_NO_DEVICE, "no OpenCL driver was found; " ADVICE);

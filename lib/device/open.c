@@ -2,7 +2,9 @@
 #include "lib/device/open.h"
 
 #include "lib/base/number.h"
+#include "lib/device/host_pointer.h"
 #include "lib/device/machine.h"
+#include "lib/device/process.h"
 
 #include <stdlib.h>
 
@@ -148,6 +150,7 @@ static void settle_limits(ashlar_context *context, const ashlar_context_params *
 ashlar_status ash_devices_open(ashlar_context *context, const ashlar_context_params *params)
 {
     device_list list = {0};
+    ASH_TRY(ash_process_start());
     ASH_TRY(list_devices(params, &list));
     context->devices = calloc((size_t)list.count, sizeof *context->devices);
     if (!context->devices)
@@ -167,6 +170,7 @@ ashlar_status ash_devices_open(ashlar_context *context, const ashlar_context_par
     }
     for (int i = 0; i < list.count; i++) {
         settle_limits(context, params, i);
+        ASH_TRY(ash_host_pointer_try(&context->devices[i]));
         ASH_TRY(ashlar_device_set_budget(context, i, params->budget_bytes));
     }
     return ASHLAR_OK;

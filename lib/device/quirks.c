@@ -25,7 +25,7 @@ static const struct quirk_row {
     /* Keeps a copy of a host pointer's memory on the device, even on integrated parts. An event
      * and a flush double a small launch's cost, and a kernel's fault ruins the whole cl_context. */
     {"NVIDIA", ASHLAR_DEVICE_GPU, false, 0, true},
-    /* Integrated GPUs use whole pages in place, and silently copy anything else. */
+    /* Integrated GPUs use at best whole pages in place, and silently copy anything else. */
     {"", ASHLAR_DEVICE_GPU, false, PAGE_BYTES},
     /* Cannot run the marks that LLVM leaves on inlining a `restrict` or a returned struct. */
     {"Oclgrind", ASHLAR_DEVICE_OTHER, .build_options = "-fno-inline -Dalways_inline=noinline"},
@@ -57,7 +57,16 @@ ashlar_status ash_quirks_find(const ashlar_device_info *info, cl_platform_id pla
             quirks->build_options = rows[i].build_options;
             break;
         }
-    /* For any kind of device, PoCL rewrites a file of its cache that others may be reading. */
-    quirks->builds_collide = strstr(info->platform, POCL) != NULL;
+    /* For any kind of device, PoCL rewrites a file of its cache that others may be reading, names
+     * such files by the preprocessed source and never evicts them, and asserts that it has memory.
+     */
+    bool is_pocl = strstr(info->platform, POCL) != NULL;
+    quirks->builds_collide = quirks->rereads_includes = quirks->aborts_without_memory = is_pocl;
+    /* With this flag it allocates at once, where it can still fail. */
+    if (is_pocl && info->kind == ASHLAR_DEVICE_CPU)
+        quirks->buffer_flags = CL_MEM_ALLOC_HOST_PTR;
+    /* Rusticl 25 sums wrongly where the function that merges two tallies is always_inline. */
+    if (strstr(info->platform, "rusticl"))
+        quirks->build_options = "-Dalways_inline=";
     return find_extensions(info, platform, quirks);
 }

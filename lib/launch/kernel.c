@@ -3,9 +3,11 @@
 
 #include "lib/base/number.h"
 #include "lib/base/params.h"
+#include "lib/program/cache.h"
 
 #include <errno.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -61,6 +63,23 @@ static uint64_t digest_text(uint64_t digest, const char *text)
     return ash_digest(digest, text, strlen(text) + 1);
 }
 
+/* By its full name, as the working folder may change before the first launch. A path that only
+ * labels a source may have no folder. */
+static ashlar_status add_own_folder(ashlar_text *options, const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    char named[PATH_MAX];
+    char folder[PATH_MAX];
+    snprintf(named, sizeof named, "%.*s.", slash ? (int)(slash - path) + 1 : 0, path);
+    if (!realpath(named, folder))
+        return errno == ENOMEM ? ASH_FAIL_MEMORY() : ASHLAR_OK;
+    ashlar_text_add(options, " -I \"");
+    for (const char *at = folder; *at; at++)
+        ashlar_text_add(options, "%s%c", *at == '"' ? "\\" : "", *at);
+    ashlar_text_add(options, "/\"");
+    return ASHLAR_OK;
+}
+
 static ashlar_status load(ashlar_kernel *kernel, const ashlar_kernel_params *params)
 {
     ash_source *source = &kernel->source;
@@ -78,12 +97,8 @@ static ashlar_status load(ashlar_kernel *kernel, const ashlar_kernel_params *par
         return status;
     }
     ashlar_text *options = &source->options.rest;
-    if (source->has_includes && params->path) {
-        const char *slash = strrchr(params->path, '/');
-        const char *quote = strchr(params->path, ' ') ? "\"" : "";
-        ashlar_text_add(options, " -I %s%.*s.%s", quote,
-                        slash ? (int)(slash - params->path) + 1 : 0, params->path, quote);
-    }
+    if (source->has_includes && params->path)
+        ASH_TRY(add_own_folder(options, params->path));
     ASH_TRY(ash_text_status(options));
     kernel->code_digest = digest_text(digest_text(ASH_DIGEST_START, source->text), source->name);
     kernel->code_digest = digest_text(kernel->code_digest, params->options ? params->options : "");
@@ -98,9 +113,8 @@ static ashlar_status load(ashlar_kernel *kernel, const ashlar_kernel_params *par
 
 void ash_user_kernel_emit(ashlar_text *text, const ashlar_kernel *kernel, bool hinted)
 {
-    /* Programs are shared by their text, also in drivers' caches. */
     if (kernel->source.has_includes)
-        ashlar_text_add(text, "/* %" PRIx64 " */\n", kernel->digest);
+        ashlar_text_add(text, "\n" ASH_STAMP "%" PRIx64 "\n", kernel->digest);
     ashlar_text_add(text, "#line 1 \"<options>\"%s#line 1 \"", kernel->source.options.defines.data);
     for (const char *at = kernel->path; *at; at++)
         ashlar_text_add(text, "%c", (unsigned char)*at < ' ' || strchr("\"\\?", *at) ? '_' : *at);

@@ -25,7 +25,7 @@ void ash_argument_write(const ashlar_type *type, const void *element, void *argu
 {
     memset(argument, 0, ash_argument_bytes(type));
     if (element && !ash_type_is_half(type))
-        memcpy(argument, element, type->size_bytes);
+        ash_type_settle_bools(type, memcpy(argument, element, type->size_bytes));
     for (size_t i = 0; element && ash_type_is_half(type) && i < (size_t)type->components; i++) {
         uint16_t bits;
         memcpy(&bits, (const char *)element + i * sizeof bits, sizeof bits);

@@ -166,6 +166,17 @@ static ashlar_status copy_backing(ash_run *run, const ash_place *to, const ash_p
                                : relay(run, to, from);
 }
 
+/* To or from an array that streams, this counts as a transfer. */
+static ashlar_status copy_within_device(ash_run *run, const ash_place *to, const ash_place *from)
+{
+    bool uploads = ash_store_streams(from->store);
+    if (uploads != ash_store_streams(to->store))
+        ash_block_count_moved((uploads ? to : from)->shard->segments[0], uploads,
+                              ash_cell_count(to->view.shape.rank, to->view.shape.extent) *
+                                  to->shard->element_bytes);
+    return ash_device_copy(run, to, from);
+}
+
 ashlar_status ash_copy_place(ash_run *run, const ash_place *to, const ash_place *from)
 {
     if (to->store->backing || from->store->backing)
@@ -175,7 +186,7 @@ ashlar_status ash_copy_place(ash_run *run, const ash_place *to, const ash_place 
     if (ash_shard_detached(to->shard))
         return move_detached(run, ASH_UP, to, (peer){.place = from});
     if (to->shard->device == from->shard->device)
-        return ash_device_copy(run, to, from);
+        return copy_within_device(run, to, from);
     if (maps_for_free(from))
         return move_mapped(run, ASH_DOWN, from, (peer){.place = to});
     if (maps_for_free(to))

@@ -51,7 +51,7 @@ static ashlar_status submit(const move_job *draft, const void *value, size_t val
         return ASH_FAIL_MEMORY();
     memcpy(move, draft, sizeof *move);
     if (value)
-        memcpy(move->value, value, value_bytes);
+        ash_type_settle_bools(draft->to.store->type, memcpy(move->value, value, value_bytes));
     ash_job *job = &move->job;
     ash_store *to = move->to.store;
     ash_store *from = move->from.store;
@@ -108,6 +108,7 @@ static void call_back(const move_job *move, const ashlar_box *box, char *value)
         for (int axis = 0; axis < rank; axis++)
             cell[axis] = box->origin[axis] + within[axis];
         move->callback(move->user, cell, value);
+        ash_type_settle_bools(move->to.store->type, value);
         value += element_bytes;
     } while (ash_next_cell(rank, box->extent, within));
 }

@@ -3,10 +3,12 @@
 
 #include "lib/base/number.h"
 #include "lib/base/params.h"
+#include "lib/device/process.h"
 #include "lib/pool/arena.h"
 #include "lib/pool/pool.h"
 #include "lib/pool/pool_set.h"
 #include "lib/pool/reclaim.h"
+#include "lib/pool/turn.h"
 #include "lib/pool/wrap.h"
 
 #include <inttypes.h>
@@ -31,9 +33,32 @@ static ashlar_status allocate(ash_lease *lease, const ash_block_request *request
     return ASHLAR_OK;
 }
 
+typedef struct taking {
+    ash_lease *lease;
+    const ash_block_request *request;
+} taking;
+
+static ashlar_status take(void *user, bool alone)
+{
+    (void)alone;
+    ash_lease *lease = ((taking *)user)->lease;
+    const ash_block_request *request = ((taking *)user)->request;
+    ash_pool_set *pool_set = lease->pool->pool_set;
+    ash_pool_set_lock(pool_set);
+    ashlar_status status = request->host || request->buffer ? ash_wrap_block(lease, request)
+                                                            : allocate(lease, request);
+    if (status == ASHLAR_OK) {
+        ash_pool_retain(lease->pool);
+        lease->block.serial = ++pool_set->blocks_made;
+    }
+    ash_pool_set_unlock(pool_set);
+    return status;
+}
+
 static ashlar_status create(const ash_block_request *request, ashlar_pool *pool, bool raw,
                             ashlar_block **block)
 {
+    ASH_TRY(ash_process_check());
     if (request->bytes == 0)
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "a block needs at least 1 byte");
     ash_lease *lease = calloc(1, sizeof *lease);
@@ -47,17 +72,15 @@ static ashlar_status create(const ash_block_request *request, ashlar_pool *pool,
     lease->owner = request->owner;
     lease->raw = raw;
     atomic_init(&lease->exported, raw);
-    ash_pool_set_lock(pool->pool_set);
-    ashlar_status status = request->host || request->buffer ? ash_wrap_block(lease, request)
-                                                            : allocate(lease, request);
-    if (status == ASHLAR_OK) {
-        ash_pool_retain(pool);
-        lease->block.serial = ++pool->pool_set->blocks_made;
+    /* Streams borrow none of the host's memory, and wait for those who hold staging chunks. */
+    bool may_wait = !request->detached && request->bytes <= request->device->budget_bytes;
+    taking wanted = {lease, request};
+    ashlar_status status =
+        may_wait ? ash_turn_allocate(pool->pool_set->context, take, &wanted) : take(&wanted, true);
+    if (status == ASHLAR_OK)
         *block = &lease->block;
-    } else {
+    else
         free(lease);
-    }
-    ash_pool_set_unlock(pool->pool_set);
     return status;
 }
 

@@ -2,6 +2,7 @@
 #include "lib/pool/arena.h"
 
 #include "lib/base/number.h"
+#include "lib/device/process.h"
 #include "lib/pool/enqueue.h"
 
 #include <stdlib.h>
@@ -143,6 +144,8 @@ static ashlar_status commit(const ash_arena *arena, const ash_chunk *chunk)
 
 static ashlar_status add_slab(ash_arena *arena, uint64_t bytes)
 {
+    if (!arena->pool->parent)
+        ASH_TRY(ash_process_check_memory(arena->device, bytes));
     ash_chunk *chunk = calloc(1, sizeof *chunk);
     if (!chunk)
         return ASH_FAIL_MEMORY();

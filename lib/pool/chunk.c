@@ -5,6 +5,7 @@ ashlar_status ash_chunk_create(const ash_arena *arena, ash_chunk *chunk, cl_mem_
                                void *host)
 {
     cl_int code = CL_SUCCESS;
+    flags = flags ? flags : arena->device->quirks.buffer_flags;
     chunk->memory.cl_buffer =
         clCreateBuffer(arena->device->info.cl_context, CL_MEM_READ_WRITE | flags,
                        (size_t)chunk->slab.bytes, host, &code);

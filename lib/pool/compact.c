@@ -1,8 +1,10 @@
 /* Compaction on a device: moving the blocks that nobody would notice moving. */
 #include "lib/pool/compact.h"
 
+#include "lib/device/clock.h"
 #include "lib/pool/arena.h"
 #include "lib/pool/enqueue.h"
+#include "lib/pool/patience.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -81,7 +83,17 @@ static bool move_apart(ash_lease *lease, const ash_span *to)
     return true;
 }
 
-static bool relocate(ash_lease *lease, const ash_span *to)
+static bool await_commands(ash_lease *lease, double since_s)
+{
+    for (double start_s = ash_now_s();
+         !ash_marks_settle(lease->history.marks, ASH_HISTORY_MARKS, false);
+         ash_sleep_s(ash_pause_s(start_s)))
+        if (!ash_worth_awaiting_commands(lease->pool->pool_set->context, &lease->history, since_s))
+            return false;
+    return true;
+}
+
+static bool relocate(ash_lease *lease, const ash_span *to, double since_s)
 {
     const ash_span *from = lease->span;
     ashlar_block *block = &lease->block;
@@ -89,9 +101,8 @@ static bool relocate(ash_lease *lease, const ash_span *to)
         memmove(ash_chunk_of(to)->host + to->offset_bytes, block->host, (size_t)block->bytes);
         return ash_arena_bind(lease->arena, to, block) == ASHLAR_OK;
     }
-    if (!block->buffer)
+    if (!block->buffer || !await_commands(lease, since_s))
         return false;
-    ash_marks_settle(lease->history.marks, ASH_HISTORY_MARKS, true);
     if (from->slab == to->slab && to->offset_bytes + block->bytes > from->offset_bytes)
         return move_over_itself(lease, to);
     return move_apart(lease, to);
@@ -131,21 +142,20 @@ static ash_resource *seize(ash_lease *lease)
     return NULL;
 }
 
-static bool move_span(const ash_span *from, const ash_span *to, void *user)
+static bool move_span(const ash_span *from, const ash_span *to, void *since_s)
 {
     ash_lease *lease = ash_lease_at(from);
     ash_resource *owner = seize(lease);
-    (void)user;
     if (!owner)
         return false;
-    bool moved = relocate(lease, to);
+    bool moved = relocate(lease, to, *(double *)since_s);
     if (moved)
         lease->pool->stats.compacted_bytes += lease->block.bytes;
     pthread_mutex_unlock(&owner->lock);
     return moved;
 }
 
-void ash_compact(ash_arena *arena)
+void ash_compact(ash_arena *arena, double since_s)
 {
-    ash_heap_compact(&arena->heap, move_span, NULL);
+    ash_heap_compact(&arena->heap, move_span, &since_s);
 }

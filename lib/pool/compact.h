@@ -4,7 +4,8 @@
 
 #include "lib/pool/state.h"
 
-/* Needs the pool set's lock. A block that cannot be moved, for any reason, stays as it is. */
-void ash_compact(ash_arena *arena);
+/* Needs the pool set's lock. A block that cannot be moved, for any reason, stays as it is.
+ * The caller has been waiting for commands since `since_s`. */
+void ash_compact(ash_arena *arena, double since_s);
 
 #endif

@@ -66,7 +66,7 @@ static ashlar_status enqueue_alone(ash_run *run, void *command)
 
 ashlar_status ash_enqueue_now(ash_command *command)
 {
-    command->lane = ASH_LANE_UP; /* the main lane may hold long kernels, or the user's own waits */
+    command->lane = ASH_LANE_UPKEEP;
     ashlar_status status = ash_run_now(command->device->context, enqueue_alone, command);
     bool no_room = status != ASHLAR_OK && is_out_of_memory(ashlar_error_opencl_code());
     return no_room ? ASHLAR_ERROR_MEMORY : status;

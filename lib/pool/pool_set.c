@@ -1,16 +1,15 @@
 /* The pool set: a context's pools, their lock, and the way back of freed blocks. */
 #include "lib/pool/pool_set.h"
 
+#include "lib/device/clock.h"
 #include "lib/pool/arena.h"
+#include "lib/pool/patience.h"
 #include "lib/schedule/run.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <time.h>
 
-#define NAP_NS 200000
-/* A fence may wait for a signal from the very thread that allocates, so that wait ends: in 1 s. */
-#define NAPS_FOR_FENCES 5000
+#define NAP_S 200e-6
 
 ash_barrier *ash_barrier_create(ash_device *device)
 {
@@ -162,24 +161,37 @@ void ash_pool_set_tidy(ash_pool_set *pool_set)
             ash_arena_clear_free_list(arena);
 }
 
-bool ash_pool_set_await(ash_pool_set *pool_set, uint64_t *serial, int *naps)
+ash_pool_wait ash_pool_set_begin_wait(const ash_pool_set *pool_set)
 {
-    bool expects = pool_set->arrays_seen != pool_set->arrays_expected && *naps < NAPS_FOR_FENCES;
+    return (ash_pool_wait){pool_set->serial, ash_now_s(), ash_now_s()};
+}
+
+static uint64_t oldest_pending(const ash_pool_set *pool_set)
+{
+    return TAILQ_EMPTY(&pool_set->pending) ? 0 : TAILQ_FIRST(&pool_set->pending)->serial;
+}
+
+bool ash_pool_set_await(ash_pool_set *pool_set, ash_pool_wait *wait)
+{
+    bool patient = ash_worth_awaiting_fence(wait->start_s);
+    bool expects = patient && pool_set->arrays_seen != pool_set->arrays_expected;
     bool worthwhile = expects;
     for (const ash_lease *lease = TAILQ_FIRST(&pool_set->pending);
-         lease && lease->serial <= *serial && !worthwhile; lease = TAILQ_NEXT(lease, link)) {
-        bool sure_to_end = !lease->fence && (lease->barrier || !lease->needs_barrier);
-        worthwhile = sure_to_end || *naps < NAPS_FOR_FENCES;
-    }
+         lease && lease->serial <= wait->serial && !worthwhile; lease = TAILQ_NEXT(lease, link))
+        worthwhile = patient || (!lease->fence && (lease->barrier || !lease->needs_barrier) &&
+                                 ash_worth_awaiting_commands(pool_set->context, &lease->history,
+                                                             wait->progress_s));
     if (!worthwhile)
         return false;
-    *naps += *naps < NAPS_FOR_FENCES;
+    uint64_t oldest = oldest_pending(pool_set);
     ash_pool_set_unlock(pool_set);
-    nanosleep(&(struct timespec){.tv_nsec = NAP_NS}, NULL);
+    ash_sleep_s(NAP_S);
     ash_pool_set_lock(pool_set);
     ash_pool_set_reap(pool_set);
+    if (oldest_pending(pool_set) != oldest)
+        wait->progress_s = ash_now_s();
     if (expects)
-        *serial = pool_set->serial;
+        wait->serial = pool_set->serial;
     return true;
 }
 
@@ -221,6 +233,8 @@ static void destroy_pool_set(void *state)
     }
     pthread_mutex_destroy(&pool_set->lock);
     pthread_mutex_destroy(&pool_set->inbox_lock);
+    pthread_mutex_destroy(&pool_set->kept_lock);
+    pthread_mutex_destroy(&pool_set->turn);
     free(pool_set);
 }
 
@@ -232,6 +246,9 @@ static ashlar_status create_pool_set(ashlar_context *context, void **state)
     pool_set->context = context;
     pthread_mutex_init(&pool_set->lock, NULL);
     pthread_mutex_init(&pool_set->inbox_lock, NULL);
+    pthread_mutex_init(&pool_set->kept_lock, NULL);
+    pthread_mutex_init(&pool_set->turn, NULL);
+    TAILQ_INIT(&pool_set->kept);
     TAILQ_INIT(&pool_set->pending);
     TAILQ_INIT(&pool_set->inbox);
     *state = pool_set;

@@ -24,9 +24,18 @@ void ash_pool_set_reap(ash_pool_set *pool_set);
 /* That, and clears the free lists, so that the heaps show what is really in use. */
 void ash_pool_set_tidy(ash_pool_set *pool_set);
 
-/* Lets go of the lock for a moment, then reaps. False, at once, if none of the blocks up to
- * `serial` is worth waiting for. Expected blocks move `serial` on. `naps` starts at 0. */
-bool ash_pool_set_await(ash_pool_set *pool_set, uint64_t *serial, int *naps);
+/* A wait for the blocks that had been freed when it began, and for those that were expected. */
+typedef struct ash_pool_wait {
+    uint64_t serial; /* of the last of them */
+    double start_s;
+    double progress_s; /* when one last came back */
+} ash_pool_wait;
+
+ash_pool_wait ash_pool_set_begin_wait(const ash_pool_set *pool_set);
+
+/* Lets go of the lock for a moment, then reaps. False, at once, if no block is worth waiting for.
+ */
+bool ash_pool_set_await(ash_pool_set *pool_set, ash_pool_wait *wait);
 
 /* Calls `visit`, which must not change the heaps, for each of a pool's blocks that wraps nothing.
  */

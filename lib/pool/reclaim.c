@@ -1,9 +1,11 @@
-/* Reclaiming memory: wait for frees, release spares, compact, or fail with the numbers. */
+/* Reclaiming memory: from spares, frees, kept copies and compaction, or failing with the numbers.
+ */
 #include "lib/pool/reclaim.h"
 
 #include "lib/base/number.h"
 #include "lib/pool/arena.h"
 #include "lib/pool/compact.h"
+#include "lib/pool/kept.h"
 #include "lib/pool/pool_set.h"
 
 #include <inttypes.h>
@@ -93,23 +95,72 @@ static ashlar_status refuse(const ash_lease *lease, ashlar_status status)
     return ASHLAR_ERROR_MEMORY;
 }
 
+bool ash_reclaim_kept(ash_pool_set *pool_set, const ash_device *device)
+{
+    pthread_mutex_lock(&pool_set->kept_lock);
+    ash_kept *kept = TAILQ_FIRST(&pool_set->kept);
+    while (kept && device && kept->device != device)
+        kept = TAILQ_NEXT(kept, link);
+    ash_resource *copy = kept ? kept->copy : NULL;
+    if (kept) {
+        TAILQ_REMOVE(&pool_set->kept, kept, link);
+        kept->copy = NULL;
+    }
+    pthread_mutex_unlock(&pool_set->kept_lock);
+    ash_resource_release(copy);
+    return copy != NULL;
+}
+
+/* Those that no launch is using. */
+static uint64_t kept_bytes(ash_pool_set *pool_set, const ash_device *device)
+{
+    uint64_t bytes = 0;
+    pthread_mutex_lock(&pool_set->kept_lock);
+    for (const ash_kept *kept = TAILQ_FIRST(&pool_set->kept); kept; kept = TAILQ_NEXT(kept, link))
+        bytes += kept->device == device && kept->copy->references == 1 ? kept->bytes : 0;
+    pthread_mutex_unlock(&pool_set->kept_lock);
+    return bytes;
+}
+
+/* Copies are in the "device" pool, whose own budget is for all devices. A copy's release may run
+ * the user's code, so it needs no lock held. */
+static bool drop_kept_for(const ash_arena *arena)
+{
+    ash_pool_set *pool_set = arena->pool->pool_set;
+    bool shares_budget = arena->pool->builtin && arena->pool->stats.budget_bytes;
+    ash_pool_set_unlock(pool_set);
+    bool dropped = ash_reclaim_kept(pool_set, shares_budget ? NULL : arena->device);
+    ash_pool_set_lock(pool_set);
+    return dropped;
+}
+
+static ashlar_status take_after_frees(ash_lease *lease, ash_pool_wait *wait)
+{
+    ash_pool_set *pool_set = lease->pool->pool_set;
+    ash_pool_set_reap(pool_set);
+    ashlar_status status = take_or_trim(lease);
+    wait->serial = pool_set->serial;
+    while (!is_settled(lease, status) && ash_pool_set_await(pool_set, wait))
+        status = take_or_trim(lease);
+    return status;
+}
+
 static ashlar_status search(ash_lease *lease)
 {
     ash_pool_set *pool_set = lease->pool->pool_set;
     ashlar_status status = ash_arena_take(lease, false);
     if (lease->span || status != ASHLAR_OK || lease->block.bytes > ash_arena_budget(lease->arena))
         return status;
-    ash_pool_set_reap(pool_set);
-    status = take_or_trim(lease);
-    uint64_t serial = pool_set->serial;
-    for (int naps = 0; !is_settled(lease, status) && ash_pool_set_await(pool_set, &serial, &naps);)
-        status = take_or_trim(lease);
+    ash_pool_wait wait = ash_pool_set_begin_wait(pool_set);
+    status = take_after_frees(lease, &wait);
+    while (!is_settled(lease, status) && drop_kept_for(lease->arena))
+        status = take_after_frees(lease, &wait);
     if (is_settled(lease, status) || !could_fit_if_compact(lease))
         return status;
     for (ashlar_pool *pool = LIST_FIRST(&pool_set->pools); pool; pool = LIST_NEXT(pool, link))
         for (ash_arena *other = SLIST_FIRST(&pool->arenas); other; other = SLIST_NEXT(other, link))
             if (competes(other, lease->arena) && (other == lease->arena || !other->heap.fixed))
-                ash_compact(other);
+                ash_compact(other, wait.progress_s);
     return take_or_trim(lease);
 }
 
@@ -124,10 +175,12 @@ void ash_reclaim_spares(ash_device *device)
     ash_pool_set *pool_set = NULL;
     if (ash_pool_set_get(device->context, &pool_set) != ASHLAR_OK)
         return;
+    while (ash_reclaim_kept(pool_set, device))
+        continue;
     ash_pool_set_lock(pool_set);
     ash_pool_set_reap(pool_set);
-    uint64_t serial = pool_set->serial;
-    for (int naps = 0; ash_pool_set_await(pool_set, &serial, &naps);)
+    for (ash_pool_wait wait = ash_pool_set_begin_wait(pool_set);
+         ash_pool_set_await(pool_set, &wait);)
         continue;
     for (ashlar_pool *pool = LIST_FIRST(&pool_set->pools); pool; pool = LIST_NEXT(pool, link))
         for (ash_arena *arena = SLIST_FIRST(&pool->arenas); arena; arena = SLIST_NEXT(arena, link))
@@ -150,6 +203,8 @@ uint64_t ash_device_available_bytes(ash_device *device)
             if (lease->arena && lease->arena->device == device && lease->arena->charged &&
                 lease->span->slab->whole && !lease->fence)
                 bytes -= lease->span->bytes;
+        uint64_t kept = kept_bytes(pool_set, device);
+        bytes -= ASH_MIN(kept, bytes);
         ash_pool_set_unlock(pool_set);
     }
     bytes += ash_slab_limit(budget_bytes); /* a small block may bring a slab with it */

@@ -71,7 +71,11 @@ typedef struct ash_pool_set {
     SLIST_HEAD(, ash_hold) holds;
     pthread_mutex_t inbox_lock; /* only ever held for a few instructions */
     struct ash_leases inbox;
-    atomic_bool has_mail; /* a block was freed, or a pool lost its last reference */
+    atomic_bool has_mail;        /* a block was freed, or a pool lost its last reference */
+    pthread_mutex_t kept_lock;   /* no other lock is taken under it */
+    TAILQ_HEAD(, ash_kept) kept; /* the one used longest ago first */
+    pthread_mutex_t turn;        /* taken before `lock`; streams begin only under it */
+    _Atomic uint64_t streams_begun, streams_ended;
 } ash_pool_set;
 
 struct ashlar_pool {

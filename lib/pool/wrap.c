@@ -19,9 +19,8 @@ static const ash_wrapping *find_conflict(const ash_pool_set *pool_set, const ash
 static ashlar_status stake(ash_pool_set *pool_set, ash_wrapping *wrapping, ash_wrapping wanted)
 {
     /* A released array keeps its wrapping until its commands are done. */
-    uint64_t serial = pool_set->serial;
-    for (int naps = 0;
-         find_conflict(pool_set, &wanted) && ash_pool_set_await(pool_set, &serial, &naps);)
+    for (ash_pool_wait wait = ash_pool_set_begin_wait(pool_set);
+         find_conflict(pool_set, &wanted) && ash_pool_set_await(pool_set, &wait);)
         continue;
     const ash_wrapping *conflict = find_conflict(pool_set, &wanted);
     if (conflict)

@@ -3,6 +3,7 @@
 #include "lib/program/cache.h"
 
 #include "lib/base/number.h"
+#include "lib/program/eviction.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -16,7 +17,7 @@
 
 #define MAGIC UINT64_C(0x315f52414c485341) /* "ASHLAR_1", where the digit is the version */
 #define CLAIM_SUFFIX ".lock"
-#define MAX_DATA_BYTES ((uint64_t)1 << 28)
+#define MAX_DATA_BYTES (ASH_CACHE_BYTES / 2)
 
 typedef struct header {
     uint64_t magic;
@@ -68,6 +69,8 @@ bool ash_cache_read(const char *key, void **data, size_t *bytes)
     if (!file)
         return false;
     *data = read_entry(file, key, bytes);
+    if (*data)
+        futimens(fileno(file), NULL);
     fclose(file);
     return *data != NULL;
 }
@@ -109,8 +112,11 @@ void ash_cache_write(ashlar_context *context, const char *key, const void *data,
     make_folders(path);
     snprintf(draft, sizeof draft, "%s.XXXXXX", path);
     int descriptor = mkstemp(draft);
-    if (descriptor >= 0 && write_entry(descriptor, key, data, bytes) && rename(draft, path) == 0)
+    if (descriptor >= 0 && write_entry(descriptor, key, data, bytes) && rename(draft, path) == 0) {
+        *strrchr(path, '/') = '\0';
+        ash_cache_evict(path);
         return;
+    }
     char reason[128] = "";
     strerror_r(errno, reason, sizeof reason);
     if (descriptor >= 0)

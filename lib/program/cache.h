@@ -4,8 +4,12 @@
 
 #include "lib/device/context.h"
 
+/* Begins a line of a source that includes files. What follows differs whenever they may, since
+ * programs are shared by their text, also in drivers' caches. */
+#define ASH_STAMP "// ashlar stamp "
+
 /* Small entries under XDG_CACHE_HOME, safe across processes. A damaged one is a miss, which gives
- * false; the caller frees a hit. A write that fails is only logged. */
+ * false; the caller frees a hit. A write that fails is only logged; one that does not may evict. */
 bool ash_cache_read(const char *key, void **data, size_t *bytes);
 void ash_cache_write(ashlar_context *context, const char *key, const void *data, size_t bytes);
 

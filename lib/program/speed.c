@@ -3,6 +3,7 @@
 
 #include "lib/base/number.h"
 #include "lib/device/clock.h"
+#include "lib/device/process.h"
 #include "lib/program/program.h"
 #include "lib/schedule/run.h"
 
@@ -70,10 +71,12 @@ static ashlar_status measure(ash_device *device, trial *own)
     ASH_TRY(ash_kernel_get(
         device, &(ash_kernel_request){"copy", source, sizeof source, .emit = emit}, &own->kernel));
     size_t bytes = own->items * ITEM_BYTES;
+    ASH_TRY(ash_process_check_memory(device, 2 * bytes));
     for (int i = 0; i < 2; i++) {
         cl_int code = CL_SUCCESS;
         own->buffers[i] =
-            clCreateBuffer(device->info.cl_context, CL_MEM_READ_WRITE, bytes, NULL, &code);
+            clCreateBuffer(device->info.cl_context, CL_MEM_READ_WRITE | device->quirks.buffer_flags,
+                           bytes, NULL, &code);
         ASH_TRY(ash_opencl(code, "clCreateBuffer"));
     }
     double best_s = ASH_NEVER;

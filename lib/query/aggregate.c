@@ -5,6 +5,7 @@
 #include "lib/base/box.h"
 #include "lib/base/number.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -125,6 +126,7 @@ static void add_terms(ash_template *terms, const ash_batch *batch)
                      : op == ASHLAR_MAX || op == ASHLAR_ARGMAX ? ">"
                                                                : "");
     ash_template_set(terms, "reduce", op == ASHLAR_REDUCE ? step->expression : "");
+    ash_template_flag(terms, "of_bools", type->kind == ASHLAR_KIND_BOOL);
     ash_step_name(ash_template_term(terms, "step_name"), request->query, step);
     ash_template_number(terms, "tally_bytes", (int64_t)tally_bytes(request));
     ash_template_number(terms, "tallies", batch->form.loops && batch->form.flat ? CPU_LANES : 1);
@@ -239,9 +241,27 @@ static ashlar_status merge_outcomes(ash_run *run, tallying *work)
     return status;
 }
 
+/* Tallies of reals are merged as bytes, so all processes must mean the same by them. */
+static ashlar_status check_reals(const ash_request *request, ash_remote *remote)
+{
+    ashlar_operation operation = operation_of(request);
+    if (result_type(request) != real_type(request) || operation == ASHLAR_MIN ||
+        operation == ASHLAR_MAX || operation == ASHLAR_REDUCE)
+        return ASHLAR_OK;
+    int64_t ranks[2] = {request->f64, !request->f64};
+    ASH_TRY(remote->add(remote, ranks, 2));
+    if (ranks[0] && ranks[1])
+        return ASH_FAIL(ASHLAR_ERROR_UNSUPPORTED,
+                        "%s needs f64 on the devices of all ranks or of none, and %" PRId64
+                        " of %" PRId64 " ranks have it",
+                        ash_operation_name(operation), ranks[0], ranks[0] + ranks[1]);
+    return ASHLAR_OK;
+}
+
 /* Every process merges the same tallies in the same order. */
 static ashlar_status merge_ranks(ash_run *run, tallying *work, ash_remote *remote)
 {
+    ASH_TRY(check_reals(work->request, remote));
     char *row = NULL;
     int count = 0;
     ashlar_status status =

@@ -36,7 +36,11 @@ $function $total join(const $total a, const $total b)
 #line 1 "$step_name"
 $reduce
 #line 1 "<aggregate>"
+#if $of_bools
+    ) != 0;
+#else
     );
+#endif
 }
 #endif
 

@@ -242,7 +242,7 @@ ashlar_status ash_batch_build(const ash_batch *batch, const ash_ending *ending, 
 
 size_t ash_batch_items(const ash_batch *batch, const ash_kernel *kernel)
 {
-    return (size_t)1 << ash_floor_log2(ASH_MIN(kernel->max_group_items, batch->form.group_items));
+    return (size_t)1 << ash_floor_log2(ASH_MIN(kernel->max_line_items, batch->form.group_items));
 }
 
 size_t ash_batch_pass(ash_batch *batch, uint64_t most_units)

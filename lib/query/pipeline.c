@@ -4,12 +4,16 @@
 #include "lib/base/number.h"
 #include "lib/codegen/access.h"
 #include "lib/codegen/typedef.h"
+#include "lib/program/answer.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define MAX_TYPES (1 + ASH_MAX_INPUTS + 1 + ASH_MAX_QUERY_VALUES + 1 + ASH_MAX_STEPS)
+#define NEEDS_CLANG \
+    "this compiler cannot infer types: give each select a type, and sum a select in place of a " \
+    "dot"
 
 static const char steps_source[] = {
 #include "lib/query/steps.inc"
@@ -39,19 +43,24 @@ void ash_step_name(ashlar_text *text, const ashlar_query *query, const ashlar_st
                     ash_operation_name(step->operation));
 }
 
+static const char *declared_type(const ashlar_type *type)
+{
+    return !type ? "__auto_type" : type->kind == ASHLAR_KIND_BOOL ? "bool" : type->value_name;
+}
+
 /* Kernels hold f16 as float, so only a trip through memory rounds it for the steps that follow. */
 static void emit_next_value(ashlar_text *text, const ashlar_type *type)
 {
     if (!type || !ash_type_is_half(type)) {
-        ashlar_text_add(text, "const __auto_type it = ashlar_next;\n");
+        ashlar_text_add(text, "const %s it = ashlar_next;\n", declared_type(type));
         return;
     }
     const char *width = type->value_name + strlen("float");
     ashlar_text_add(text,
                     "ushort16 ashlar_bits; "
                     "vstore_half%s_rte(ashlar_next, 0, (half *)&ashlar_bits); "
-                    "const __auto_type it = vload_half%s(0, (half *)&ashlar_bits);\n",
-                    width, width);
+                    "const %s it = vload_half%s(0, (half *)&ashlar_bits);\n",
+                    width, type->value_name, width);
 }
 
 static void emit_step(ashlar_text *text, const ashlar_query *query, const ashlar_step *step,
@@ -66,10 +75,7 @@ static void emit_step(ashlar_text *text, const ashlar_query *query, const ashlar
     else if (step->operation == ASHLAR_DOT)
         ashlar_text_add(text, "{ const __auto_type ashlar_next = ashlar_widen(it) * ashlar_widen(");
     else
-        ashlar_text_add(text, "{ const %s ashlar_next = (",
-                        !step->type                            ? "__auto_type"
-                        : step->type->kind == ASHLAR_KIND_BOOL ? "bool"
-                                                               : step->type->value_name);
+        ashlar_text_add(text, "{ const %s ashlar_next = (", declared_type(step->type));
     ashlar_text_add(text, "\n#line 1\n%s\n#line 1\n%s", step->expression,
                     filters ? ")) return false; {{\n" : "); { ");
     if (!filters)
@@ -86,24 +92,37 @@ static bool is_argument(const ash_request *request, const char *name)
     return found;
 }
 
-/* An argument's name hides a coordinate's. */
+/* Any byte but 0 is true, which counts as 1. `prologue` gets the statement that makes it so. */
+static void emit_parameter(ashlar_text *text, ashlar_text *prologue, const ashlar_type *type,
+                           const char *name)
+{
+    bool is_bool = type->kind == ASHLAR_KIND_BOOL;
+    ashlar_text_add(text, "const %s %s%s, ", type->value_name, is_bool ? "ashlar_byte_" : "", name);
+    if (is_bool)
+        ashlar_text_add(prologue, "    const uchar %s = ashlar_byte_%s != 0;\n", name, name);
+}
+
+/* Up to the first statement of the steps. An argument's name hides a coordinate's. */
 static void emit_parameters(ashlar_text *text, const ash_request *request)
 {
-    ashlar_text_add(text, "const %s it", request->source_type->value_name);
+    ashlar_text prologue = {0};
+    emit_parameter(text, &prologue, request->source_type, "it");
     for (int i = 0; i < request->input_count; i++)
-        ashlar_text_add(text, ", const %s %s", request->inputs[i].part.store->type->value_name,
-                        request->names[i]);
+        emit_parameter(text, &prologue, request->inputs[i].part.store->type, request->names[i]);
     for (int i = 0; i < request->value_count; i++)
-        ashlar_text_add(text, ", const %s %s", request->values[i].type->value_name,
-                        request->values[i].name);
+        emit_parameter(text, &prologue, request->values[i].type, request->values[i].name);
     for (int axis = 0; axis <= request->shape.rank; axis++) {
         char name[16] = "index";
         if (axis < request->shape.rank)
             snprintf(name, sizeof name, "c%d", axis);
-        ashlar_text_add(text, ", const %s %s%s",
+        ashlar_text_add(text, "const %s %s%s, ",
                         request->wide || axis == request->shape.rank ? "long" : "int",
                         is_argument(request, name) ? "ashlar_" : "", name);
     }
+    ashlar_text_add(text, "ashlar_result_t *ashlar_result)\n{\n%s",
+                    prologue.data ? prologue.data : "");
+    text->failed |= prologue.failed;
+    free(prologue.data);
 }
 
 static void emit_function(ashlar_text *text, const ash_request *request, bool probes)
@@ -112,7 +131,6 @@ static void emit_function(ashlar_text *text, const ash_request *request, bool pr
     ashlar_text_add(text, "\ntypedef %s ashlar_result_t;\n%s bool ashlar_evaluate(",
                     probes ? "int" : request->ending->value_name, ASH_DEVICE_FUNCTION);
     emit_parameters(text, request);
-    ashlar_text_add(text, ", ashlar_result_t *ashlar_result)\n{\n");
     int scopes = 0;
     for (const ashlar_step *step = query->steps; step < query->steps + query->step_count; step++)
         if (step->operation <= ASHLAR_WHERE || step->operation == ASHLAR_DOT) {
@@ -125,12 +143,25 @@ static void emit_function(ashlar_text *text, const ash_request *request, bool pr
     ashlar_text_add(text, "\n}\n");
 }
 
+/* Whether a step's type is left to the compiler, which OpenCL C 1.2 has no way to say. */
+static bool infers_types(const ashlar_query *query)
+{
+    bool infers = false;
+    for (const ashlar_step *step = query->steps; step < query->steps + query->step_count; step++)
+        infers |=
+            step->operation == ASHLAR_DOT || (step->operation == ASHLAR_SELECT && !step->type);
+    return infers;
+}
+
 static void emit_head(ashlar_text *text, const ash_request *request, ash_template *terms)
 {
     ash_template_set(terms, "function", ASH_DEVICE_FUNCTION);
     ash_template_flag(terms, "f64", request->f64);
     ash_template_set(terms, "real", request->f64 ? "double" : "float");
+    ash_template_flag(terms, "infers", infers_types(request->query));
     ash_emit_prelude(text);
+    if (infers_types(request->query))
+        ashlar_text_add(text, "#ifndef __clang__\n#error " NEEDS_CLANG "\n#endif\n");
     ash_template_emit(terms, steps_source, text);
     const ashlar_type *types[MAX_TYPES];
     for (int i = list_types(request, types) - 1; i >= 0; i--)
@@ -195,41 +226,20 @@ ashlar_status ash_query_build(const ashlar_query *query, ash_device *device,
     return status;
 }
 
-typedef struct probing {
-    ash_kernel *kernel;
-    ashlar_block *block;
-    int32_t code;
-} probing;
-
-static ashlar_status run_probe(ash_run *run, void *user)
-{
-    probing *work = user;
-    ash_args args;
-    ash_args_init(&args);
-    ash_args_block(&args, work->block, true);
-    ASH_TRY(ash_enqueue_kernel(run, work->kernel, &args, &(ash_range){1, {1}, {1}}));
-    return ash_block_read(run, ASH_LANE_MAIN, work->block, 0, sizeof work->code, &work->code, NULL);
-}
-
 static ashlar_status probe(const ash_request *request, const ashlar_type **ending)
 {
-    ashlar_context *context = request->query->context;
-    probing work = {0};
+    ash_kernel *kernel = NULL;
+    int32_t code = 0;
     ash_kernel_request build = {"ashlar_probe", &request->digest, sizeof request->digest,
                                 .emit = emit_probe, .user = request};
-    ASH_TRY(ash_query_build(request->query, context->devices, &build, &work.kernel));
-    ash_block_request block = {
-        .device = context->devices, .bytes = sizeof work.code, .name = "a query"};
-    ASH_TRY(ash_block_create(&block, &work.block));
-    ashlar_status status = ash_run_now(context, run_probe, &work);
-    ash_block_release(work.block);
-    ASH_TRY(status);
+    ASH_TRY(ash_query_build(request->query, request->query->context->devices, &build, &kernel));
+    ASH_TRY(ash_kernel_answer(kernel, &code, sizeof code));
     const ashlar_type *types[MAX_TYPES];
     int count = list_types(request, types);
-    *ending = work.code >= 0           ? ash_type_builtin((ashlar_type_kind)(work.code >> 16),
-                                                          (size_t)(work.code >> 8 & 255), work.code & 255)
-              : -1 - work.code < count ? types[-1 - work.code]
-                                       : NULL;
+    *ending = code >= 0           ? ash_type_builtin((ashlar_type_kind)(code >> 16),
+                                                     (size_t)(code >> 8 & 255), code & 255)
+              : -1 - code < count ? types[-1 - code]
+                                  : NULL;
     return *ending ? ASHLAR_OK : ASH_FAIL(ASHLAR_ERROR_BUILD, "the steps end in an unknown type");
 }
 

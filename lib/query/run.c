@@ -213,7 +213,7 @@ static ashlar_status prepare(query_job *self, ashlar_query *query,
     ash_task task = ash_request_task(request);
     const ash_store *store = self->result.store;
     self->job.blocks = query->aggregate || !store || ash_task_blocks(&task) || params->into ||
-                       store->detached || request->source == ASHLAR_FROM_HOST;
+                       ash_store_streams(store) || request->source == ASHLAR_FROM_HOST;
     self->uses[self->job.use_count++] = (ash_use){&query->resource, ASHLAR_WRITE};
     for (int i = 0; i < request->input_count; i++)
         self->uses[self->job.use_count++] =

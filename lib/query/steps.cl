@@ -3,6 +3,7 @@
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #endif
 typedef $real ashlar_real_t;
+#if $infers
 
 /* The factors of a dot product. */
 #define ASHLAR_WIDEN(from, to) \
@@ -11,4 +12,5 @@ ASHLAR_WIDEN(int, long) ASHLAR_WIDEN(uint, long) ASHLAR_WIDEN(long, long) ASHLAR
 ASHLAR_WIDEN(float, ashlar_real_t)
 #if $f64
 ASHLAR_WIDEN(double, double)
+#endif
 #endif

@@ -1,6 +1,8 @@
 /* The claims that submissions have on resources, and the order that follows from them. */
 #include "lib/schedule/claim.h"
 
+#include "lib/device/process.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -25,11 +27,13 @@ static ashlar_status add_claim(ash_submission *submission, const ash_use *use)
 
 ashlar_status ash_submission_create(ash_job *job, ash_submission **submission)
 {
-    ash_submission *made = malloc(sizeof *made + job->use_count * sizeof *made->claims);
+    bool forked = ash_process_is_forked();
+    ash_submission *made =
+        forked ? NULL : malloc(sizeof *made + job->use_count * sizeof *made->claims);
     if (!made) {
         if (job->destroy)
             job->destroy(job);
-        return ASH_FAIL_MEMORY();
+        return forked ? ASH_FAIL_FORKED() : ASH_FAIL_MEMORY();
     }
     *made = (ash_submission){.references = 1, .job = job};
     ashlar_status status = ASHLAR_OK;

@@ -2,6 +2,7 @@
 #include "lib/base/params.h"
 #include "lib/device/clock.h"
 #include "lib/device/open.h"
+#include "lib/device/process.h"
 #include "lib/schedule/callback.h"
 #include "lib/schedule/queue.h"
 
@@ -62,7 +63,7 @@ static void destroy_contents(ashlar_context *context)
 
 void ashlar_context_release(ashlar_context *context)
 {
-    if (!context)
+    if (!context || ash_process_is_forked())
         return;
     if (context->callbacks) {
         destroy_contents(context);
@@ -87,6 +88,7 @@ ashlar_status ashlar_context_create(const ashlar_context_params *params, ashlar_
 {
     ASH_NEED(context);
     *context = NULL;
+    ASH_TRY(ash_process_check());
     ashlar_context_params ours;
     ASH_TRY(ASH_READ_PARAMS(&ours, params));
     ashlar_context *made = ash_context_new(&ours);

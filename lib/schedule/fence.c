@@ -3,6 +3,7 @@
 #include "lib/schedule/fence.h"
 
 #include "lib/device/clock.h"
+#include "lib/device/process.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -78,7 +79,7 @@ ashlar_status ash_fences_check(ashlar_fence *const *fences, size_t count)
         if (!fences || !fences[i])
             return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "fence %zu of the %zu to wait for is NULL", i,
                             count);
-    return ASHLAR_OK;
+    return ash_process_check();
 }
 
 void ash_sequence_init(ash_sequence *sequence)

@@ -168,6 +168,7 @@ static ashlar_status complete_with(ashlar_fence *fence, cl_event event)
 {
     if (ash_fence_done(fence))
         return ash_opencl(clSetUserEventStatus(event, CL_COMPLETE), "clSetUserEventStatus");
+    fence->scheduler->gave_user_event = true;
     ASH_TRY(ash_opencl(clRetainEvent(event), "clRetainEvent"));
     ashlar_status status = ashlar_fence_on_done(fence, complete_event, event);
     if (status != ASHLAR_OK)

@@ -100,6 +100,16 @@ ashlar_status ash_mark_wait(ash_mark *mark)
     return status_of(mark);
 }
 
+bool ash_mark_is_running(ash_mark *mark)
+{
+    cl_event event = mark ? ash_mark_event(mark) : NULL;
+    cl_int status = CL_QUEUED;
+    return event &&
+           clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL) ==
+               CL_SUCCESS &&
+           status == CL_RUNNING;
+}
+
 bool ash_mark_done(ash_mark *mark)
 {
     if (!mark)

@@ -35,6 +35,9 @@ void ash_mark_release(ash_mark *mark);       /* NULL is allowed */
 ashlar_status ash_mark_wait(ash_mark *mark); /* so it is here */
 bool ash_mark_done(ash_mark *mark);          /* ended, well or not; it never blocks */
 
+/* Whether the driver says that it has started and not ended. NULL is allowed. */
+bool ash_mark_is_running(ash_mark *mark);
+
 cl_event ash_mark_event(ash_mark *mark); /* one that ends no sooner than the command */
 
 /* The rest is this folder's own. */

@@ -4,6 +4,7 @@
 #include "lib/base/params.h"
 #include "lib/device/clock.h"
 #include "lib/device/open.h"
+#include "lib/device/process.h"
 
 #include <stdlib.h>
 
@@ -154,6 +155,26 @@ ashlar_status ashlar_queue_get_cl(ashlar_context *context, ashlar_queue *queue, 
     return ash_queue_lane(queue, found, ASH_LANE_MAIN, cl_queue);
 }
 
+bool ash_queues_are_shared(const ashlar_context *context)
+{
+    const ashlar_queue *queue = context->scheduler->queues;
+    while (queue && !queue->shared)
+        queue = queue->next;
+    return queue != NULL;
+}
+
+bool ash_queues_may_await_signal(const ashlar_context *context)
+{
+    ash_scheduler *scheduler = context->scheduler;
+    bool unsignalled = false;
+    pthread_mutex_lock(&scheduler->lock);
+    for (const ashlar_fence *fence = LIST_FIRST(&scheduler->handles); fence;
+         fence = LIST_NEXT(fence, handle_link))
+        unsignalled |= fence->kind == ASH_FENCE_HOST && fence->state == ASH_FENCE_PENDING;
+    pthread_mutex_unlock(&scheduler->lock);
+    return unsignalled && scheduler->gave_user_event;
+}
+
 void ash_queue_wait(ashlar_queue *queue)
 {
     pthread_mutex_lock(&queue->scheduler->lock);
@@ -180,6 +201,7 @@ static void finish(ashlar_queue *queue, ash_error *first)
 ashlar_status ashlar_finish(ashlar_context *context, ashlar_queue *queue)
 {
     ASH_NEED(context);
+    ASH_TRY(ash_process_check());
     if (queue)
         ASH_TRY(ash_queue_resolve(context, &queue));
     ash_error first = {0};

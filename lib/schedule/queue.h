@@ -6,7 +6,13 @@
 #include "lib/schedule/marker_group.h"
 
 /* A queue has these cl_command_queues on each device, made when first used. */
-typedef enum ash_lane { ASH_LANE_MAIN, ASH_LANE_UP, ASH_LANE_DOWN, ASH_LANE_COUNT } ash_lane;
+typedef enum ash_lane {
+    ASH_LANE_MAIN,
+    ASH_LANE_UP,
+    ASH_LANE_DOWN,
+    ASH_LANE_UPKEEP, /* for commands that wait for no other, so that an allocation can await them */
+    ASH_LANE_COUNT
+} ash_lane;
 
 /* Marks name its lanes, so a queue lasts as long as its context. An unused one is used again. */
 struct ashlar_queue {
@@ -38,5 +44,11 @@ ashlar_status ash_queue_lane(ashlar_queue *queue, ash_device *device, ash_lane l
                              cl_command_queue *found);
 /* Takes NULL as the context's own queue, and refuses another context's. */
 ashlar_status ash_queue_resolve(ashlar_context *context, ashlar_queue **queue);
+
+/* Whether the user has a lane, where commands can be held behind a user event. */
+bool ash_queues_are_shared(const ashlar_context *context);
+
+/* Whether such an event may stand for a fence that the host has yet to signal. */
+bool ash_queues_may_await_signal(const ashlar_context *context);
 
 #endif

@@ -1,6 +1,8 @@
 /* Resources: what jobs read and write, and the fences of those that last did. */
 #include "lib/schedule/resource.h"
 
+#include "lib/device/process.h"
+
 #include <stdlib.h>
 
 void ash_resource_init(ash_resource *resource, const char *name,
@@ -35,7 +37,7 @@ void ash_resource_forget_users(ash_resource *resource)
 
 void ash_resource_release(ash_resource *resource)
 {
-    if (!resource || --resource->references > 0)
+    if (!resource || --resource->references > 0 || ash_process_is_forked())
         return;
     ash_resource_forget_users(resource);
     free(resource->readers);

@@ -17,6 +17,7 @@ typedef struct ash_scheduler {
     ashlar_queue *own_queue;
     LIST_HEAD(, ashlar_fence) handles; /* fences that the user has yet to release */
     bool closing;                      /* the context is being released */
+    atomic_bool gave_user_event;       /* for a fence */
     _Atomic double give_up_s;          /* when to stop waiting for what is outside the context */
 } ash_scheduler;
 

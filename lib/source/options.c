@@ -6,17 +6,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define BLANKS " \t\r\n"
-
 static bool is_escaped_quote(const char *at)
 {
     return at[0] == '\\' && at[1] == '"';
 }
 
-/* An option's blanks may be in quotes. */
-static const char *end_of_option(const char *at)
+const char *ash_end_of_option(const char *at)
 {
-    for (bool quoted = false; *at && (quoted || !strchr(BLANKS, *at)); at++)
+    for (bool quoted = false; *at && (quoted || !strchr(ASH_OPTION_BLANKS, *at)); at++)
         if (is_escaped_quote(at))
             at++;
         else
@@ -34,7 +31,7 @@ static void write_directive(ashlar_text *text, bool defines, const char *at, con
         if (is_escaped_quote(at))
             ashlar_text_add(text, "%c", *++at);
         else if (*at != '"')
-            ashlar_text_add(text, "%c", parts || strchr(BLANKS, *at) ? ' ' : *at);
+            ashlar_text_add(text, "%c", parts || strchr(ASH_OPTION_BLANKS, *at) ? ' ' : *at);
     }
     ashlar_text_add(text, defines && !has_value ? " 1\n" : "\n");
 }
@@ -43,14 +40,15 @@ ashlar_status ash_build_options_read(const char *text, ash_build_options *option
 {
     ashlar_text_add(&options->defines, "\n");
     ashlar_text_add(&options->rest, "%s", "");
-    for (const char *at = text ? text : "", *end; *(at += strspn(at, BLANKS)); at = end) {
+    for (const char *at = text ? text : "", *end; *(at += strspn(at, ASH_OPTION_BLANKS));
+         at = end) {
         bool defines = strncmp(at, "-D", 2) == 0;
         if (defines || strncmp(at, "-U", 2) == 0) {
-            at += 2 + strspn(at + 2, BLANKS);
-            end = end_of_option(at);
+            at += 2 + strspn(at + 2, ASH_OPTION_BLANKS);
+            end = ash_end_of_option(at);
             write_directive(&options->defines, defines, at, end);
         } else {
-            end = end_of_option(at);
+            end = ash_end_of_option(at);
             options->includes |= strncmp(at, "-i", 2) == 0;
             ashlar_text_add(&options->rest, " %.*s", (int)(end - at), at);
         }

@@ -16,4 +16,9 @@ typedef struct ash_build_options {
 ashlar_status ash_build_options_read(const char *text, ash_build_options *options);
 void ash_build_options_free(ash_build_options *options);
 
+#define ASH_OPTION_BLANKS " \t\r\n"
+
+/* The end of the option at `at`. Its blanks may be in quotes. */
+const char *ash_end_of_option(const char *at);
+
 #endif

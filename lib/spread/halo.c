@@ -97,7 +97,7 @@ static ashlar_status find_home(ash_run *run, const ash_task *task, const ash_sha
     ash_store *store = binding->part.store;
     const ashlar_shape *shape = &binding->part.view.shape;
     *home = NULL;
-    if (store->detached || !ash_cell_count(shape->rank, shape->extent))
+    if (ash_store_streams(store) || !ash_cell_count(shape->rank, shape->extent))
         return ASHLAR_OK;
     if (!is_split(binding)) {
         *home = store->shards->device == share->device ? store->shards : NULL;

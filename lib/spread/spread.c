@@ -32,7 +32,7 @@ bool ash_task_blocks(const ash_task *task)
     const ash_device *device = ash_task_device(task);
     for (int i = 0; i < task->binding_count; i++) {
         const ash_store *store = task->bindings[i].part.store;
-        if (store->shard_count != 1 || store->detached || store->shards->device != device)
+        if (store->shard_count != 1 || ash_store_streams(store) || store->shards->device != device)
             return true;
     }
     return false;

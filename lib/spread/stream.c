@@ -2,6 +2,7 @@
 #include "lib/spread/stream.h"
 
 #include "lib/base/box.h"
+#include "lib/pool/turn.h"
 #include "lib/spread/halo.h"
 #include "lib/spread/tiling.h"
 #include "lib/spread/window.h"
@@ -10,6 +11,8 @@
 #include <stdlib.h>
 
 #define QUIET_EXCESS 20
+/* With less than this part of the budget, waiting for another stream beats cutting tiles. */
+#define CRAMPED_SHARE 32
 #define MAX_THREADS (ASH_TILE_THREADS * ASHLAR_MAX_DEVICES)
 
 typedef struct stream {
@@ -30,6 +33,7 @@ struct ash_streams {
     pthread_mutex_t lock;  /* for the blocks that workers share, the visitor and the progress */
     pthread_cond_t turned; /* a tile has been visited, or has failed */
     atomic_bool failed;
+    bool begun; /* as lib/pool/turn.h counts streams */
     uint64_t cells_done;
     uint64_t cells;
     int stream_count;
@@ -81,6 +85,62 @@ static ashlar_status equip(ash_run *run, const ash_task *task, worker *self, con
     return ASHLAR_OK;
 }
 
+static void release_windows(ash_streams *all)
+{
+    for (; all->worker_count > 0; all->worker_count--) {
+        worker *last = &all->workers[all->worker_count - 1];
+        for (int i = 0; i < all->task->binding_count; i++)
+            if (last->windows[i])
+                ash_resource_release(&last->windows[i]->resource);
+        *last = (worker){0};
+    }
+}
+
+typedef struct preparing {
+    ash_run *run;
+    ash_streams *all;
+    const ash_share *shares;
+    int count;
+} preparing;
+
+/* What cannot be cut to fit now may need no cut once other streams have ended. */
+static ashlar_status plan(const preparing *work, stream *one, bool alone)
+{
+    const ash_device *device = one->share->device;
+    uint64_t bytes = available_to(one->share, work->shares, work->count);
+    ashlar_status status = ash_tiling_fit(work->all->task, one->share, bytes, &one->tiling);
+    if (!alone && (status != ASHLAR_OK ||
+                   (one->tiling.tiles > 1 && bytes < device->budget_bytes / CRAMPED_SHARE)))
+        return ASH_FAIL(ASHLAR_ERROR_MEMORY, "other launches hold the memory of %s",
+                        device->info.name);
+    return status;
+}
+
+static ashlar_status plan_and_equip(const preparing *work, bool alone)
+{
+    ash_streams *all = work->all;
+    for (int i = 0; i < all->stream_count; i++)
+        ASH_TRY(plan(work, &all->streams[i], alone));
+    for (int i = 0; i < all->stream_count; i++) {
+        const worker *first = &all->workers[all->worker_count];
+        for (int thread = 0; thread < all->streams[i].tiling.threads; thread++) {
+            worker *self = &all->workers[all->worker_count++];
+            self->stream = &all->streams[i];
+            ASH_TRY(equip(work->run, all->task, self, first));
+        }
+    }
+    return ASHLAR_OK;
+}
+
+static ashlar_status attempt(void *user, bool alone)
+{
+    const preparing *work = user;
+    ashlar_status status = plan_and_equip(work, alone);
+    if (status != ASHLAR_OK)
+        release_windows(work->all);
+    return status;
+}
+
 ashlar_status ash_streams_prepare(ash_run *run, const ash_task *task, const ash_share *shares,
                                   int count, ash_streams **streams)
 {
@@ -94,21 +154,16 @@ ashlar_status ash_streams_prepare(ash_run *run, const ash_task *task, const ash_
             pthread_mutex_init(&(*streams)->lock, NULL);
             pthread_cond_init(&(*streams)->turned, NULL);
         }
-        stream *one = &(*streams)->streams[(*streams)->stream_count++];
-        one->share = share;
+        (*streams)->streams[(*streams)->stream_count++].share = share;
         (*streams)->cells += ash_cell_count(task->rank, share->box.extent);
-        ASH_TRY(ash_tiling_fit(task, share, available_to(share, shares, count), &one->tiling));
-        warn_of_excess(one);
     }
     ash_streams *all = *streams;
-    for (int i = 0; all && i < all->stream_count; i++) {
-        const worker *first = &all->workers[all->worker_count];
-        for (int thread = 0; thread < all->streams[i].tiling.threads; thread++) {
-            worker *self = &all->workers[all->worker_count++];
-            self->stream = &all->streams[i];
-            ASH_TRY(equip(run, task, self, first));
-        }
-    }
+    if (!all)
+        return ASHLAR_OK;
+    ASH_TRY(ash_turn_begin_stream(task->context, attempt, &(preparing){run, all, shares, count}));
+    all->begun = true;
+    for (int i = 0; i < all->stream_count; i++)
+        warn_of_excess(&all->streams[i]);
     return ASHLAR_OK;
 }
 
@@ -188,6 +243,7 @@ static ashlar_status work(ash_run *run, int part, void *user)
     const worker *self = &all->workers[part];
     stream *one = self->stream;
     ashlar_status status = ASHLAR_OK;
+    ash_turn_join();
     for (uint64_t number; !all->failed && (number = one->next_tile++) < one->tiling.tiles;) {
         ashlar_box tile = ash_tiling_tile(&one->tiling, all->task, one->share, number);
         status = run_tile(run, all, self, number, &tile);
@@ -198,6 +254,7 @@ static ashlar_status work(ash_run *run, int part, void *user)
             pthread_mutex_unlock(&all->lock);
         }
     }
+    ash_turn_leave();
     return status;
 }
 
@@ -213,10 +270,9 @@ void ash_streams_release(ash_streams *streams)
 {
     if (!streams)
         return;
-    for (int i = 0; i < streams->worker_count; i++)
-        for (int binding = 0; binding < streams->task->binding_count; binding++)
-            if (streams->workers[i].windows[binding])
-                ash_resource_release(&streams->workers[i].windows[binding]->resource);
+    release_windows(streams);
+    if (streams->begun)
+        ash_turn_end_stream(streams->task->context);
     pthread_mutex_destroy(&streams->lock);
     pthread_cond_destroy(&streams->turned);
     free(streams);

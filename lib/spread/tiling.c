@@ -96,7 +96,7 @@ static footprint measure(const ash_tiling *tiling, const ash_task *task, const a
             continue;
         ashlar_box window = ash_tiling_window(tiling, task, share, binding);
         if (ash_tiling_shares(tiling, share, binding))
-            total.shared_bytes += ash_replica_bytes(binding, share->device, &window);
+            total.shared_bytes += ash_replica_bytes(binding, &window);
         else
             total.tile_bytes += ash_cell_count(binding->part.view.shape.rank, window.extent) *
                                 binding->part.store->type->size_bytes;
@@ -306,7 +306,7 @@ static ashlar_status explain(const ash_tiling *least, const ash_task *task, cons
     for (int i = 0; i < task->binding_count; i++) {
         const ash_binding *binding = &task->bindings[i];
         ashlar_box window = ash_tiling_window(least, task, share, binding);
-        uint64_t whole = ash_replica_bytes(binding, share->device, &window);
+        uint64_t whole = ash_replica_bytes(binding, &window);
         if (!share->homes[i] && !binding->declared && 2 * whole * ASHLAR_MAX_BINDINGS > bytes &&
             !task->indivisible)
             return ASH_FAIL(ASHLAR_ERROR_MEMORY,
@@ -335,7 +335,7 @@ ashlar_status ash_tiling_fit(const ash_task *task, const ash_share *share, uint6
     uint64_t bytes = one_set(measure(tiling, task, share));
     bool detached = false;
     for (int i = 0; i < task->binding_count; i++)
-        detached |= task->bindings[i].part.store->detached;
+        detached |= ash_store_streams(task->bindings[i].part.store);
     if (bytes <= available_bytes && (!problem.axis_count || !detached || bytes <= GOOD_TILE_BYTES))
         return ASHLAR_OK;
     ash_tiling whole = *tiling;

@@ -82,16 +82,17 @@ void ash_window_place(const ash_task *task, int binding, ash_store *window, cons
     piece->cyclic[binding] = ash_box_wraps(held, &part.view.shape);
 }
 
+/* A new reference, or NULL. */
 static ash_store *kept_replica(const ash_binding *binding, const ash_device *device,
                                const ashlar_box *held)
 {
     const ash_store *store = binding->part.store;
-    const ash_replica *kept = store->replicas ? &store->replicas[device->index] : NULL;
+    ash_replica *kept = store->replicas ? &store->replicas[device->index] : NULL;
     int rank = binding->part.view.shape.rank;
-    bool serves = kept && kept->copy && ash_view_equal(&kept->view, &binding->part.view) &&
+    bool serves = kept && ash_view_equal(&kept->view, &binding->part.view) &&
                   ash_box_contains(rank, &kept->box, held) &&
                   ash_box_contains(rank, held, &kept->box);
-    return serves ? kept->copy : NULL;
+    return serves ? (ash_store *)ash_kept_get(&kept->kept) : NULL;
 }
 
 /* A copy of a whole array has the layout that the user chose for it. */
@@ -104,43 +105,38 @@ static bool keeps_layout(const ash_binding *binding, const ashlar_box *held)
                ash_cell_count(store->shape.rank, store->shape.extent);
 }
 
-uint64_t ash_replica_bytes(const ash_binding *binding, const ash_device *device,
-                           const ashlar_box *held)
+uint64_t ash_replica_bytes(const ash_binding *binding, const ashlar_box *held)
 {
     const ash_store *store = binding->part.store;
     uint64_t cells = keeps_layout(binding, held)
                          ? store->layout->plan.cells
                          : ash_cell_count(binding->part.view.shape.rank, held->extent);
-    return kept_replica(binding, device, held) ? 0 : cells * store->type->size_bytes;
+    return cells * store->type->size_bytes;
 }
 
-/* A replica is kept only where it leaves the device room, and where host memory is not the home. */
+/* A replica is not kept where host memory is the home, or the user may write unseen. */
 static void keep(const ash_binding *binding, ash_device *device, const ashlar_box *held,
                  ash_store *window)
 {
     ash_store *store = binding->part.store;
-    if (store->detached || store->foreign ||
-        ash_shard_bytes(window->shards) > ash_device_available_bytes(device))
+    if (ash_store_streams(store) || store->foreign)
         return;
     if (!store->replicas)
         store->replicas = calloc((size_t)store->context->device_count, sizeof *store->replicas);
     if (!store->replicas)
         return;
     ash_replica *kept = &store->replicas[device->index];
-    if (kept->copy)
-        ash_resource_release(&kept->copy->resource);
-    ash_resource_retain(&window->resource);
-    *kept = (ash_replica){window, binding->part.view, *held};
+    kept->view = binding->part.view;
+    kept->box = *held;
+    ash_kept_put(&kept->kept, device, &window->resource, ash_shard_bytes(window->shards));
 }
 
 ashlar_status ash_window_replicate(ash_run *run, const ash_binding *binding, ash_device *device,
                                    const ashlar_box *held, ash_store **window)
 {
     *window = kept_replica(binding, device, held);
-    if (*window) {
-        ash_resource_retain(&(*window)->resource);
+    if (*window)
         return ASHLAR_OK;
-    }
     const char *layout = keeps_layout(binding, held) ? binding->part.store->layout->spec : NULL;
     ASH_TRY(create(binding, device, held->extent, layout, window));
     ASH_TRY(ash_window_load(run, binding, *window, held));

@@ -20,9 +20,8 @@ ashlar_status ash_window_save(ash_run *run, const ash_binding *binding, ash_stor
 void ash_window_place(const ash_task *task, int binding, ash_store *window, const ashlar_box *held,
                       ash_piece *piece);
 
-/* The room that ash_window_replicate() would take. */
-uint64_t ash_replica_bytes(const ash_binding *binding, const ash_device *device,
-                           const ashlar_box *held);
+/* The room that ash_window_replicate() takes, whether or not it is kept already. */
+uint64_t ash_replica_bytes(const ash_binding *binding, const ashlar_box *held);
 
 /* Gives a reference to a loaded window for reading, which may be left from an earlier launch. */
 ashlar_status ash_window_replicate(ash_run *run, const ash_binding *binding, ash_device *device,

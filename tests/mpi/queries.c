@@ -1,4 +1,5 @@
 /* Queries over all ranks' cells, against plain loops. It runs on three ranks; one has no cells. */
+#include "lib/device/context.h"
 #include "tests/mpi/ranks.h"
 
 #include <math.h>
@@ -51,11 +52,25 @@ START_TEST(sum_and_variance_count_every_cell_once)
     for (int i = 0; i < CELLS; i++)
         squares += pow(input[i] - (double)sum / CELLS, 2);
     int64_t found = 0;
-    double variance = 0;
+    union {
+        double f64;
+        float f32;
+    } variance = {0};
     OK(aggregate(&(ashlar_step)ASHLAR_STEP(ASHLAR_SUM), 1, &found));
     OK(aggregate(&(ashlar_step)ASHLAR_STEP(ASHLAR_VAR), 1, &variance));
     EVERYWHERE(found == sum);
-    EVERYWHERE(fabs(variance * CELLS / squares - 1) < 1e-9);
+    bool wide = ashlar_mpi_get_context(team)->devices->info.has_f64;
+    EVERYWHERE(fabs((wide ? variance.f64 : variance.f32) * CELLS / squares - 1) <
+               (wide ? 1e-9 : 1e-4));
+}
+
+START_TEST(a_mean_is_refused_where_only_some_ranks_have_f64)
+{
+    bool *has_f64 = &ashlar_mpi_get_context(team)->devices->info.has_f64, had = *has_f64;
+    *has_f64 &= own_rank != 1;
+    ashlar_status status = aggregate(&(ashlar_step)ASHLAR_STEP(ASHLAR_MEAN), 1, &(double){0});
+    *has_f64 = had;
+    REFUSED(status, had ? ASHLAR_ERROR_UNSUPPORTED : ASHLAR_OK, had ? "2 of 3 ranks have it" : "");
 }
 
 START_TEST(argmin_is_the_first_in_the_whole_array)
@@ -116,6 +131,7 @@ Suite *test_suite(void)
     TCase *tests = test_case(suite, "queries");
     tcase_add_checked_fixture(tests, spread_input, NULL);
     tcase_add_test(tests, sum_and_variance_count_every_cell_once);
+    tcase_add_test(tests, a_mean_is_refused_where_only_some_ranks_have_f64);
     tcase_add_test(tests, argmin_is_the_first_in_the_whole_array);
     tcase_add_test(tests, a_where_may_leave_some_ranks_or_all_with_nothing);
     tcase_add_test(tests, a_histogram_adds_up_all_ranks_bins);

@@ -4,6 +4,7 @@
 #include "lib/program/cache.h"
 #include "tests/support/support.h"
 
+#include <fcntl.h>
 #include <ftw.h>
 #include <glob.h>
 #include <limits.h>
@@ -212,6 +213,50 @@ START_TEST(an_entry_with_any_byte_changed_or_missing_is_a_miss)
 }
 END_TEST
 
+static void plant(const char *name, off_t bytes, time_t used)
+{
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/ashlar/%s", folder, name);
+    int file = open(path, O_WRONLY | O_CREAT, S_IRWXU);
+    const struct timespec times[2] = {{used}, {used}};
+    ck_assert(file >= 0 && ftruncate(file, bytes) == 0 && futimens(file, times) == 0);
+    close(file);
+}
+
+static bool is_there(const char *name)
+{
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/ashlar/%s", folder, name);
+    return access(path, F_OK) == 0;
+}
+
+START_TEST(a_full_cache_loses_the_programs_that_were_used_longest_ago)
+{
+    ashlar_context *context = test_context(NULL);
+    static char program[10000];
+    char path[PATH_MAX];
+    void *data = NULL;
+    ash_cache_write(context, "old but in use", program, sizeof program);
+    find_only_entry(path);
+    ck_assert_int_eq(utimensat(AT_FDCWD, path, (struct timespec[]){{1}, {1}}, 0), 0);
+    ck_assert(ash_cache_read("old but in use", &data, &(size_t){0}));
+    free(data);
+    plant("000000000000000a", 100, 1);
+    plant("notes.txt", 300 << 20, 1);
+    plant("000000000000000b.x1Y2z3", 10 << 20, 2);
+    plant("000000000000000c", 100 << 20, 3);
+    plant("000000000000000d", 100 << 20, 4);
+    ash_cache_write(context, "within the limit", program, sizeof program);
+    ck_assert(is_there("000000000000000b.x1Y2z3"));
+    plant("000000000000000e", 60 << 20, 5);
+    ash_cache_write(context, "past it", program, sizeof program);
+    ck_assert(!is_there("000000000000000b.x1Y2z3") && !is_there("000000000000000c"));
+    ck_assert(is_there("000000000000000a") && is_there("000000000000000d") &&
+              is_there("000000000000000e") && is_there("notes.txt") && access(path, F_OK) == 0);
+    ashlar_context_release(context);
+}
+END_TEST
+
 static void *rewrite_often(void *context)
 {
     char value[20000];
@@ -307,6 +352,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, source_that_includes_a_file_is_never_loaded);
     tcase_add_test(tests, an_unwritable_folder_is_only_logged);
     tcase_add_test(tests, an_entry_with_any_byte_changed_or_missing_is_a_miss);
+    tcase_add_test(tests, a_full_cache_loses_the_programs_that_were_used_longest_ago);
     tcase_add_test(tests, a_reader_always_gets_a_whole_entry_while_others_write_it);
     tcase_add_test(tests, a_binary_that_is_cut_short_or_malformed_is_refused);
     /* A driver that has started does not survive a fork. */

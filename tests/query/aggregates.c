@@ -29,13 +29,18 @@ START_TEST(the_variance_keeps_its_digits_beside_a_large_mean)
 {
     enum { CELLS = 3 * 1111 };
     static double cells[CELLS];
-    for (int i = 0; i < CELLS; i++)
+    static float narrow[CELLS];
+    for (int i = 0; i < CELLS; i++) {
         cells[i] = 1e12 + i % 3;
+        narrow[i] = 1e7f + (float)(i % 3);
+    }
     ashlar_context *context = test_context(NULL);
     ashlar_query *query = QUERY(context, ASHLAR_STEP(ASHLAR_VAR));
-    ashlar_arg a = line_of(context, "f64", CELLS, cells);
+    bool wide = rig_has_f64(context);
+    ashlar_arg a =
+        wide ? line_of(context, "f64", CELLS, cells) : line_of(context, "f32", CELLS, narrow);
     double variance = rig_real(RUN(query, a));
-    ck_assert_double_eq_tol(variance, 2.0 / 3, 1e-9);
+    ck_assert_double_eq_tol(variance, 2.0 / 3, wide ? 1e-9 : 1e-5);
     ck_assert(rig_real(RUN(query, a)) == variance);
     ashlar_context_release(context);
 }
@@ -79,9 +84,16 @@ START_TEST(a_histogram_closes_its_last_bin_and_skips_what_is_outside)
     /* numpy.histogram(cells, 10, (0, 1)): 0.3 lies below the edge 0.30000000000000004. */
     static const double cells[] = {0, 0.1, 0.3, 0.6, 0.7, 0.95, 1, 1.5, -0.1, NAN, INFINITY};
     ashlar_context *context = test_context(NULL);
-    ashlar_arg a = line_of(context, "f64", COUNT(cells), cells);
+    float narrow[COUNT(cells)];
+    for (size_t i = 0; i < COUNT(cells); i++)
+        narrow[i] = (float)cells[i];
+    bool wide = rig_has_f64(context);
+    ashlar_arg a =
+        line_of(context, wide ? "f64" : "f32", COUNT(cells), wide ? (const void *)cells : narrow);
     rig_expect_result(RUN(QUERY(context, ASHLAR_STEP(ASHLAR_HISTOGRAM, .bins = 10, .high = 1)), a),
-                      "i64", 10, (int64_t[]){1, 1, 1, 0, 0, 1, 1, 0, 0, 2});
+                      "i64", 10,
+                      wide ? (int64_t[]){1, 1, 1, 0, 0, 1, 1, 0, 0, 2}
+                           : (int64_t[]){1, 1, 0, 1, 0, 0, 1, 1, 0, 2});
     static const int64_t many[8192] = {
         [0] = 1, [409] = 1, [1228] = 1, [2457] = 1, [2867] = 1, [3891] = 1, [4096] = 1, [6144] = 1};
     rig_expect_result(
@@ -108,6 +120,24 @@ START_TEST(the_callers_own_expression_reduces_any_type)
 }
 END_TEST
 
+START_TEST(any_byte_of_a_bool_but_zero_counts_as_one)
+{
+    ashlar_context *context = test_context(NULL);
+    ashlar_arg a = line_of(context, "bool", 4, (uint8_t[]){0, 1, 2, 255});
+    ashlar_arg k = ASHLAR_VALUE_ARG("k", "bool", &(uint8_t){7});
+    rig_expect_result(RUN(QUERY(context, SELECT("it + 10 * a + 100 * k", ashlar_type_named("i32")),
+                                ASHLAR_STEP(ASHLAR_SUM)),
+                          a, k),
+                      "i64", 1, &(int64_t){433});
+    rig_expect_result(RUN(QUERY(context, ASHLAR_STEP(ASHLAR_REDUCE, "256 * (a + b)")), a), "bool",
+                      1, &(uint8_t){1});
+    a = line_of(context, "f32", 4, (float[]){1.5f, 256, 0.5f, 0});
+    rig_expect_result(RUN(QUERY(context, SELECT("it", ashlar_type_named("bool"))), a), "bool", 4,
+                      (uint8_t[]){1, 1, 1, 0});
+    ashlar_context_release(context);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("aggregates");
@@ -118,5 +148,6 @@ Suite *test_suite(void)
     tcase_add_loop_test(cases, nothing_has_a_sum_but_no_mean_and_no_greatest, 0, 2);
     tcase_add_test(cases, a_histogram_closes_its_last_bin_and_skips_what_is_outside);
     tcase_add_test(cases, the_callers_own_expression_reduces_any_type);
+    tcase_add_test(cases, any_byte_of_a_bool_but_zero_counts_as_one);
     return suite;
 }

@@ -1,4 +1,5 @@
 /* What the tests of queries share. */
+#include "lib/array/array.h"
 #include "tests/query/rig.h"
 
 ashlar_query *rig_query(ashlar_context *context, const char *name, const ashlar_step *steps,
@@ -35,11 +36,23 @@ void rig_expect_result(ashlar_array *result, const char *type, size_t count, con
     ashlar_array_release(result);
 }
 
+bool rig_has_f64(ashlar_context *context)
+{
+    ashlar_device_info info = {sizeof info};
+    OK(ashlar_device_describe(context, 0, &info));
+    return info.has_f64;
+}
+
 double rig_real(ashlar_array *result)
 {
-    double value;
-    expect_form(result, "f64", 1);
-    OK(ashlar_download(result, &value, NULL, NULL));
+    union {
+        double f64;
+        float f32;
+    } real;
+    bool wide = rig_has_f64(result->part.store->context);
+    expect_form(result, wide ? "f64" : "f32", 1);
+    OK(ashlar_download(result, &real, NULL, NULL));
+    double value = wide ? real.f64 : real.f32;
     ashlar_array_release(result);
     return value;
 }

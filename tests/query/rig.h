@@ -22,7 +22,9 @@ ashlar_array *rig_run(ashlar_query *query, ashlar_query_run_params params);
 /* Fails unless an array has this type and so many cells, and holds them. It releases the array. */
 void rig_expect_result(ashlar_array *result, const char *type, size_t count, const void *cells);
 
-/* The one cell of a result of f64, which it releases. */
+bool rig_has_f64(ashlar_context *context);
+
+/* The one cell of a result of f64, or of f32 on a device with no f64. It releases the result. */
 double rig_real(ashlar_array *result);
 
 #endif

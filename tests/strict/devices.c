@@ -2,6 +2,10 @@
 #include "tests/strict/layer.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+#define F64_EXTENSION "cl_khr_fp64"
+#define MAX_DIMENSIONS 16
 
 static cl_int get_platform_ids(cl_uint room, cl_platform_id *platforms, cl_uint *count)
 {
@@ -13,6 +17,8 @@ static cl_int get_platform_info(cl_platform_id platform, cl_platform_info name, 
                                 void *to, size_t *needed)
 {
     TRY(injected("clGetPlatformInfo"));
+    if (pretended.is_rusticl && name == CL_PLATFORM_NAME)
+        return answer("rusticl", sizeof "rusticl", room, to, needed);
     return driver.clGetPlatformInfo(platform, name, room, to, needed);
 }
 
@@ -52,7 +58,10 @@ static cl_int describe(cl_device_id device, cl_device_info name, size_t room, vo
 #define LIMIT(query, type, value) PRETEND(query, value, type, value)
     PRETEND(CL_DEVICE_IMAGE_SUPPORT, true, cl_bool, CL_FALSE);
     PRETEND(CL_DEVICE_TYPE, pretended.discrete, cl_device_type, CL_DEVICE_TYPE_GPU);
-    PRETEND(CL_DEVICE_HOST_UNIFIED_MEMORY, pretended.discrete, cl_bool, CL_FALSE);
+    PRETEND(CL_DEVICE_HOST_UNIFIED_MEMORY, pretended.discrete, cl_bool, pretended.claims_unified);
+    PRETEND(CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE, pretended.lacks_f64, cl_uint, 0);
+    PRETEND(CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE, pretended.lacks_f64, cl_uint, 0);
+    PRETEND(CL_DEVICE_DOUBLE_FP_CONFIG, pretended.lacks_f64, cl_device_fp_config, 0);
     PRETEND(CL_DEVICE_LOCAL_MEM_TYPE, pretended.discrete, cl_device_local_mem_type, CL_LOCAL);
     LIMIT(CL_DEVICE_GLOBAL_MEM_SIZE, cl_ulong, pretended.memory_bytes);
     LIMIT(CL_DEVICE_MAX_MEM_ALLOC_SIZE, cl_ulong, pretended.max_alloc_bytes);
@@ -61,11 +70,22 @@ static cl_int describe(cl_device_id device, cl_device_info name, size_t room, vo
     LIMIT(CL_DEVICE_MAX_WORK_GROUP_SIZE, size_t, pretended.group_items);
     LIMIT(CL_DEVICE_MEM_BASE_ADDR_ALIGN, cl_uint, pretended.alignment_bytes << 3);
     LIMIT(CL_DEVICE_ADDRESS_BITS, cl_uint, pretended.address_bits);
-    if (name == CL_DEVICE_MAX_WORK_ITEM_SIZES && pretended.group_items) {
-        size_t items[3] = {pretended.group_items, pretended.group_items, 64};
+    size_t most = pretended.item_sizes ? pretended.item_sizes : pretended.group_items;
+    if (name == CL_DEVICE_MAX_WORK_ITEM_SIZES && most) {
+        size_t items[3] = {most, most, most < 64 ? most : 64};
         return answer(items, sizeof items, room, to, needed);
     }
-    return driver.clGetDeviceInfo(device, name, room, to, needed);
+    TRY(driver.clGetDeviceInfo(device, name, room, to, needed));
+    if (name == CL_DEVICE_EXTENSIONS && pretended.lacks_f64 && to && strstr(to, F64_EXTENSION))
+        memset(strstr(to, F64_EXTENSION), ' ', strlen(F64_EXTENSION));
+    return CL_SUCCESS;
+}
+
+void device_item_sizes(cl_device_id device, size_t sizes[3])
+{
+    size_t all[MAX_DIMENSIONS] = {0};
+    describe(device, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof all, all, NULL);
+    memcpy(sizes, all, 3 * sizeof *sizes);
 }
 
 static cl_int get_device_info(cl_device_id device, cl_device_info name, size_t room, void *to,

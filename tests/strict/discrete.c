@@ -133,6 +133,22 @@ START_TEST(a_lost_device_fails_every_command)
 }
 END_TEST
 
+START_TEST(unified_memory_may_still_copy_a_host_pointer)
+{
+    rig_up(STRICT_MOBILE);
+    static _Alignas(4096) int host = 1;
+    cl_bool unified = CL_FALSE;
+    CL(clGetDeviceInfo(rig.device, CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof unified, &unified, NULL));
+    ck_assert(unified);
+    cl_mem buffer = clCreateBuffer(rig.context, CL_MEM_USE_HOST_PTR, sizeof host, &host, NULL);
+    CL(rig_fill(rig.queue, buffer, 2, NULL, NULL));
+    ck_assert_int_eq(rig_read(rig.queue, buffer), 2);
+    ck_assert_int_eq(host, 1);
+    CL(clReleaseMemObject(buffer));
+    rig_down();
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     strict_skip_without_layers();
@@ -147,5 +163,6 @@ Suite *test_suite(void)
     tcase_add_test(tests, only_the_nth_call_fails);
     tcase_add_test(tests, a_failed_command_fails_its_waiters_but_not_clfinish);
     tcase_add_test(tests, a_lost_device_fails_every_command);
+    tcase_add_test(test_case(suite, "mobile"), unified_memory_may_still_copy_a_host_pointer);
     return suite;
 }

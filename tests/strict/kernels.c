@@ -9,7 +9,7 @@
 
 typedef struct program_record {
     record head;
-    bool from_source;
+    char *source; /* NULL if it was made from a binary */
     bool built;
     bool has_arg_info; /* as far as the spec promises */
 } program_record;
@@ -31,13 +31,22 @@ typedef struct kernel_record {
 
 static _Thread_local char this_thread;
 
-static cl_program add_program(cl_context context, cl_program handle, bool from_source)
+static void clear_program(record *head)
+{
+    free(((program_record *)head)->source);
+}
+
+/* Takes over the source. */
+static cl_program add_program(cl_context context, cl_program handle, char *source)
 {
     lock();
     record *owner = handle ? record_need(CONTEXT, context, "making a program") : NULL;
     if (owner) {
         program_record *program = record_add(PROGRAM, handle, sizeof *program, owner);
-        program->from_source = from_source;
+        program->head.clear = clear_program;
+        program->source = source;
+    } else {
+        free(source);
     }
     unlock();
     return handle;
@@ -48,8 +57,10 @@ static cl_program create_from_source(cl_context context, cl_uint count, const ch
 {
     if (refused(injected("clCreateProgramWithSource"), code))
         return NULL;
-    return add_program(
-        context, driver.clCreateProgramWithSource(context, count, strings, lengths, code), true);
+    char *source = source_join(count, strings, lengths);
+    cl_program handle =
+        driver.clCreateProgramWithSource(context, 1, (const char *[]){source}, NULL, code);
+    return add_program(context, handle, source);
 }
 
 static cl_program create_from_binary(cl_context context, cl_uint count, const cl_device_id *devices,
@@ -60,7 +71,7 @@ static cl_program create_from_binary(cl_context context, cl_uint count, const cl
         return NULL;
     cl_program handle = driver.clCreateProgramWithBinary(context, count, devices, lengths, binaries,
                                                          statuses, code);
-    return add_program(context, handle, false);
+    return add_program(context, handle, NULL);
 }
 
 /* The layer itself needs to know which parameters are const. */
@@ -73,6 +84,8 @@ static cl_int build(cl_program handle, cl_uint count, const cl_device_id *device
     if (!program)
         return CL_INVALID_PROGRAM;
     options = options ? options : "";
+    if (program->source)
+        TRY(source_check(program->source, options));
     bool asked = strstr(options, ARG_INFO);
     size_t bytes = strlen(options) + sizeof " " ARG_INFO;
     char *extended = grow(NULL, 0, bytes);
@@ -80,7 +93,7 @@ static cl_int build(cl_program handle, cl_uint count, const cl_device_id *device
     cl_int code = driver.clBuildProgram(handle, count, devices, extended, callback, user);
     free(extended);
     program->built = true;
-    program->has_arg_info = asked && program->from_source;
+    program->has_arg_info = asked && program->source;
     return code;
 }
 
@@ -248,7 +261,8 @@ typedef struct range {
     const size_t *offset, *global, *local;
 } range;
 
-static cl_int check_range(const char *call, const range *r, const strict_device *limits)
+static cl_int check_range(const char *call, const range *r, const strict_device *limits,
+                          const size_t *item_sizes)
 {
     size_t group_items = 1;
     for (cl_uint i = 0; i < r->dimensions; i++) {
@@ -263,6 +277,10 @@ static cl_int check_range(const char *call, const range *r, const strict_device 
     }
     if (group_items > limits->group_items)
         return report("%s has a work-group of %zu items", call, group_items);
+    for (cl_uint i = 0; r->local && i < r->dimensions && i < 3; i++)
+        if (r->local[i] > item_sizes[i])
+            return report("%s has %zu items along dimension %u of a work-group, past %zu", call,
+                          r->local[i], i, item_sizes[i]);
     return CL_SUCCESS;
 }
 
@@ -282,7 +300,9 @@ static cl_int run_launch(command *c, use *uses, kernel_record *kernel, const ran
     if (!queue)
         return CL_INVALID_COMMAND_QUEUE;
     strict_device limits = device_limits(queue->device);
-    TRY(check_range(c->call, r, &limits));
+    size_t item_sizes[3];
+    device_item_sizes(queue->device, item_sizes);
+    TRY(check_range(c->call, r, &limits, item_sizes));
     cl_ulong local_bytes = 0;
     driver.clGetKernelWorkGroupInfo(kernel->head.handle, queue->device, CL_KERNEL_LOCAL_MEM_SIZE,
                                     sizeof local_bytes, &local_bytes, NULL);

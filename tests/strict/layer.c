@@ -199,6 +199,8 @@ clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch, cl_uint
     const char *mode = getenv("ASHLAR_STRICT");
     if (!started && mode && strcmp(mode, "discrete") == 0)
         pretended = STRICT_DISCRETE;
+    if (!started && mode && strcmp(mode, "mobile") == 0)
+        pretended = STRICT_MOBILE;
     loaded = true;
     atexit(strict_check_leaks);
     *num_entries_ret = (cl_uint)(bytes / sizeof(void *));

@@ -179,6 +179,13 @@ cl_int check_may_block(const char *call);
 
 /* A device's limits, as the layer shows them. */
 strict_device device_limits(cl_device_id device);
+void device_item_sizes(cl_device_id device, size_t sizes[3]);
+
+/* A program's strings as one, after what hides from it the features that the device lacks. */
+char *source_join(cl_uint count, const char **strings, const size_t *lengths);
+
+/* Reports what a source takes for granted, and OpenCL C does not give. */
+cl_int source_check(const char *source, const char *options);
 
 void install_devices(cl_icd_dispatch *table);
 void install_records(cl_icd_dispatch *table);

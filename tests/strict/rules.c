@@ -301,6 +301,62 @@ START_TEST(arguments_keep_to_the_limit)
 }
 END_TEST
 
+START_TEST(a_work_group_keeps_to_the_limit_of_each_dimension)
+{
+    rig_up(STRICT_MOBILE);
+    rig_set_arguments(rig.buffer, rig.buffer);
+    rig_launch(rig.queue, 128, 128);
+    REPORTED("128 items along dimension 0 of a work-group, past 64");
+    CL(rig_launch(rig.queue, 1, 1));
+    rig_down();
+}
+END_TEST
+
+static cl_int build(const char *source, const char *options)
+{
+    cl_program program = clCreateProgramWithSource(rig.context, 1, &source, NULL, NULL);
+    cl_int code = clBuildProgram(program, 0, NULL, options, NULL, NULL);
+    CL(clReleaseProgram(program));
+    return code;
+}
+
+#define INFERS "kernel void k(global int *a) { __auto_type b = 1; *a = b; }\n"
+
+START_TEST(a_source_tests_for_clang_before_it_uses_its_extensions)
+{
+    build(INFERS, NULL);
+    REPORTED("uses __auto_type");
+    build("/* __clang__ */ int __attribute__((overloadable)) f(int a) { return a; }", NULL);
+    REPORTED("uses overloadable");
+    CL(build("// overloadable\n#ifdef __clang__\n" INFERS "#endif\n", NULL));
+}
+END_TEST
+
+START_TEST(what_a_device_lacks_does_not_compile)
+{
+    rig_up((strict_device){.lacks_f64 = true, .lacks_clang = true});
+    cl_device_fp_config f64 = 1;
+    CL(clGetDeviceInfo(rig.device, CL_DEVICE_DOUBLE_FP_CONFIG, sizeof f64, &f64, NULL));
+    ck_assert_uint_eq(f64, 0);
+    ck_assert_int_eq(build("kernel void k(global double2 *a) {}", NULL), CL_BUILD_PROGRAM_FAILURE);
+    ck_assert_int_eq(build("#ifdef __clang__\n#endif\n" INFERS, NULL), CL_BUILD_PROGRAM_FAILURE);
+    CL(build("#if defined cl_khr_fp64 || defined __clang__\n#error\n#endif\nkernel void k(void) {}",
+             NULL));
+    rig_down();
+}
+END_TEST
+
+START_TEST(rusticl_is_not_asked_to_inline)
+{
+    rig_up((strict_device){.is_rusticl = true});
+    const char *source = "__attribute__((always_inline)) void f(void) {} kernel void k(void) {}";
+    build(source, NULL);
+    REPORTED("uses always_inline");
+    CL(build(source, "-Dalways_inline="));
+    rig_down();
+}
+END_TEST
+
 START_TEST(a_binary_needs_building_and_has_no_argument_names)
 {
     rig_set_arguments(rig.buffer, rig.buffer);
@@ -371,10 +427,14 @@ Suite *test_suite(void)
     tcase_add_test(tests, pitches_and_patterns_are_lawful);
     tcase_add_test(tests, launches_keep_to_the_limits);
     tcase_add_test(tests, a_binary_needs_building_and_has_no_argument_names);
+    tcase_add_test(tests, a_source_tests_for_clang_before_it_uses_its_extensions);
     tcase_add_test(tests, leaks_are_counted_by_kind);
     tests = test_case(suite, "other devices");
     tcase_add_test(tests, a_buffer_is_unmapped_before_its_release);
     tcase_add_test(tests, arguments_keep_to_the_limit);
+    tcase_add_test(tests, a_work_group_keeps_to_the_limit_of_each_dimension);
+    tcase_add_test(tests, what_a_device_lacks_does_not_compile);
+    tcase_add_test(tests, rusticl_is_not_asked_to_inline);
     tcase_add_test_raise_signal(tests, a_leak_at_exit_ends_the_process, SIGABRT);
     return suite;
 }

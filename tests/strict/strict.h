@@ -18,18 +18,22 @@ typedef struct strict_device {
     size_t group_items;
     unsigned alignment_bytes;
     unsigned address_bits;
+    size_t item_sizes;   /* the most that a work-group has along each dimension */
+    bool claims_unified; /* a discrete device reports unified memory, and still copies */
+    bool lacks_f64;
+    bool lacks_clang; /* its compiler has OpenCL C 1.2 alone */
+    bool is_rusticl;  /* it has that platform's name, and cannot be trusted with always_inline */
 } strict_device;
 
 /* What ASHLAR_STRICT=discrete selects: the least that OpenCL promises, in most respects. */
-#define STRICT_DISCRETE \
-    ((strict_device){.discrete = true, \
-                     .shares = true, \
-                     .memory_bytes = 2048ULL << 20, \
-                     .max_alloc_bytes = 128 << 20, \
-                     .local_bytes = 32 << 10, \
-                     .argument_bytes = 1024, \
-                     .group_items = 256, \
-                     .alignment_bytes = 4096})
+#define STRICT_LEAST \
+    .discrete = true, .memory_bytes = 2048ULL << 20, .max_alloc_bytes = 128 << 20, \
+    .local_bytes = 32 << 10, .argument_bytes = 1024, .group_items = 256, .alignment_bytes = 4096
+#define STRICT_DISCRETE ((strict_device){STRICT_LEAST, .shares = true})
+
+/* What ASHLAR_STRICT=mobile selects: the same, with the liberties that phones' GPUs take. */
+#define STRICT_MOBILE \
+    ((strict_device){STRICT_LEAST, .item_sizes = 64, .claims_unified = true, .lacks_f64 = true})
 
 /* The UUID of a device that `shares`. */
 #define STRICT_UUID "the strict layer"

@@ -49,6 +49,9 @@ static ashlar_status run_in_context(const bench_case *chosen, const request *ask
                                     &rig->context));
     BENCH_TRY(ashlar_device_describe(rig->context, 0, &rig->device));
     BENCH_TRY(ashlar_queue_get_cl(rig->context, NULL, 0, &rig->queue));
+    BENCH_TRY(bench_opencl(clGetDeviceInfo(rig->device.cl_device, CL_DEVICE_MAX_WORK_ITEM_SIZES,
+                                           sizeof rig->max_item_sizes, rig->max_item_sizes, NULL),
+                           "clGetDeviceInfo"));
     rig->gpu = rig->device.kind == ASHLAR_DEVICE_GPU;
     rig->edge = asked->small ? 32 : rig->gpu ? 1024 : 512;
     return chosen->run(rig);

@@ -14,8 +14,9 @@ typedef struct bench {
     ashlar_device_info device;
     cl_command_queue queue; /* the context's own */
     bool gpu;
-    bool small;   /* tiny sizes, to test that a case runs and checks its result */
-    int64_t edge; /* of a volume: 1024 on a GPU, 512 on a CPU, 32 if small */
+    bool small;                /* tiny sizes, to test that a case runs and checks its result */
+    int64_t edge;              /* of a volume: 1024 on a GPU, 512 on a CPU, 32 if small */
+    size_t max_item_sizes[16]; /* of a work-group, along each dimension */
     struct bench_harness *harness;
 } bench;
 
@@ -33,6 +34,9 @@ typedef struct bench_side {
     void *user;
     double work; /* what one run does, in the unit of the other side: bytes, launches... */
 } bench_side;
+
+/* Halves a work-group's extents, which are powers of two, until the device takes it. */
+void bench_fit_group(const bench *rig, int dimensions, size_t *group);
 
 /* Whether the user asked for a variant. Comparisons skip the others; ask to skip their set-up. */
 bool bench_wanted(const bench *rig, const char *variant);

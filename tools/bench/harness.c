@@ -170,12 +170,23 @@ ashlar_status bench_compare(bench *rig, const char *variant, const bench_side *o
     return ASHLAR_OK;
 }
 
+void bench_fit_group(const bench *rig, int dimensions, size_t *group)
+{
+    size_t left = rig->device.max_group_items;
+    for (int i = 0; i < dimensions; i++) {
+        while (group[i] > rig->max_item_sizes[i] || group[i] > left)
+            group[i] /= 2;
+        left /= group[i];
+    }
+}
+
 static ashlar_status run_on_buffers(bench *rig, cl_kernel kernel, size_t items)
 {
     for (cl_uint i = 0; i < 2; i++)
         BENCH_TRY(bench_opencl(clSetKernelArg(kernel, i, sizeof(cl_mem), &rig->harness->buffers[i]),
                                "clSetKernelArg"));
-    const size_t group = GROUP_ITEMS; /* a CPU's driver picks a better one itself */
+    size_t group = GROUP_ITEMS; /* a CPU's driver picks a better one itself */
+    bench_fit_group(rig, 1, &group);
     BENCH_TRY(bench_opencl(clEnqueueNDRangeKernel(rig->queue, kernel, 1, NULL, &items,
                                                   rig->gpu ? &group : NULL, 0, NULL, NULL),
                            "clEnqueueNDRangeKernel"));

@@ -102,6 +102,7 @@ static ashlar_status run_index(bench *rig)
     static const char *const layouts[] = {"overlap:16,halo=1", "brick:8", "morton", "linear"};
     for (size_t i = 0; i < (rig->small ? 1 : COMMAND_COUNT(layouts)); i++) {
         copying work = {rig, rig->edge, 1, .local = {32, 4, 2}};
+        bench_fit_group(rig, 3, work.local);
         if (bench_wanted(rig, layouts[i]))
             BENCH_TRY(compare(&work, layouts[i], layouts[i]));
     }
@@ -112,6 +113,7 @@ static ashlar_status run_launch(bench *rig)
 {
     copying work = {rig, SMALL_EDGE, rig->small ? 10 : 2000, true,
                     .local = {SMALL_EDGE, SMALL_EDGE, SMALL_EDGE}};
+    bench_fit_group(rig, 3, work.local);
     return compare(&work, "linear", "two arrays of 64 cells");
 }
 

@@ -50,8 +50,10 @@ static ashlar_status set_arg(cl_kernel kernel, int index, size_t bytes, const vo
     return bench_opencl(clSetKernelArg(kernel, (cl_uint)index, bytes, value), "clSetKernelArg");
 }
 
-static ashlar_status launch(bench *rig, cl_kernel kernel, const size_t *global, const size_t *local)
+static ashlar_status launch(bench *rig, cl_kernel kernel, const size_t *global, size_t *local)
 {
+    if (local)
+        bench_fit_group(rig, 3, local);
     BENCH_TRY(bench_opencl(
         clEnqueueNDRangeKernel(rig->queue, kernel, 3, NULL, global, local, 0, NULL, NULL),
         "clEnqueueNDRangeKernel"));
@@ -64,7 +66,7 @@ static ashlar_status run_plain(void *user)
     size_t edge = (size_t)self->job.edge, width = group_width(self);
     if (!self->rig->gpu)
         return launch(self->rig, self->kernel, (size_t[]){edge, edge, planes(&self->job)}, NULL);
-    const size_t local[] = {width, GROUP_ITEMS / width, 1};
+    size_t local[] = {width, GROUP_ITEMS / width, 1};
     const size_t global[] = {round_up(edge, local[0]), round_up(edge, local[1]),
                              planes(&self->job)};
     return launch(self->rig, self->kernel, global, local);

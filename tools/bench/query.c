@@ -102,9 +102,14 @@ static ashlar_status run_select(bench *rig)
 static ashlar_status check_aggregate(void *user)
 {
     const job *self = user;
-    double found;
-    BENCH_TRY(ashlar_download(self->result, &found, NULL, NULL));
-    if (!(fabs(found - self->expected) <= 1e-6 * self->expected))
+    union {
+        double f64;
+        float f32;
+    } real;
+    BENCH_TRY(ashlar_download(self->result, &real, NULL, NULL));
+    bool wide = self->rig->device.has_f64;
+    double found = wide ? real.f64 : real.f32;
+    if (!(fabs(found - self->expected) <= (wide ? 1e-6 : 1e-4) * self->expected))
         return COMMAND_FAIL(ASHLAR_ERROR_STATE, "got %.12g, not %.12g", found, self->expected);
     return ASHLAR_OK;
 }

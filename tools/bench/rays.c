@@ -28,15 +28,17 @@ static ashlar_status cast_rays(void *user)
     cl_command_queue queue = self->job.rig->queue;
     cl_float16 camera = tuned_camera(&self->job, self->launch);
     const size_t global[] = {(size_t)self->job.edge, (size_t)self->job.edge};
+    size_t group[] = {self->group[0], self->group[1]};
+    bench_fit_group(self->job.rig, 2, group);
     cl_mem picture;
     BENCH_TRY(ashlar_array_get_cl(self->job.arrays[1 + self->launch], 0, 0, &picture));
     BENCH_TRY(bench_opencl(clSetKernelArg(self->image_kernel, 1, sizeof(cl_mem), &picture),
                            "clSetKernelArg"));
     BENCH_TRY(bench_opencl(clSetKernelArg(self->image_kernel, 2, sizeof camera, &camera),
                            "clSetKernelArg"));
-    BENCH_TRY(bench_opencl(clEnqueueNDRangeKernel(queue, self->image_kernel, 2, NULL, global,
-                                                  self->group, 0, NULL, NULL),
-                           "clEnqueueNDRangeKernel"));
+    BENCH_TRY(bench_opencl(
+        clEnqueueNDRangeKernel(queue, self->image_kernel, 2, NULL, global, group, 0, NULL, NULL),
+        "clEnqueueNDRangeKernel"));
     return bench_opencl(clFinish(queue), "clFinish");
 }
 

@@ -32,7 +32,7 @@ ashlar_status ash_constant_buffer(ash_device *device, const void *data, size_t b
 /* At least so many items, in groups of one size: a driver may compile again for each new size. */
 static inline ash_range ash_range_of_items(const ash_kernel *kernel, size_t items)
 {
-    size_t group = ASH_MIN(kernel->max_group_items, 256);
+    size_t group = ASH_MIN(kernel->max_line_items, 256);
     return (ash_range){1, {(size_t)ash_round_up(items, group)}, {group}};
 }
 

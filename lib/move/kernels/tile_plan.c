@@ -173,14 +173,13 @@ ashlar_status ash_plan_tiles(const ash_move *move, ash_tile_plan *tile_plan)
     uint64_t from_words = move->from->shard->layout->plan.cells * (uint64_t)p.element_words;
     uint64_t to_words = move->to->shard->layout->plan.cells * (uint64_t)p.element_words;
     bool loops = device->quirks.loops_cells;
+    size_t line_items = ASH_MIN(device->info.max_group_items, device->max_item_sizes[0]);
     *tile_plan = (ash_tile_plan){
         .form = {.axes = (uint8_t)ASH_MAX(p.terms.rank, 3),
                  .word_bytes = (uint8_t)word_bytes,
                  .wide_index = loops || ASH_MAX(from_words, to_words) > UINT32_MAX - MAX_COLUMNS,
                  .loops = loops,
-                 .group_items = (uint16_t)(loops ? 1
-                                                 : ASH_MIN(device->info.max_group_items,
-                                                           (size_t)GROUP_ITEMS))},
+                 .group_items = (uint16_t)(loops ? 1 : ASH_MIN(line_items, (size_t)GROUP_ITEMS))},
         .geometry = {.from_words = from_words,
                      .streams = loops && to_words * word_bytes >= STREAMED_BYTES}};
     ashlar_status status = plan(&p, tile_plan);

@@ -169,7 +169,7 @@ static ashlar_status enqueue(ash_run *run, const ash_move *move, const ash_tile_
     ash_kernel_request request = {"move_tiles", &tile_plan->form, sizeof tile_plan->form, NULL,
                                   emit,         &tile_plan->form};
     ASH_TRY(ash_kernel_get(device, &request, &kernel));
-    *done = kernel->max_group_items >= group;
+    *done = kernel->max_line_items >= group;
     if (!*done)
         return ASHLAR_OK;
     ash_args args;

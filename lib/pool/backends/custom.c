@@ -23,6 +23,18 @@ static ashlar_status check(const ash_arena *arena, const ash_chunk *chunk)
     return ASHLAR_OK;
 }
 
+/* A back end cannot tell that a driver with unified memory copies its host pointer. */
+static ashlar_status correct_zero_copy(const ash_arena *arena, ashlar_memory *memory)
+{
+    cl_mem_flags flags = 0;
+    if (memory->zero_copy && arena->device->info.unified && !ash_works_in_place(arena->device))
+        ASH_TRY(ash_opencl(
+            clGetMemObjectInfo(memory->cl_buffer, CL_MEM_FLAGS, sizeof flags, &flags, NULL),
+            "clGetMemObjectInfo"));
+    memory->zero_copy &= !(flags & CL_MEM_USE_HOST_PTR);
+    return ASHLAR_OK;
+}
+
 static ashlar_status ask(const ash_arena *arena, ash_chunk *chunk)
 {
     const ashlar_pool *pool = arena->pool;
@@ -32,6 +44,8 @@ static ashlar_status ask(const ash_arena *arena, ash_chunk *chunk)
     if (!chunk->memory.cl_buffer)
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "it gave no buffer");
     ashlar_status status = check(arena, chunk);
+    if (status == ASHLAR_OK)
+        status = correct_zero_copy(arena, &chunk->memory);
     if (status != ASHLAR_OK) {
         release(arena, chunk);
         clReleaseMemObject(chunk->memory.cl_buffer);
