@@ -99,7 +99,11 @@ failures_exit_with_1() {
 
 a_full_standard_output_is_a_failure() {
     to_full_disk() { ashlar info in.npy >/dev/full; }
-    [ ! -c /dev/full ] || exits 1 'cannot write the results' to_full_disk
+    if [ -c /dev/full ]; then
+        exits 1 'cannot write the results' to_full_disk
+    else
+        skip_part 'there is no /dev/full'
+    fi
 }
 
 phantom in.npy

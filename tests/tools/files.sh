@@ -51,7 +51,10 @@ inout_keeps_each_format() {
 }
 
 no_output_is_replaced_until_all_are_written() {
-    [ -c /dev/full ] || return 0
+    if [ ! -c /dev/full ]; then
+        skip_part 'there is no /dev/full'
+        return
+    fi
     cp row.raw kept.raw
     exits 1 /dev/full ashlar run "$top/tests/tools/kernels.cl" --kernel shift --arg by=i32:1 \
         --shape 4 --type u8 --inout dst=kept.raw --out src=/dev/full
