@@ -141,23 +141,8 @@ ashlar_dataset *array_set_model(array_set *set, const ashlar_shape *shape)
     return other;
 }
 
-/* What is updated keeps its format, and stored integers their scale. */
-static ashlar_status describe_inout(file_array *one)
-{
-    ashlar_dataset_info info = array_dataset_info(one->input);
-    static const char *const pairs[] = {".hdr", ".img", ".hdr.gz", ".img.gz"};
-    size_t length = strlen(one->file.text);
-    for (size_t i = 0; i < COMMAND_COUNT(pairs) && !strcmp(info.format, "NIfTI"); i++)
-        if (length > strlen(pairs[i]) &&
-            !strcasecmp(one->file.text + length - strlen(pairs[i]), pairs[i]))
-            return COMMAND_WRONG("%s: a pair of .hdr and .img is only read; use --in and --out",
-                                 one->file.text);
-    one->output = array_copy_params(one->input);
-    one->output.format = info.format;
-    return ASHLAR_OK;
-}
-
-ashlar_dataset_params array_copy_params(ashlar_dataset *input)
+/* How to write a copy of an input: stored integers keep their scale. */
+static ashlar_dataset_params copy_params(ashlar_dataset *input)
 {
     ashlar_dataset_info info = array_dataset_info(input);
     ashlar_type_info type = {.struct_size = sizeof type};
@@ -168,6 +153,22 @@ ashlar_dataset_params array_copy_params(ashlar_dataset *input)
                                    .slope = unscaled ? info.slope : 0,
                                    .intercept = info.intercept,
                                    .log = command_log};
+}
+
+/* What is updated keeps its format. */
+static ashlar_status describe_inout(file_array *one)
+{
+    ashlar_dataset_info info = array_dataset_info(one->input);
+    static const char *const pairs[] = {".hdr", ".img", ".hdr.gz", ".img.gz"};
+    size_t length = strlen(one->file.text);
+    for (size_t i = 0; i < COMMAND_COUNT(pairs) && !strcmp(info.format, "NIfTI"); i++)
+        if (length > strlen(pairs[i]) &&
+            !strcasecmp(one->file.text + length - strlen(pairs[i]), pairs[i]))
+            return COMMAND_WRONG("%s: a pair of .hdr and .img is only read; use --in and --out",
+                                 one->file.text);
+    one->output = copy_params(one->input);
+    one->output.format = info.format;
+    return ASHLAR_OK;
 }
 
 static ashlar_status describe_output(array_set *set, file_array *one, const file_array *model)
@@ -192,6 +193,19 @@ ashlar_status array_create_draft(const char *path, const ashlar_dataset_params *
     return status == ASHLAR_ERROR_FILE
                ? COMMAND_FAIL(ASHLAR_ERROR_FILE, "cannot write %s", ashlar_error_message())
                : status;
+}
+
+ashlar_status array_convert(ashlar_dataset *input, const char *path)
+{
+    ashlar_dataset_params params = copy_params(input);
+    ashlar_dataset *draft;
+    COMMAND_TRY(array_create_draft(path, &params, &draft));
+    ashlar_status status =
+        ashlar_store_copy(array_dataset_info(draft).store, array_dataset_info(input).store);
+    if (status == ASHLAR_OK)
+        status = ashlar_dataset_commit(&draft, 1);
+    ashlar_dataset_release(draft);
+    return status;
 }
 
 ashlar_status array_try_draft(const char *path)

@@ -90,8 +90,8 @@ ashlar_status array_try_draft(const char *path);
 /* The input that an output of this shape takes its geometry from; NULL if there is none. */
 ashlar_dataset *array_set_model(array_set *set, const ashlar_shape *shape);
 
-/* How to write a copy of an input: stored integers keep their scale. */
-ashlar_dataset_params array_copy_params(ashlar_dataset *input);
+/* Copies an input to a file of any format. */
+ashlar_status array_convert(ashlar_dataset *input, const char *path);
 
 ashlar_dataset_info array_dataset_info(ashlar_dataset *dataset);
 

@@ -1,7 +1,7 @@
 /* `ashlar convert`: copies an array from any format to any other, with no device. */
 #include "tools/arrays.h"
 
-static ashlar_status convert(ashlar_dataset **from, ashlar_dataset **to, int argc, char **argv)
+static ashlar_status convert(ashlar_dataset **from, int argc, char **argv)
 {
     ashlar_dataset_params input = {.struct_size = sizeof input};
     int64_t offset_bytes = 0;
@@ -26,17 +26,13 @@ static ashlar_status convert(ashlar_dataset **from, ashlar_dataset **to, int arg
         return COMMAND_WRONG("unexpected argument '%s'", operands[2]);
     input.offset_bytes = (uint64_t)offset_bytes;
     COMMAND_TRY(ashlar_dataset_open(operands[0], &input, from));
-    ashlar_dataset_params output = array_copy_params(*from);
-    COMMAND_TRY(array_create_draft(operands[1], &output, to));
-    COMMAND_TRY(ashlar_store_copy(array_dataset_info(*to).store, array_dataset_info(*from).store));
-    return ashlar_dataset_commit(to, 1);
+    return array_convert(*from, operands[1]);
 }
 
 int command_convert(int argc, char **argv)
 {
-    ashlar_dataset *from = NULL, *to = NULL;
-    int exit_status = command_report(convert(&from, &to, argc, argv));
+    ashlar_dataset *from = NULL;
+    int exit_status = command_report(convert(&from, argc, argv));
     ashlar_dataset_release(from);
-    ashlar_dataset_release(to);
     return exit_status;
 }

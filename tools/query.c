@@ -1,6 +1,7 @@
 /* `ashlar query`: maps, filters and aggregates arrays from files. */
 #include "tools/arrays.h"
 #include "tools/element.h"
+#include "tools/query_file.h"
 
 #include <stdlib.h>
 #include <strings.h>
@@ -78,7 +79,7 @@ static ashlar_status parse(request *asked, int argc, char **argv)
         return COMMAND_WRONG("an aggregate is printed, so it cannot go with -o");
     if (asked->aggregate)
         asked->steps[asked->step_count++] = (ashlar_step)ASHLAR_STEP(asked->aggregate);
-    if (!asked->step_count)
+    if (!asked->step_count && !asked->output)
         COMMAND_TRY(add_step(asked, ASHLAR_SELECT, "it"));
     return asked->output ? array_try_draft(asked->output) : ASHLAR_OK;
 }
@@ -122,6 +123,9 @@ static ashlar_status run_query(request *asked, int argc, char **argv)
     array_set *set = &asked->set;
     COMMAND_TRY(parse(asked, argc, argv));
     COMMAND_TRY(value_list_read(&asked->values, asked->args, &asked->value_count));
+    if (asked->output && !asked->aggregate)
+        return query_file_write(&(query_file){set, asked->steps, asked->step_count, asked->args,
+                                              asked->value_count, asked->output});
     COMMAND_TRY(array_set_load(set));
     ashlar_query *query;
     ashlar_array *result;

@@ -89,6 +89,37 @@ convert_needs_no_device() (
     exits 1 'cannot write absent/x.npy' ashlar convert in.npy absent/x.npy
 )
 
+a_streamed_query_writes_what_a_whole_one_does() {
+    for ending in npy $formats; do
+        case $ending in npy | nii | zarr) ;; *) continue ;; esac
+        for steps in '--select it+c0' '--where index%3==c1%2 --select it+c2'; do
+            # shellcheck disable=SC2086 # a list of words
+            set -- $steps
+            ashlar query --in a=in.npy "$@" -o expected.npy
+            ashlar query --in "a=in.$ending" "$@" -o "out.$ending" --budget 48K
+            same "out.$ending"
+        done
+    done
+}
+
+# A slab has 2^21 longs, so the three that are kept come from two.
+a_streamed_where_counts_from_the_first_cell_in_every_slab() {
+    head -c 3000000 /dev/zero >zeros.raw
+    ashlar query --in a=zeros.raw --shape 3000x1000 --type u8 --budget 2M -o out.raw \
+        --where 'c0 % 1400 == 0 && c1 == 7' --select index
+    equal "$(od -An -v -td8 out.raw | xargs)" '7 1400007 2800007'
+}
+
+a_query_with_no_step_keeps_the_type() {
+    head -c 16 in.npy >sixteen.raw
+    for pair in c64:2 f16:8 bool:16; do
+        set -- sixteen.raw --type "${pair%:*}" --shape "${pair#*:}"
+        ashlar convert "$@" expected.npy
+        ashlar query --in a=expected.npy -o out.npy
+        cmp expected.npy out.npy
+    done
+}
+
 no_draft_is_left() { equal "$(find . -name '.ashlar-*')" ''; }
 
 phantom in.npy
@@ -97,4 +128,7 @@ formats=$(endings)
 behaviours every_format_gives_the_same_cells_whole_and_streamed \
     steps_and_devices_stream_between_formats inout_keeps_each_format \
     no_output_is_replaced_until_all_are_written a_raw_input_takes_an_offset \
-    an_unknown_ending_gets_a_warning convert_needs_no_device no_draft_is_left
+    an_unknown_ending_gets_a_warning convert_needs_no_device \
+    a_streamed_query_writes_what_a_whole_one_does \
+    a_streamed_where_counts_from_the_first_cell_in_every_slab a_query_with_no_step_keeps_the_type \
+    no_draft_is_left
