@@ -332,6 +332,16 @@ START_TEST(a_source_tests_for_clang_before_it_uses_its_extensions)
 }
 END_TEST
 
+START_TEST(only_packing_lowers_an_alignment)
+{
+    build("typedef uint4 __attribute__((aligned(1), may_alias)) anywhere;", NULL);
+    REPORTED("lowers a type's alignment");
+    CL(build("typedef uint __attribute__((aligned(1))) member;\n"
+             "struct __attribute__((packed)) odd { uchar a; member b; }; kernel void k(void) {}",
+             NULL));
+}
+END_TEST
+
 START_TEST(what_a_device_lacks_does_not_compile)
 {
     rig_up((strict_device){.lacks_f64 = true, .lacks_clang = true});
@@ -428,6 +438,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, launches_keep_to_the_limits);
     tcase_add_test(tests, a_binary_needs_building_and_has_no_argument_names);
     tcase_add_test(tests, a_source_tests_for_clang_before_it_uses_its_extensions);
+    tcase_add_test(tests, only_packing_lowers_an_alignment);
     tcase_add_test(tests, leaks_are_counted_by_kind);
     tests = test_case(suite, "other devices");
     tcase_add_test(tests, a_buffer_is_unmapped_before_its_release);

@@ -67,6 +67,8 @@ cl_int source_check(const char *source, const char *options)
             return report("a source uses %s, which is not OpenCL C, without testing for __clang__",
                           extensions[i]);
     }
+    if (find_word(source, "aligned(1)") && !find_word(source, "packed"))
+        return report("a source lowers a type's alignment, which only a packed struct can do");
     if (pretended.is_rusticl && find_word(source, "always_inline") &&
         !strstr(options, "-Dalways_inline="))
         return report("a source uses always_inline, which this driver compiles wrongly");
