@@ -291,7 +291,6 @@ static void give_twice_the_coordinate(void *user, const int64_t *cell, void *val
 
 START_TEST(a_fill_stores_any_true_bool_as_one)
 {
-    ashlar_context *context = test_context(NULL);
     ashlar_array *array = test_array(context, "bool", (ashlar_shape){1, {3}}, NULL);
     uint8_t found[3];
     OK(ashlar_fill(array, &(uint8_t){255}, NULL));
@@ -300,7 +299,6 @@ START_TEST(a_fill_stores_any_true_bool_as_one)
     OK(ashlar_fill_with(array, give_twice_the_coordinate, NULL, NULL));
     OK(ashlar_download(array, found, NULL, NULL));
     ck_assert_mem_eq(found, "\0\1\1", sizeof found);
-    ashlar_context_release(context);
 }
 END_TEST
 
@@ -322,6 +320,6 @@ Suite *test_suite(void)
     tcase_add_test(tests, an_array_with_no_cells_takes_every_call);
     tcase_add_test(tests, a_bad_transfer_is_refused_and_changes_nothing);
     tcase_add_test(tests, a_copy_needs_one_type_shape_and_context);
-    tcase_add_test(test_case(suite, "bools"), a_fill_stores_any_true_bool_as_one);
+    tcase_add_test(tests, a_fill_stores_any_true_bool_as_one);
     return suite;
 }
