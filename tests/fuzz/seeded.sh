@@ -9,5 +9,9 @@ export LC_ALL=C XDG_CACHE_HOME="$scratch/cache"
 for corpus in corpus-*; do
     name=${corpus#corpus-}
     echo "- $name"
+    if [ ! -x "$build/tests/fuzz/$name" ]; then
+        skip_part "$name is not built"
+        continue
+    fi
     "$build/tests/fuzz/$name" 5000 "$corpus"/* || fail "on this input: $(od -An -v -c input)"
 done

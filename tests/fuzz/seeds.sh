@@ -41,3 +41,36 @@ MAKE(k, a, a_FIELD(m, i) += a_ITEM(v, 2, i), S(i)) MAKE(other, z)' \
 kernel void k(a_PARAM, b_PARAM, local int *p) { const int n = 2; b_FOREACH(y, x) {
 _Pragma("unroll") for (int i = 0; i != n; ++i) b_COMBINE(y, x, a_NEAR_ITEM(f, i, y, x, c[i], -c[i]));
 switch (x) { case 1: goto end; } b_SET(y, x, a_SAMPLE(y / 2.f, x) + a_NEAR(y, x, 0, 1).f[0]); end:; } }'
+
+# zarr3 TYPE FILL CODECS [MORE], for seed(): the metadata of 5x3 cells.
+zarr3() {
+    printf '{"zarr_format":3,"node_type":"array","shape":[5,3],"data_type":%s,"fill_value":%s,' "$1" "$2"
+    printf '"chunk_grid":{"name":"regular","configuration":{"chunk_shape":[2,2]}},"codecs":[%s],' "$3"
+    printf '"chunk_key_encoding":{"name":"default","configuration":{"separator":"."}}%s}' "${4:-}"
+}
+zero='\0\0\0\0\0\0\0'
+seed zarr "$(zarr3 '"uint16"' 7 '{"name":"transpose","configuration":{"order":[1,0]}},{"name":"bytes",'\
+'"configuration":{"endian":"big"}}' ',"dimension_names":["y",null]')"'\n{"ome":{"multiscales":[{"axes":'\
+'[{"name":"y","unit":"um"},"x"],"datasets":[{"path":"0","coordinateTransformations":[{"type":"scale",'\
+'"scale":[0.5,2]},{"type":"translation","translation":[1,-1e3]}]}]}]}}\nabcdefgh' \
+    "$(zarr3 '"complex64"' '["NaN","0x3f800000"]' '{"name":"sharding_indexed","configuration":{'\
+'"chunk_shape":[1,2],"codecs":["bytes"],"index_codecs":["bytes"],"index_location":"start"}}')\n{}\n\
+\40$zero\20$zero\60$zero\20${zero}abcdef0123456789abcdef0123456789" \
+    "$(zarr3 '{"name":"struct","configuration":{"fields":[{"name":"a","data_type":"float16"},{"name":'\
+'"s","data_type":{"name":"raw_bytes","configuration":{"length_bytes":1}}}]}}' '{"a":1.5,"s":"AQ=="}' \
+        '"bytes","zstd"' ',"attributes":{"ashlar_geometry":{"axes":[{"name":"y","spacing":2,'\
+'"direction":[0,1,0]},{"unit":"mm","offset":3}],"space":"RAS","origin":[1,2,3]}}')"\
+'\n{}\n\50\265\57\375\40\14\141\0\0abcdefghijkl' \
+    '{"zarr_format":2,"shape":[5,3],"chunks":[2,1],"order":"F","fill_value":"AAECAwQFBgc=","dtype":'\
+'[["a",">i2",[2]],["","|V1"],["n",[["t","|S3"]]]],"compressor":{"id":"lz4"},"filters":[{"id":'\
+'"shuffle","elementsize":8}]}\n{}\n\20\0\0\0\360\0010123456789abcdef' \
+    '{"zarr_format":2,"shape":[5,3],"chunks":[2,2],"order":"C","fill_value":-1e3,"dtype":"<f8",'\
+'"compressor":null,"filters":[{"id":"fixedscaleoffset","scale":10,"offset":1,"dtype":"<f8","astype":'\
+'">i4"},{"id":"delta","dtype":">i4","astype":"|i1"}]}\n{}\nabcd'
+seed tiff '{"shape": [2, 1, 3, 4, 5]}' 'shape=(6, 4, 5).' 'ImageJ=1\nimages=6\n.' \
+    'ImageJ=1\nchannels=2\nslices=3\nframes=1\norder=zct\nunit=um\nspacing=2\nfinterval=1\nxorigin=5' \
+    '<OME UUID="u"><Image><Pixels DimensionOrder="XYZCT" SizeX="5" SizeY="4" SizeZ="3" SizeC="2"
+SizeT="1" PhysicalSizeX="0.5" PhysicalSizeXUnit="nm"><Channel SamplesPerPixel="1"/><TiffData IFD="3"
+PlaneCount="3"><UUID FileName="b.tif">u</UUID></TiffData><TiffData FirstC="1" NumPlanes="3"/></Pixels>
+<AnnotationRef ID="m"/></Image><S><X ID="m" Namespace="modulo"><V><M><ModuloAlongZ Start="0" End="2"
+Step="1"/><ModuloAlongC><Label/><Label/></ModuloAlongC></M></V></X></S></OME>'

@@ -21,13 +21,13 @@ static const char *const names[] = {
 #ifdef HAVE_NRRD
     "a.nrrd",  "a.nhdr",
 #endif
-#ifdef LATER_ZARR
+#ifdef HAVE_ZARR
     "a.zarr",  "g.zarr:/in/here",
 #endif
-#ifdef LATER_TIFF
+#ifdef HAVE_TIFF
     "a.tif",
 #endif
-#ifdef LATER_HDF5
+#ifdef HAVE_HDF5
     "a.h5:/x",
 #endif
 };

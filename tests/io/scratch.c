@@ -2,31 +2,30 @@
 #include "tests/io/scratch.h"
 
 #include <dirent.h>
+#include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 static char folder[32];
 
-static int visit(int (*action)(const char *name))
+int scratch_count(void)
 {
     int count = 0;
     DIR *names = opendir(".");
-    for (const struct dirent *entry; names && (entry = readdir(names));) {
-        if (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0)
-            continue;
-        count++;
-        if (action)
-            action(entry->d_name);
-    }
+    for (const struct dirent *entry; names && (entry = readdir(names));)
+        count += strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;
     if (names)
         closedir(names);
     return count;
 }
 
-int scratch_count(void)
+static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place)
 {
-    return visit(NULL);
+    (void)facts;
+    (void)kind;
+    (void)place;
+    return remove(path);
 }
 
 static void enter(void)
@@ -37,8 +36,7 @@ static void enter(void)
 
 static void leave(void)
 {
-    visit(remove);
-    ck_assert(chdir("..") == 0 && rmdir(folder) == 0);
+    ck_assert(chdir("..") == 0 && nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS) == 0);
 }
 
 TCase *scratch_case(Suite *suite, const char *name)
