@@ -51,14 +51,27 @@ static ashlar_status run_whole(const job *work, ashlar_query *query, ashlar_arra
         NULL, result);
 }
 
+/* Whether an array has one cell, which stands for all and so for any box. */
+static bool is_scalar(const job *work, size_t arg)
+{
+    const array_set *set = work->asked->set;
+    size_t input = arg - work->asked->value_count;
+    bool scalar = input > 0 && input < (size_t)set->count;
+    for (int axis = 0; scalar && axis < set->arrays[input].params.shape.rank; axis++)
+        scalar = set->arrays[input].params.shape.extent[axis] == 1;
+    return scalar;
+}
+
 static ashlar_status run_box(const job *work, const ashlar_box *box, ashlar_array **result)
 {
     job part = *work;
     size_t first = work->asked->value_count, end = first;
     ashlar_status status = ASHLAR_OK;
     for (; end < work->arg_count && status == ASHLAR_OK; end += status == ASHLAR_OK)
-        status = ashlar_array_view(work->args[end].array, ASHLAR_PARAMS(ashlar_view_params, box),
-                                   &part.args[end].array);
+        status =
+            ashlar_array_view(work->args[end].array,
+                              ASHLAR_PARAMS(ashlar_view_params, is_scalar(work, end) ? NULL : box),
+                              &part.args[end].array);
     if (status == ASHLAR_OK)
         status = run_whole(&part, work->query, NULL, result);
     while (end > first)

@@ -42,6 +42,9 @@ typedef struct ashlar_step {
     int bins;                   /**< A histogram's, from 1 to 65,536. */
     double low;                 /**< Where its first bin begins. */
     double high;                /**< Where its last bin ends, which counts as inside. */
+    /** For an aggregate but a histogram, a bit for each axis to run along: `1 << axis`. 0 is all.
+     */
+    unsigned axes;
 } ashlar_step;
 
 /** Initialises an ashlar_step, in C: `ASHLAR_STEP(ASHLAR_WHERE, "it > 0")`. */
@@ -78,7 +81,7 @@ typedef enum ashlar_query_source {
 /** What to run a query on. */
 typedef struct ashlar_query_run_params {
     size_t struct_size;     /**< The size of this struct. */
-    const ashlar_arg *args; /**< Up to 30 arrays of one shape, which are only read, and values. */
+    const ashlar_arg *args; /**< Values, and up to 30 arrays to read: of one shape, or one cell. */
     size_t arg_count;       /**< How many there are. */
     ashlar_query_source source; /**< Where `it` comes from. */
     ashlar_shape shape;         /**< The shape of a source that is no array. */
@@ -92,7 +95,7 @@ typedef struct ashlar_query_run_params {
 
 /**
  * Runs a query. Its result is an array: of the source's shape after selects alone, of one axis
- * after a where, and of one cell, or one for each bin, after an aggregate.
+ * after a where, and after an aggregate of one cell, one for each bin, or the axes that it leaves.
  *
  * @p result may be NULL. It must be where a where decides the length and the call does not block:
  * fetch that result by the name of the query or of its step in a list.

@@ -32,6 +32,18 @@ typedef struct ash_walk_launch {
     ashlar_traversal taken;
 } ash_walk_launch;
 
+/* How a kind of walk takes numbered cells: see walk_numbers.h. */
+typedef struct ash_numbering_rules {
+    int group_items;
+    int lanes; /* these three as in ash_numbering */
+    int depth;
+    int strip;
+    int row_bits;        /* of a block, where the layout has no tiles */
+    int busy_items;      /* that keep a compute unit busy to the end of a launch */
+    uint64_t unit_cells; /* the least that a group takes */
+    bool aligns;         /* whether the compiler must know a vector's alignment to load it whole */
+} ash_numbering_rules;
+
 typedef struct ash_walk_table {
     ash_walk_kind kind;
     /* From this size on, launches that each lie within one segment are worth their number. */
@@ -42,6 +54,7 @@ typedef struct ash_walk_table {
     /* Lays the groups over a box. None of this is compiled in. */
     ashlar_status (*plan)(const ash_walker *walker, const ash_walk *walk, const ash_kernel *kernel,
                           ash_walk_launch *launch);
+    ash_numbering_rules numbering;
 } ash_walk_table;
 
 /* Groups, or tiles, lie on a grid that starts at cell 0, and so match the layout's own tiles. */

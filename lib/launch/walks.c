@@ -10,8 +10,28 @@
 #include <string.h>
 
 static const ash_walk_table walks[] = {
-    {ASH_WALK_ITEMS, (uint64_t)1 << 24, ash_items_choose, ash_items_plan},
-    {ASH_WALK_ROWS, (uint64_t)1 << 18, ash_rows_choose, ash_rows_plan},
+    {ASH_WALK_ITEMS,
+     (uint64_t)1 << 24,
+     ash_items_choose,
+     ash_items_plan,
+     {.group_items = 256,
+      .lanes = 4,
+      .depth = 4,
+      .strip = 1,
+      .row_bits = 2,
+      .busy_items = 8192,
+      .aligns = true}},
+    {ASH_WALK_ROWS,
+     (uint64_t)1 << 18,
+     ash_rows_choose,
+     ash_rows_plan,
+     {.group_items = 1,
+      .lanes = 16,
+      .depth = 1,
+      .strip = 128,
+      .row_bits = 6,
+      .busy_items = 8,
+      .unit_cells = 65536}},
 };
 
 const ash_walk_table *ash_walk_for(const ash_device *device)

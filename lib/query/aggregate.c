@@ -1,319 +1,377 @@
-/* A query that ends in one value: a tally for each batch, and those merged in a fixed order. */
-#include "lib/query/batch.h"
+/* A query that ends in an aggregate. Its result is made chunk by chunk. Each shard keeps a running
+ * tally for each cell of the chunk, and those are merged in a fixed order. */
 #include "lib/query/endings.h"
+#include "lib/query/tally.h"
 
 #include "lib/base/box.h"
 #include "lib/base/number.h"
+#include "lib/move/copy.h"
+#include "lib/move/cut.h"
+#include "lib/move/staging.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define MAX_REDUCED_BYTES 128
-#define CPU_LANES 16 /* as the vectors of aggregate.cl have */
+#define LEAST_CHUNK_BYTES ((uint64_t)256 << 10)
+#define MOST_CHUNK_BYTES ((uint64_t)64 << 20)
+#define MERGED_CELLS 4096 /* by a group of one item */
+#define FIRST_RUNNING 1   /* tally; the flag lies before it */
 
 static const char aggregate_source[] = {
 #include "lib/query/aggregate.inc"
 };
 
-/* What one batch gave. */
-typedef struct outcome {
-    struct outcome *next;
-    uint64_t position; /* of its first cell, in row-major order */
-    ash_mark *read;
-    char bytes[]; /* the tally, which begins with its count, and then its result */
-} outcome;
+/* A shard's tallies, as tally.cl lays them out. */
+typedef struct tallies {
+    ashlar_block *block;
+    ash_kernel *merger; /* NULL until a batch of the chunk has run */
+    size_t items;
+    bool serial;
+} tallies;
 
 typedef struct tallying {
     const ash_request *request;
+    const ash_part *result;
     size_t tally_bytes;
-    uint64_t units;
-    ashlar_block *blocks[ASHLAR_MAX_DEVICES];
-    outcome *outcomes; /* by rising position */
-    ash_kernel *merge; /* for any one device */
-    size_t merge_items;
-    char *gathered; /* as a block holds tallies */
+    bool checks;          /* whether a cell may have no elements, and that is an error */
+    uint64_t chunk_cells; /* the most */
+    uint64_t partials;    /* the tallies of batches that a block has room for */
+    tallies shards[ASHLAR_MAX_DEVICES];
+    char *host; /* room for a chunk's tallies, once needed */
+
+    ashlar_box chunk;  /* of the source, with all of the reduced axes */
+    ash_part cells;    /* its cells of the result */
+    tallies *visited;  /* those of the piece that is being visited */
+    tallies *answered; /* NULL until the answers are enqueued... */
+    ash_place staged;  /* ...maybe into this scratch array */
 } tallying;
 
-static ashlar_operation operation_of(const ash_request *request)
+/* One launch's merging_t, and where its answers go. */
+typedef struct merging {
+    tallies *own;
+    ashlar_box box; /* of the source */
+    bool fresh;     /* the running tallies hold nothing yet */
+    ashlar_block *answers;
+    uint64_t first_answer;
+} merging;
+
+static bool is_kept(const tallying *work, int axis)
 {
-    return request->query->aggregate->operation;
+    return work->request->kept_axes >> axis & 1;
 }
 
-/* The type that `it` has in kernels. */
-static const ashlar_type *value_type(const ash_request *request)
+/* The cells of the result that a box of the source counts for. */
+static uint64_t kept_cells(const tallying *work, const ashlar_box *box)
 {
-    const ashlar_type *type = request->ending;
-    return ash_type_is_half(type) ? ash_type_builtin(ASHLAR_KIND_FLOAT, 4, type->components) : type;
+    uint64_t cells = 1;
+    for (int axis = 0; axis < work->request->shape.rank; axis++)
+        cells *= is_kept(work, axis) ? (uint64_t)box->extent[axis] : 1;
+    return cells;
 }
 
-static const ashlar_type *real_type(const ash_request *request)
+static void pass_merging(const tallying *work, const merging *step, ash_args *args)
 {
-    return ashlar_type_named(request->f64 ? "f64" : "f32");
-}
-
-static const ashlar_type *result_type(const ash_request *request)
-{
-    ashlar_type_kind kind = request->ending->kind;
-    switch (operation_of(request)) {
-    case ASHLAR_SUM:
-    case ASHLAR_DOT:
-        return kind == ASHLAR_KIND_FLOAT
-                   ? real_type(request)
-                   : ashlar_type_named(kind == ASHLAR_KIND_UNSIGNED ? "u64" : "i64");
-    case ASHLAR_MIN:
-    case ASHLAR_MAX:
-    case ASHLAR_REDUCE:
-        return value_type(request);
-    case ASHLAR_MEAN:
-    case ASHLAR_VAR:
-    case ASHLAR_STD:
-        return real_type(request);
-    default:
-        return ashlar_type_named("i64");
+    int rank = work->request->shape.rank;
+    int64_t stride[ASHLAR_MAX_RANK];
+    int64_t strides[2] = {1, 1};
+    int64_t first = FIRST_RUNNING;
+    for (int axis = rank - 1; axis >= 0; axis--) {
+        stride[axis] = strides[is_kept(work, axis)];
+        strides[is_kept(work, axis)] *= work->chunk.extent[axis];
+        if (is_kept(work, axis))
+            first += (step->box.origin[axis] - work->chunk.origin[axis]) * stride[axis];
     }
+    const int64_t head[] = {(int64_t)kept_cells(work, &step->box),
+                            FIRST_RUNNING + (int64_t)work->chunk_cells,
+                            first,
+                            (int64_t)step->first_answer,
+                            step->answers != NULL,
+                            step->fresh};
+    ash_words words;
+    ash_words_init(&words, true);
+    ash_words_add_all(&words, head, ASH_COUNT(head));
+    ash_words_add_all(&words, step->box.extent, rank);
+    ash_words_add_all(&words, stride, rank);
+    ash_args_block(args, step->own->block, true);
+    ash_args_block(args, step->answers ? step->answers : step->own->block, true);
+    ash_args_value(args, &words.data, ash_words_bytes(&words));
 }
 
-ashlar_status ash_aggregate_type(const ash_request *request, const ashlar_type **type)
+static ashlar_status merge(ash_run *run, const tallying *work, const merging *step, uint64_t slices)
 {
-    ashlar_operation operation = operation_of(request);
-    if (operation != ASHLAR_COUNT && operation != ASHLAR_REDUCE && request->ending->components != 1)
-        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT,
-                        "%s needs numbers, but `it` is %s: select a field or a component first",
-                        ash_operation_name(operation), request->ending->name);
-    *type = result_type(request);
-    if ((*type)->size_bytes > MAX_REDUCED_BYTES)
-        return ASH_FAIL(ASHLAR_ERROR_UNSUPPORTED, "reduce takes up to %d bytes, and %s has %zu",
-                        MAX_REDUCED_BYTES, (*type)->name, (*type)->size_bytes);
-    return ASHLAR_OK;
+    const tallies *own = step->own;
+    uint64_t cells = kept_cells(work, &step->box);
+    size_t sharers = ASH_MIN(own->items, (size_t)1 << ash_ceil_log2(slices));
+    size_t turns = own->serial ? MERGED_CELLS : 1;
+    size_t groups = (size_t)((cells - 1) / (own->items / sharers * turns) + 1);
+    ash_args args;
+    ash_args_init(&args);
+    pass_merging(work, step, &args);
+    const uint32_t counts[] = {(uint32_t)slices, (uint32_t)sharers, (uint32_t)turns};
+    for (size_t i = 0; i < ASH_COUNT(counts); i++)
+        ash_args_value(&args, &counts[i], sizeof *counts);
+    return ash_enqueue_kernel(run, own->merger, &args,
+                              &(ash_range){1, {groups * own->items}, {own->items}});
 }
 
-/* Room for a count, and for a value at its alignment or three numbers. */
-static size_t tally_bytes(const ash_request *request)
+/* Whether the chunk's answers can go straight to their cells of the result. */
+static bool find_in_result(const tallying *work, merging *step)
 {
-    size_t bytes = ASH_MAX(result_type(request)->size_bytes, 16);
-    return (size_t)2 << ash_ceil_log2(bytes);
+    const ash_store *store = work->result->store;
+    if (work->checks || store->shard_count != 1 || store->detached || store->peers ||
+        store->shards->device != step->own->block->device)
+        return false;
+    ash_shard *shard = store->shards;
+    ash_place place = ash_part_place(&work->cells, shard);
+    uint64_t first = 0;
+    if (!ash_place_is_packed(&place, &first))
+        return false;
+    uint64_t segment = first >> shard->segment_shift;
+    if ((first + kept_cells(work, &work->chunk) - 1) >> shard->segment_shift != segment)
+        return false;
+    step->answers = shard->segments[segment];
+    step->first_answer = first - (segment << shard->segment_shift);
+    return true;
 }
 
-static void add_terms(ash_template *terms, const ash_batch *batch)
+static ashlar_status aim_at_answers(ash_run *run, tallying *work, merging *step)
 {
-    static const char *const answers[ASHLAR_REDUCE + 1] = {
-        [ASHLAR_COUNT] = "all.count",
-        [ASHLAR_ARGMIN] = "all.index",
-        [ASHLAR_ARGMAX] = "all.index",
-        [ASHLAR_MEAN] = "all.count ? all.value / all.count : NAN",
-        [ASHLAR_VAR] = "all.count ? all.squares / all.count : NAN",
-        [ASHLAR_STD] = "all.count ? sqrt(all.squares / all.count) : NAN",
-    };
-    const ash_request *request = batch->request;
-    const ashlar_step *step = request->query->aggregate;
-    ashlar_operation op = step->operation;
-    bool positions = op == ASHLAR_ARGMIN || op == ASHLAR_ARGMAX;
-    bool sums = op == ASHLAR_COUNT || op == ASHLAR_SUM || op == ASHLAR_DOT || op == ASHLAR_MEAN;
-    const ashlar_type *type = result_type(request);
-    ash_template_set(terms, "answer_type", type->value_name);
-    ash_template_set(terms, "answer", answers[op] ? answers[op] : "all.value");
-    ash_template_set(terms, "total", (positions ? value_type(request) : type)->value_name);
-    ash_template_flag(terms, "positions", positions);
-    ash_template_flag(terms, "sums", sums);
-    ash_template_flag(terms, "counts", op == ASHLAR_COUNT);
-    bool moments = op == ASHLAR_VAR || op == ASHLAR_STD;
-    ash_template_flag(terms, "moments", moments);
-    ash_template_flag(terms, "vector_moments", moments && batch->form.loops && batch->form.flat);
-    ash_template_set(terms, "real", real_type(request)->value_name);
-    ash_template_set(terms, "extreme",
-                     op == ASHLAR_MIN || op == ASHLAR_ARGMIN   ? "<"
-                     : op == ASHLAR_MAX || op == ASHLAR_ARGMAX ? ">"
-                                                               : "");
-    ash_template_set(terms, "reduce", op == ASHLAR_REDUCE ? step->expression : "");
-    ash_template_flag(terms, "of_bools", type->kind == ASHLAR_KIND_BOOL);
-    ash_step_name(ash_template_term(terms, "step_name"), request->query, step);
-    ash_template_number(terms, "tally_bytes", (int64_t)tally_bytes(request));
-    ash_template_number(terms, "tallies", batch->form.loops && batch->form.flat ? CPU_LANES : 1);
+    work->answered = step->own;
+    if (find_in_result(work, step))
+        return ASHLAR_OK;
+    ASH_TRY(ash_scratch_create(step->own->block->device, work->result->store->type,
+                               &work->cells.view.shape, &work->staged));
+    step->answers = work->staged.shard->segments[0];
+    return work->checks
+               ? ash_query_scratch_move(run, step->own->block, true, &(int32_t){0}, sizeof(int32_t))
+               : ASHLAR_OK;
+}
+
+static void emit(ashlar_text *text, ash_template *terms, const ash_batch *batch)
+{
+    ash_emit_tally(text, terms, batch);
+    ash_template_emit(terms, aggregate_source, text);
 }
 
 static ashlar_status tally_batch(ash_batch *batch, void *user);
 
-static const ash_ending ending = {aggregate_source, add_terms, .cpu_lanes = CPU_LANES,
-                                  .run = tally_batch};
-
-static ashlar_status merge(ash_run *run, const tallying *work, size_t count, ash_args *args)
-{
-    ash_args_init(args);
-    ash_args_block(args, work->blocks[work->merge->device->index], true);
-    ash_args_value(args, &(uint32_t){(uint32_t)count}, sizeof(uint32_t));
-    return ash_enqueue_kernel(run, work->merge, args,
-                              &(ash_range){1, {work->merge_items}, {work->merge_items}});
-}
-
-static outcome *add_outcome(tallying *work, const ashlar_box *box)
-{
-    outcome *made = calloc(1, sizeof *made + 2 * work->tally_bytes);
-    if (!made)
-        return NULL;
-    const ashlar_shape *shape = &work->request->shape;
-    for (int axis = 0; axis < shape->rank; axis++)
-        made->position =
-            made->position * (uint64_t)shape->extent[axis] + (uint64_t)box->origin[axis];
-    outcome **link = &work->outcomes;
-    while (*link && (*link)->position < made->position)
-        link = &(*link)->next;
-    made->next = *link;
-    return *link = made;
-}
+static const ash_ending ending = {emit, tally_batch, .lanes_apart = true};
 
 static ashlar_status tally_batch(ash_batch *batch, void *user)
 {
     tallying *work = user;
+    tallies *own = work->visited;
+    merging step = {own, batch->walk.box, .fresh = !own->merger};
     ash_kernel *kernel = NULL;
-    ash_kernel *merger = NULL;
-    ASH_TRY(ash_batch_build(batch, &ending, "tally_units", &kernel));
-    ASH_TRY(ash_batch_build(batch, &ending, "merge_tallies", &merger));
-    ashlar_block **block = &work->blocks[batch->device->index];
-    if (!*block)
-        ASH_TRY(ash_block_create(&(ash_block_request){.device = batch->device,
-                                                      .bytes = 2 * work->tally_bytes,
-                                                      .name = "a query"},
-                                 block));
-    size_t units = ash_batch_pass(batch, work->units);
-    ash_args_block(&batch->args, *block, true);
-    ASH_TRY(ash_batch_launch(batch, kernel, units));
-    tallying here = *work;
-    here.merge = merger;
-    here.merge_items = ash_batch_items(batch, merger);
-    ASH_TRY(merge(batch->run, &here, units, &batch->args));
-    outcome *made = add_outcome(work, &batch->box);
-    if (!made)
-        return ASH_FAIL_MEMORY();
-    if (made == work->outcomes) {
-        work->merge = here.merge;
-        work->merge_items = here.merge_items;
+    ASH_TRY(ash_batch_build(batch, &ending, "tally_cells", &kernel));
+    ASH_TRY(ash_batch_build(batch, &ending, "merge_tallies", &own->merger));
+    own->items = ash_numbered_items(&batch->walk, own->merger);
+    own->serial = batch->walk.form.group_items == 1;
+    uint64_t cells = batch->walk.numbers ? kept_cells(work, &step.box) : 0;
+    if (step.fresh && cells < kept_cells(work, &work->chunk)) {
+        ASH_TRY(merge(batch->run, work, &(merging){own, work->chunk, .fresh = true}, 0));
+        step.fresh = false;
     }
-    /* With no other device to start and no other tile to load, nothing is gained by going on. */
-    if (batch->cells == ash_cell_count(work->request->shape.rank, work->request->shape.extent))
-        return ash_query_scratch_move(batch->run, *block, false, made->bytes,
-                                      2 * work->tally_bytes);
-    return ash_block_read(batch->run, ASH_LANE_MAIN, *block, 0, 2 * work->tally_bytes, made->bytes,
-                          &made->read);
+    if (cells == 0)
+        return ASHLAR_OK;
+    if (!work->request->remote && ash_box_contains(batch->walk.shape.rank, &step.box, &work->chunk))
+        ASH_TRY(aim_at_answers(batch->run, work, &step));
+    uint64_t slices = work->partials / cells;
+    size_t groups = ash_batch_pass(batch, slices);
+    if (batch->walk.form.reduced)
+        groups = ash_numbered_pass_shares(&batch->walk, ash_numbered_items(&batch->walk, kernel),
+                                          &slices, &batch->args);
+    else
+        slices = groups;
+    pass_merging(work, &step, &batch->args);
+    ASH_TRY(ash_batch_launch(batch, kernel, groups));
+    bool answered = step.answers && batch->walk.form.reduced && slices == 1;
+    return answered ? ASHLAR_OK : merge(batch->run, work, &step, slices);
 }
 
 static ashlar_status visit(ash_run *run, const ash_piece *piece, void *user)
 {
-    const tallying *work = user;
+    tallying *work = user;
+    const ash_part *lead = ash_request_lead(work->request);
+    work->visited = work->shards;
+    for (int i = 0; lead && i < lead->store->shard_count; i++) {
+        ashlar_box shared;
+        if (ash_view_clip(&lead->view, &lead->store->shards[i].owned, &shared) &&
+            ash_box_intersect(lead->view.shape.rank, &shared, &piece->box, &shared))
+            work->visited = &work->shards[i];
+    }
     return ash_run_batches(run, work->request, piece, work->request->input_count, &ending, user);
 }
 
-/* Merges tallies that lie in a row into the first outcome, as many at a time as a block holds. */
-static ashlar_status merge_row(ash_run *run, tallying *work, const char *row, size_t count)
+static size_t chunk_bytes(const tallying *work)
 {
-    size_t bytes = work->tally_bytes;
-    char *all = work->outcomes->bytes;
-    ashlar_block *block = work->blocks[work->merge->device->index];
-    if (count && !work->gathered && !(work->gathered = calloc((size_t)work->units + 2, bytes)))
+    return (size_t)kept_cells(work, &work->chunk) * work->tally_bytes;
+}
+
+static ashlar_status download(ash_run *run, tallying *work, const tallies *from)
+{
+    if (!work->host && !(work->host = malloc((size_t)work->chunk_cells * work->tally_bytes)))
         return ASH_FAIL_MEMORY();
-    for (size_t done = 0, taken; done < count; done += taken) {
-        taken = ASH_MIN(count - done, (size_t)work->units - 1);
-        memcpy(work->gathered + 2 * bytes, all, bytes);
-        memcpy(work->gathered + 3 * bytes, row + done * bytes, taken * bytes);
-        ash_args args;
-        ASH_TRY(ash_query_scratch_move(run, block, true, work->gathered, (3 + taken) * bytes));
-        ASH_TRY(merge(run, work, 1 + taken, &args));
-        ASH_TRY(ash_query_scratch_move(run, block, false, all, 2 * bytes));
+    ASH_TRY(ash_block_move_now(run, from->block, false, FIRST_RUNNING * work->tally_bytes,
+                               chunk_bytes(work), work->host));
+    return ash_run_status(run);
+}
+
+/* Merges chunks of tallies that follow one another on the host, as many at a time as fit. */
+static ashlar_status merge_from_host(ash_run *run, const tallying *work, merging step, char *chunks,
+                                     uint64_t count)
+{
+    uint64_t most = work->partials / kept_cells(work, &work->chunk);
+    for (uint64_t done = 0; done < count; done += most, step.fresh = false) {
+        uint64_t slices = ASH_MIN(count - done, most);
+        ASH_TRY(ash_block_move_now(
+            run, step.own->block, true, (FIRST_RUNNING + work->chunk_cells) * work->tally_bytes,
+            (size_t)slices * chunk_bytes(work), chunks + done * chunk_bytes(work)));
+        ASH_TRY(merge(run, work, &step, slices));
     }
-    return ASHLAR_OK;
-}
-
-static ashlar_status merge_outcomes(ash_run *run, tallying *work)
-{
-    size_t count = 0;
-    for (const outcome *at = work->outcomes->next; at; at = at->next)
-        count++;
-    if (count == 0)
-        return ASHLAR_OK;
-    char *row = malloc(count * work->tally_bytes);
-    if (!row)
-        return ASH_FAIL_MEMORY();
-    char *end = row;
-    for (const outcome *at = work->outcomes->next; at; at = at->next, end += work->tally_bytes)
-        memcpy(end, at->bytes, work->tally_bytes);
-    ashlar_status status = merge_row(run, work, row, count);
-    free(row);
-    return status;
-}
-
-/* Tallies of reals are merged as bytes, so all processes must mean the same by them. */
-static ashlar_status check_reals(const ash_request *request, ash_remote *remote)
-{
-    ashlar_operation operation = operation_of(request);
-    if (result_type(request) != real_type(request) || operation == ASHLAR_MIN ||
-        operation == ASHLAR_MAX || operation == ASHLAR_REDUCE)
-        return ASHLAR_OK;
-    int64_t ranks[2] = {request->f64, !request->f64};
-    ASH_TRY(remote->add(remote, ranks, 2));
-    if (ranks[0] && ranks[1])
-        return ASH_FAIL(ASHLAR_ERROR_UNSUPPORTED,
-                        "%s needs f64 on the devices of all ranks or of none, and %" PRId64
-                        " of %" PRId64 " ranks have it",
-                        ash_operation_name(operation), ranks[0], ranks[0] + ranks[1]);
     return ASHLAR_OK;
 }
 
 /* Every process merges the same tallies in the same order. */
-static ashlar_status merge_ranks(ash_run *run, tallying *work, ash_remote *remote)
+static ashlar_status merge_ranks(ash_run *run, tallying *work, merging step)
 {
-    ASH_TRY(check_reals(work->request, remote));
-    char *row = NULL;
+    ash_remote *remote = work->request->remote;
+    char *all = NULL;
     int count = 0;
-    ashlar_status status =
-        remote->gather(remote, work->outcomes->bytes, work->tally_bytes, &row, &count);
-    if (status == ASHLAR_OK) {
-        memcpy(work->outcomes->bytes, row, work->tally_bytes);
-        status = merge_row(run, work, row + work->tally_bytes, (size_t)count - 1);
-    }
-    free(row);
+    ASH_TRY(download(run, work, step.own));
+    ashlar_status status = remote->gather(remote, work->host, chunk_bytes(work), &all, &count);
+    step.fresh = true;
+    if (status == ASHLAR_OK)
+        status = merge_from_host(run, work, step, all, (uint64_t)count);
+    free(all);
     return status;
 }
 
-static ashlar_status tally(ash_run *run, tallying *work, void *result)
+static ashlar_status merge_shards(ash_run *run, tallying *work)
+{
+    merging step = {.box = work->chunk};
+    for (tallies *one = work->shards; one < work->shards + ASHLAR_MAX_DEVICES; one++) {
+        if (one->merger && step.own) {
+            ASH_TRY(download(run, work, one));
+            ASH_TRY(merge_from_host(run, work, step, work->host, 1));
+        } else if (one->merger) {
+            step.own = one;
+        }
+    }
+    if (!step.own)
+        return ASH_FAIL(ASHLAR_ERROR_STATE, "the query ran on no device");
+    if (work->request->remote)
+        ASH_TRY(merge_ranks(run, work, step));
+    ASH_TRY(aim_at_answers(run, work, &step));
+    return merge(run, work, &step, 0);
+}
+
+static ashlar_status tally_chunk(ash_run *run, tallying *work)
 {
     const ash_request *request = work->request;
-    ASH_TRY(ash_query_scratch_create(request, (work->units + 2) * work->tally_bytes, work->blocks));
+    work->answered = NULL;
+    for (int i = 0; i < ASHLAR_MAX_DEVICES; i++)
+        work->shards[i].merger = NULL;
     ash_task task = ash_request_task(request);
+    task.box = work->chunk;
+    task.ordered = true;
     task.visit = visit;
     task.user = work;
     ASH_TRY(ash_spread(run, &task));
-    for (const outcome *at = work->outcomes; at; at = at->next)
-        ASH_TRY(ash_mark_wait(at->read));
-    if (!work->outcomes)
-        return ASH_FAIL(ASHLAR_ERROR_STATE, "the query ran on no device");
-    ASH_TRY(merge_outcomes(run, work));
-    if (task.remote)
-        ASH_TRY(merge_ranks(run, work, task.remote));
-    int64_t count;
-    memcpy(&count, work->outcomes->bytes, sizeof count);
-    ashlar_operation operation = operation_of(request);
-    if (!count &&
-        ((operation >= ASHLAR_MIN && operation <= ASHLAR_ARGMAX) || operation == ASHLAR_REDUCE))
-        return ASH_FAIL(ASHLAR_ERROR_STATE, "there are no elements, so there is no %s of them",
-                        ash_operation_name(operation));
-    memcpy(result, work->outcomes->bytes + work->tally_bytes, result_type(request)->size_bytes);
+    if (!work->answered)
+        ASH_TRY(merge_shards(run, work));
+    int32_t lacks = 0;
+    if (work->checks)
+        ASH_TRY(ash_query_scratch_move(run, work->answered->block, false, &lacks, sizeof lacks));
+    if (lacks)
+        return ASH_FAIL(ASHLAR_ERROR_STATE, "there are no elements%s, so there is no %s of them",
+                        request->kept_axes ? " for some cell of the result" : "",
+                        ash_operation_name(request->query->aggregate->operation));
+    if (!work->staged.store)
+        return ASHLAR_OK;
+    return ash_copy(run, &work->cells, (ash_part[]){ash_part_whole(work->staged.store)});
+}
+
+/* Processes must cut alike, and each holds the chunks of all for a moment. */
+static ashlar_status agree_on_chunks(ash_remote *remote, uint64_t *bytes)
+{
+    char *all = NULL;
+    int count = 0;
+    ashlar_status status = remote->gather(remote, bytes, sizeof *bytes, &all, &count);
+    for (int i = 0; i < count && status == ASHLAR_OK; i++) {
+        uint64_t theirs;
+        memcpy(&theirs, all + (size_t)i * sizeof theirs, sizeof theirs);
+        *bytes = ASH_MIN(ASH_MIN(*bytes, theirs), MOST_CHUNK_BYTES / (uint64_t)count);
+    }
+    free(all);
+    return status;
+}
+
+/* The blocks are taken before the work is spread, which leaves streaming to fit in what remains. */
+static ashlar_status take_room(tallying *work, ash_cut *chunks)
+{
+    const ash_request *request = work->request;
+    const ash_part *lead = ash_request_lead(request);
+    int count = lead ? ASH_MAX(lead->store->shard_count, 1) : 1;
+    ash_device *devices[ASHLAR_MAX_DEVICES];
+    uint64_t bytes = ash_cell_count(request->shape.rank, request->shape.extent) / 64 *
+                     request->source_type->size_bytes;
+    bytes = ASH_MIN(ASH_MAX(bytes, LEAST_CHUNK_BYTES), MOST_CHUNK_BYTES);
+    for (int i = 0; i < count; i++) {
+        devices[i] = ash_query_device(request, i);
+        if (request->kept_axes)
+            bytes = ASH_MIN(bytes, ash_scratch_available_bytes(devices[i], 4 * count) / 4);
+    }
+    if (request->remote && request->kept_axes)
+        ASH_TRY(agree_on_chunks(request->remote, &bytes));
+    /* Cells of other inputs may have to travel between processes, which a run does once. */
+    for (int i = 1; request->remote && i < request->input_count; i++)
+        bytes = request->inputs[i].part.store->peers ? UINT64_MAX : bytes;
+    *chunks = ash_cut_shape(&work->result->view.shape, bytes / work->tally_bytes);
+    work->chunk_cells = ash_cell_count(chunks->piece.rank, chunks->piece.extent);
+    work->partials =
+        ASH_MAX(ash_query_scratch_units(request, work->tally_bytes), work->chunk_cells);
+    for (int i = 0; i < count; i++)
+        ASH_TRY(ash_block_create(
+            &(ash_block_request){.device = devices[i],
+                                 .bytes = (FIRST_RUNNING + work->chunk_cells + work->partials) *
+                                          work->tally_bytes,
+                                 .name = "a query"},
+            &work->shards[i].block));
     return ASHLAR_OK;
 }
 
-ashlar_status ash_query_aggregate(ash_run *run, const ash_request *request, void *result)
+static ashlar_status tally(ash_run *run, tallying *work)
 {
-    tallying work = {request, tally_bytes(request)};
-    work.units = ash_query_scratch_units(request, work.tally_bytes);
-    ash_error failure = {0};
-    ash_error_keep(&failure, tally(run, &work, result));
-    while (work.outcomes) {
-        outcome *done = work.outcomes;
-        work.outcomes = done->next;
-        ash_error_keep(&failure, ash_mark_wait(done->read));
-        ash_mark_release(done->read);
-        free(done);
+    const ash_request *request = work->request;
+    ash_cut chunks;
+    if (request->remote)
+        ASH_TRY(ash_tally_check_ranks(request));
+    ASH_TRY(take_room(work, &chunks));
+    for (uint64_t chunk = 0; chunk < chunks.count; chunk++) {
+        ashlar_box cells = ash_cut_piece(&chunks, chunk);
+        work->cells = (ash_part){work->result->store, ash_view_crop(&work->result->view, &cells)};
+        work->chunk = ash_box_whole(&request->shape);
+        for (int axis = 0, kept = 0; axis < request->shape.rank; kept += is_kept(work, axis++))
+            if (is_kept(work, axis))
+                ash_box_set(&work->chunk, axis, cells.origin[kept], ash_box_end(&cells, kept));
+        ASH_TRY(tally_chunk(run, work));
+        ash_scratch_release(&work->staged);
     }
-    ash_query_scratch_release(request, work.blocks);
-    free(work.gathered);
-    return ash_error_take(&failure);
+    return ASHLAR_OK;
+}
+
+ashlar_status ash_query_aggregate(ash_run *run, const ash_request *request, const ash_part *result)
+{
+    bool empty = !ash_cell_count(request->shape.rank, request->shape.extent);
+    tallying work = {request, result, ash_tally_bytes(request),
+                     ash_tally_needs_cells(request) && (request->query->filters || empty)};
+    ashlar_status status = tally(run, &work);
+    ash_store_written(result->store);
+    ash_scratch_release(&work.staged);
+    for (int i = 0; i < ASHLAR_MAX_DEVICES; i++)
+        if (work.shards[i].block)
+            ash_block_release(work.shards[i].block);
+    free(work.host);
+    return status;
 }

@@ -1,198 +1,160 @@
-// Folds values into a tally for each group, and tallies into one.
+// Folds a batch's values into tallies: for each unit one, or for each slice those of its cells.
+#if $vector_values
 
-typedef struct {
-    long count;
-#if $moments
-    /* The mean is shift + offset, and `squares` sums the squared distances from it. */
-    ashlar_real_t shift, offset, squares;
+// A CPU's compiler finds this vector by itself only in the simplest loops.
+#define ABSORB_RUN(test, unused) \
+    { \
+        $total values[LANES]; \
+        UNROLL for (int lane = 0; lane < LANES; lane++) \
+            values[lane] = $identity; \
+        FOR_LANES(test, values[lane] = value) \
+        const ${total}16 run = vload16(0, values), held = vload16(0, slots.value + slot); \
+#if $adds
+        vstore16(held + run, 0, slots.value + slot); \
 #else
-    $total value;
+#if $of_floats
+        vstore16(((run $extreme held) | (run != run)) ? run : held, 0, slots.value + slot); \
+#else
+        vstore16(run $extreme held ? run : held, 0, slots.value + slot); \
 #endif
-#if $positions
-    long index;
 #endif
-} tally_t;
+    }
+#else
+#if !$vector_moments
+#define ABSORB_RUN FOR_LANES
+#endif
+#endif
+#if $reduced
 
-#define TALLY(tallies, number) (*(global tally_t *)((tallies) + (number) * $tally_bytes))
-#if $extreme
-
-/* Comparing an integer with itself outright draws a warning, which PoCL prints. */
-$function bool differs($total a, $total b)
+/* By the axes that are reduced, as NumPy's argmin counts along one. */
+$function long position_of(const merging_t merging, ashlar_spot_t spot)
 {
-    return a != b;
+    long position = 0;
+    position += REDUCED_AXES >> $i & 1 ? spot.at[$i] * merging.stride[$i] : 0;
+    return position;
 }
 
-/* A NaN beats every number. */
-$function bool beats($total a, $total b)
+$function long cell_of(const plan_t plan, const merging_t merging, ashlar_spot_t spot)
 {
-    return a $extreme b || (differs(a, a) && !differs(b, b));
-}
-#endif
-#if $reduce
-
-$function $total join(const $total a, const $total b)
-{
-    return (
-#line 1 "$step_name"
-$reduce
-#line 1 "<aggregate>"
-#if $of_bools
-    ) != 0;
-#else
-    );
-#endif
-}
-#endif
-
-$function tally_t merge(tally_t a, tally_t b)
-{
-#if $sums
-    a.value += b.value;
-#else
-    if (!a.count || !b.count)
-        return a.count ? a : b;
-#endif
-#if $moments
-    const ashlar_real_t distance = (b.shift - a.shift) + (b.offset - a.offset);
-    const ashlar_real_t share = (ashlar_real_t)b.count / (a.count + b.count);
-    a.offset += distance * share;
-    a.squares += b.squares + distance * distance * share * a.count;
-#endif
-#if $positions
-    if (beats(b.value, a.value) || (!beats(a.value, b.value) && b.index < a.index))
-        a.index = b.index;
-#endif
-#if $extreme
-    a.value = beats(b.value, a.value) ? b.value : a.value;
-#endif
-#if $reduce
-    a.value = join(a.value, b.value);
-#endif
-    a.count += b.count;
-    return a;
+    long cell = 0;
+    cell = KEPT_AXES >> $i & 1 ? cell * merging.extent[$i] + (spot.at[$i] - plan.begin[$i]) : cell;
+    return cell;
 }
 
-// A CPU has a tally for each lane, which its compiler can then keep in vectors.
-#define TALLIES $tallies
-typedef struct {
-#if $moments
-    /* Distances from the first value lose nothing to a large mean. */
-    ashlar_real_t shift, count[TALLIES], sum[TALLIES], squares[TALLIES];
+#if $serial
+#define FOR_OWN_LANES for (int lane = 0; lane < LANES; lane++)
 #else
-    tally_t tally[TALLIES];
+#define FOR_OWN_LANES UNROLL for (int lane = 0; lane < LANES; lane++)
 #endif
-} lanes_t;
 
-$function void absorb(lanes_t *lanes, int lane, ashlar_result_t value, long index)
+/* On a GPU, an index that is not constant would put the tallies in memory. */
+$function tally_t pick(const tally_t *own, int wanted)
 {
-#if $moments
-    lanes->shift = lanes->count[lane] == 0 ? value : lanes->shift;
-    const ashlar_real_t distance = value - lanes->shift;
-    lanes->count[lane] += 1;
-    lanes->sum[lane] += distance;
-    lanes->squares[lane] += distance * distance;
+#if $serial
+    return own[wanted];
 #else
-    tally_t one = {1};
-#if !$counts
-    one.value = value;
-#endif
-#if $positions
-    one.index = index;
-#endif
-    lanes->tally[lane] = merge(lanes->tally[lane], one);
+    tally_t one = own[0];
+    FOR_OWN_LANES
+        one = lane == wanted ? own[lane] : one;
+    return one;
 #endif
 }
+
+#define DELIVER \
+    { \
+        tally_t own[LANES]; \
+        FOR_OWN_LANES \
+            own[lane] = settle(&slots, slot + lane); \
+        FOR_OWN_LANES \
+            if (lane & $reduced_lanes) \
+                own[lane & ~$reduced_lanes] = merge(own[lane & ~$reduced_lanes], own[lane]); \
+        _Pragma("unroll 1") for (int lane = 0; lane <= ((LANES - 1) & ~$reduced_lanes); lane++) \
+            if (!(lane & $reduced_lanes)) { \
+                const tally_t all = merge_items(pick(own, lane), shared, 1 << shares.sharer_bits, \
+                                                sharer_step(shares), sharer_of(shares)); \
+#if !$serial
+                barrier(CLK_LOCAL_MEM_FENCE); \
+#endif
+                const ashlar_spot_t spot = spot_of(at, lane); \
+                const long cell = cell_of(plan, merging, spot); \
+                if (present && !sharer_of(shares) && lies_within(plan, KEPT_AXES, spot, spot)) { \
+                    if (merging.answers && shares.slice_runs == shares.reduced_runs) \
+                        answer(tallies, answers, merging.first_answer + cell, all); \
+                    else \
+                        TALLY(tallies, merging.partial + slice_of(shares) * merging.cells + cell) = all; \
+                } \
+            } \
+    }
+
+kernel void tally_cells(PARAMS, const ashlar_shares_t shares, global uchar *tallies,
+                        global $answer_type *answers, const merging_t merging)
+{
+    local tally_t shared[$group_items];
+    slots_t slots;
+    FOR_SHARE(clear_slots(&slots), ABSORB_RUN,
+              absorb(&slots, slot + lane, value, position_of(merging, spot_of(at, lane))), DELIVER)
+}
+#else
 #if $vector_moments
 
 // A CPU's compiler does not vectorise the moments by itself. A cell that is not kept counts as the
 // first that is, which adds nothing to either sum. Eight lanes of sums fit its registers.
-#define ABSORB_RUN(test) \
+#define ABSORB_RUN(test, nothing) \
     { \
         ashlar_result_t values[LANES]; \
         int kept[LANES] = {0}; \
         UNROLL for (int lane = 0; lane < LANES; lane++) \
             values[lane] = first; \
         FOR_LANES(test, values[lane] = value; kept[lane] = 1) \
-        const ${real}16 distance = convert_${real}16(vload16(0, values)) - lanes->shift; \
+        const ${real}16 distance = convert_${real}16(vload16(0, values)) - shift; \
         count += vload8(0, kept) + vload8(1, kept); \
         sum += distance.lo + distance.hi; \
         squares += distance.lo * distance.lo + distance.hi * distance.hi; \
     }
 
-$function void absorb_unit(PARAMS, lanes_t *lanes)
+$function ashlar_result_t first_kept(PARAMS)
 {
-    const number_t end = unit_end(plan);
-    ashlar_result_t first = 0;
-    number_t at = unit_begin(plan);
-    while (at < end && !take(PASS, at / LANES, at % LANES, seek(plan, at), &first))
-        at++;
-    lanes->shift = first;
+    for (number_t run = unit_begin(plan) / LANES; run * LANES < unit_end(plan); run++) {
+        const ashlar_run_t at = seek(plan, run);
+        ashlar_result_t value;
+        for (int lane = 0; lane < LANES; lane++)
+            if (has_cell(plan, at, lane) && take(PASS, at, lane, &value))
+                return value;
+    }
+    return 0;
+}
+
+$function void absorb_unit(PARAMS, slots_t *slots)
+{
+    const ashlar_result_t first = first_kept(PASS);
+    const ashlar_real_t shift = first;
     ${real}8 sum = 0, squares = 0;
     int8 count = 0;
-    number_t run = at / LANES;
-    for (; run < end / LANES; run++)
-        ABSORB_RUN(true)
-    if (run * LANES < end)
-        ABSORB_RUN(run * LANES + lane < end)
-    vstore8(convert_${real}8(count), 0, lanes->count);
-    vstore8(sum, 0, lanes->sum);
-    vstore8(squares, 0, lanes->squares);
+    FOR_UNIT_RUNS(ABSORB_RUN, )
+    vstore8(as_uint8(count), 0, slots->count);
+    vstore8((${real}8)shift, 0, slots->shift);
+    vstore8(sum, 0, slots->sum);
+    vstore8(squares, 0, slots->squares);
 }
 #endif
 
-$function tally_t settle(const lanes_t *lanes, int lane)
-{
-#if $moments
-    const ashlar_real_t offset = lanes->sum[lane] / max(lanes->count[lane], (ashlar_real_t)1);
-    const ashlar_real_t squares = lanes->squares[lane] - lanes->sum[lane] * offset;
-    return (tally_t){lanes->count[lane], lanes->shift, offset, squares < 0 ? 0 : squares};
-#else
-    return lanes->tally[lane];
-#endif
-}
-
-/* The first item gets the group's tally. The order is fixed, so runs repeat bit for bit. */
-$function tally_t merge_group(tally_t own, local tally_t *shared)
-{
-#if !$loops
-    for (uint others = ITEMS / 2; others > 0; others /= 2) {
-        if (ITEM >= others && ITEM < 2 * others)
-            shared[ITEM] = own;
-        barrier(CLK_LOCAL_MEM_FENCE);
-        if (ITEM < others)
-            own = merge(own, shared[ITEM + others]);
-    }
-#endif
-    return own;
-}
-
-kernel void tally_units(PARAMS, global uchar *tallies)
+kernel void tally_cells(PARAMS, global uchar *tallies, global $answer_type *answers,
+                        const merging_t merging)
 {
     local tally_t shared[$group_items];
-    lanes_t lanes = {0};
+    slots_t slots;
+    clear_slots(&slots);
 #if $vector_moments
-    absorb_unit(PASS, &lanes);
+    absorb_unit(PASS, &slots);
 #else
-    FOR_UNIT(absorb(&lanes, lane % TALLIES, value, row_major_index(plan, cursor)))
+    const int slot = 0;
+    FOR_UNIT_RUNS(ABSORB_RUN, absorb(&slots, (slot + lane) % SLOTS, value, row_major_index(plan, spot_of(at, lane))))
 #endif
-    tally_t own = settle(&lanes, 0);
-    _Pragma("unroll") for (int lane = 1; lane < TALLIES; lane++)
-        own = merge(own, settle(&lanes, lane));
-    own = merge_group(own, shared);
+    tally_t own = settle(&slots, 0);
+    UNROLL for (int other = 1; other < SLOTS; other++)
+        own = merge(own, settle(&slots, other));
+    own = merge_items(own, shared, ITEMS, 1, ITEM);
     if (ITEM == 0)
-        TALLY(tallies, get_group_id(0) + 2) = own;
+        TALLY(tallies, merging.partial + get_group_id(0)) = own;
 }
-
-/* Merges `count` tallies from the third on into the first, and puts its result in the second. */
-kernel void merge_tallies(global uchar *tallies, uint count)
-{
-    local tally_t shared[$group_items];
-    tally_t all = {0};
-    for (uint number = ITEM; number < count; number += ITEMS)
-        all = merge(all, TALLY(tallies, number + 2));
-    all = merge_group(all, shared);
-    if (ITEM == 0) {
-        TALLY(tallies, 0) = all;
-        *(global $answer_type *)(tallies + $tally_bytes) = $answer;
-    }
-}
+#endif

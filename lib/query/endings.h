@@ -13,9 +13,14 @@ ashlar_status ash_query_where(ash_run *run, const ash_request *request, ash_stor
 /* The type of an aggregate's result, or why it has none. */
 ashlar_status ash_aggregate_type(const ash_request *request, const ashlar_type **type);
 
-/* Both store their result's cells in host memory. */
-ashlar_status ash_query_aggregate(ash_run *run, const ash_request *request, void *result);
+/* Stores an aggregate's result, whose cells are undefined after a failure. */
+ashlar_status ash_query_aggregate(ash_run *run, const ash_request *request, const ash_part *result);
+
+/* Stores the counts in host memory. */
 ashlar_status ash_query_histogram(ash_run *run, const ash_request *request, void *result);
+
+/* Where the pieces of one of the leading input's shards run; with no shards, where all do. */
+ash_device *ash_query_device(const ash_request *request, int shard);
 
 /* Gives a block to each device that the request's pieces can run on; `blocks` goes by device.
  * Taken before the work is spread, they leave streaming to fit in what remains. */

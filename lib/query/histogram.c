@@ -18,17 +18,18 @@ typedef struct counting {
     uint32_t (*words)[2]; /* each count's low and high half */
 } counting;
 
-static void add_terms(ash_template *terms, const ash_batch *batch)
+static void emit(ashlar_text *text, ash_template *terms, const ash_batch *batch)
 {
     int bins = batch->request->query->aggregate->bins;
     ash_template_number(terms, "bins", bins);
     ash_template_flag(terms, "of_floats", strcmp(batch->request->ending->value_name, "float") == 0);
     ash_template_flag(terms, "local_bins", bins <= MOST_LOCAL_BINS);
+    ash_template_emit(terms, histogram_source, text);
 }
 
 static ashlar_status count_batch(ash_batch *batch, void *user);
 
-static const ash_ending ending = {histogram_source, add_terms, .cpu_lanes = 1, .run = count_batch};
+static const ash_ending ending = {emit, count_batch};
 
 static ashlar_status count_batch(ash_batch *batch, void *user)
 {
@@ -36,7 +37,7 @@ static ashlar_status count_batch(ash_batch *batch, void *user)
     const ashlar_step *step = work->request->query->aggregate;
     ash_kernel *kernel = NULL;
     ASH_TRY(ash_batch_build(batch, &ending, "count_in_bins", &kernel));
-    if (!batch->cells)
+    if (!batch->walk.numbers)
         return ASHLAR_OK;
     size_t units = ash_batch_pass(batch, MOST_UNITS);
     ash_args_block(&batch->args, work->blocks[batch->device->index], true);

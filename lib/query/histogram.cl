@@ -35,7 +35,7 @@ kernel void count_in_bins(PARAMS, global uint *counts, ashlar_real_t low, ashlar
     for (int bin = ITEM; bin < $bins; bin += ITEMS)
         own[bin] = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
-#if $loops
+#if $serial
     FOR_UNIT(int bin = bin_of(value, low, high); if (bin >= 0) own[bin]++)
 #else
     FOR_UNIT(int bin = bin_of(value, low, high); if (bin >= 0) atomic_inc(own + bin))

@@ -46,6 +46,8 @@ static ashlar_status check_step(const ashlar_step *step, bool is_last)
                         MAX_EXPRESSION_BYTES);
     if (step->type && operation != ASHLAR_SELECT)
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "%s takes no type; convert in a select", name);
+    if (step->axes && (operation <= ASHLAR_WHERE || operation == ASHLAR_HISTOGRAM))
+        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "%s takes no axes", name);
     if (operation == ASHLAR_HISTOGRAM &&
         (step->bins < 1 || step->bins > MAX_BINS || !(step->low < step->high) ||
          isinf(step->high - step->low)))
@@ -78,7 +80,7 @@ static ashlar_status add_step(ashlar_query *query, const ashlar_query_params *pa
     step->type = step->type ? ash_type_retain(step->type) : NULL;
     query->step_count++;
     uint64_t numbers[] = {step->operation, step->type ? step->type->digest : 0,
-                          (uint64_t)step->bins};
+                          (uint64_t)step->bins, step->axes};
     for (size_t i = 0; i < ASH_COUNT(numbers); i++)
         query->digest = ash_digest(query->digest, &(uint64_t){numbers[i]}, sizeof(uint64_t));
     query->filters |= step->operation == ASHLAR_WHERE;

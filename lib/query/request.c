@@ -38,13 +38,18 @@ static ashlar_status add_input(ash_request *request, const char *name, const ash
         request->source_type = ash_type_retain(part->store->type);
         request->shape = *shape;
     }
-    if (!ash_shape_equal(shape, &request->shape))
+    bool scalar = !ash_shape_equal(shape, &request->shape);
+    if (scalar && ash_cell_count(shape->rank, shape->extent) != 1)
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "'%s' has the shape %s, but '%s' has %s", name,
                         ash_format(shape->rank, shape->extent, "x").text,
                         request->source == ASHLAR_FROM_ARRAYS ? request->names[0] : "the source",
                         ash_format(request->shape.rank, request->shape.extent, "x").text);
     char *copy = memcpy(request->names[request->input_count], name, strlen(name) + 1);
-    request->inputs[request->input_count++] = ash_elementwise(copy, part, ASHLAR_READ);
+    request->scalars |= (uint32_t)scalar << request->input_count;
+    ash_binding *binding = &request->inputs[request->input_count++];
+    *binding = ash_elementwise(copy, part, ASHLAR_READ);
+    for (int axis = 0; scalar && axis < shape->rank; axis++)
+        binding->axes[axis].follows = ASHLAR_WHOLE_AXIS;
     ash_resource_retain(&part->store->resource);
     request->digest = ash_digest(request->digest, "[]", 2);
     return note_type(request, name, part->store->type);
@@ -138,6 +143,20 @@ static ashlar_status read_source(ash_request *request, const ashlar_query_run_pa
     return note_type(request, "the range", type);
 }
 
+static ashlar_status read_axes(ash_request *request)
+{
+    const ashlar_step *aggregate = request->query->aggregate;
+    unsigned axes = aggregate ? aggregate->axes : 0;
+    int rank = request->shape.rank;
+    if (axes >> rank)
+        return ASH_FAIL(
+            ASHLAR_ERROR_ARGUMENT, "%s runs along axis %d, but the shape %s has %d ax%s",
+            ash_operation_name(aggregate->operation), ash_floor_log2(axes),
+            ash_format(rank, request->shape.extent, "x").text, rank, rank == 1 ? "is" : "es");
+    request->kept_axes = (uint16_t)(axes ? ((1U << rank) - 1) ^ axes : 0);
+    return ASHLAR_OK;
+}
+
 ashlar_status ash_request_read(ash_request *request, ashlar_query *query,
                                const ashlar_query_run_params *params)
 {
@@ -162,7 +181,7 @@ ashlar_status ash_request_read(ash_request *request, ashlar_query *query,
     request->wide = wide;
     request->digest =
         ash_digest(request->digest, &(int){2 * request->shape.rank + wide}, sizeof(int));
-    return ASHLAR_OK;
+    return read_axes(request);
 }
 
 void ash_request_clear(ash_request *request)
@@ -177,14 +196,29 @@ void ash_request_clear(ash_request *request)
     ashlar_type_release(request->ending);
 }
 
+static int lead_of(const ash_request *request)
+{
+    for (int i = 0; i < request->input_count; i++)
+        if (!(request->scalars >> i & 1))
+            return i;
+    return -1;
+}
+
+const ash_part *ash_request_lead(const ash_request *request)
+{
+    int lead = lead_of(request);
+    return lead < 0 ? NULL : &request->inputs[lead].part;
+}
+
 ash_task ash_request_task(const ash_request *request)
 {
     return (ash_task){.context = request->query->context,
                       .bindings = request->inputs,
                       .binding_count = request->input_count,
-                      .anchor = request->input_count ? 0 : -1,
+                      .anchor = lead_of(request),
                       .rank = request->shape.rank,
                       .box = ash_box_whole(&request->shape),
                       .shard = -1,
+                      .indivisible = lead_of(request) < 0,
                       .remote = request->remote};
 }

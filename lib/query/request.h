@@ -23,6 +23,8 @@ typedef struct ash_request {
     bool wide;                 /* `long` coordinates */
     uint64_t digest;           /* of the query, and of the names and types here */
     ash_remote *remote;        /* may be NULL */
+    uint16_t kept_axes;        /* a bit for each that an aggregate leaves */
+    uint32_t scalars;          /* a bit for each input whose one cell stands for all */
     int input_count;
     int value_count;
     char names[ASH_MAX_INPUTS + 1][ASHLAR_MAX_NAME + 1];
@@ -37,6 +39,9 @@ void ash_request_clear(ash_request *request);
 
 /* Binds cells that are taken one by one. */
 ash_binding ash_elementwise(const char *name, const ash_part *part, ashlar_access access);
+
+/* The first input that has the source's shape, whose shards a run follows; or NULL. */
+const ash_part *ash_request_lead(const ash_request *request);
 
 /* A task over the source's cells and the inputs. */
 ash_task ash_request_task(const ash_request *request);

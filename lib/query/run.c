@@ -34,13 +34,13 @@ static ashlar_status run_where(ash_run *run, const query_job *self)
 static ashlar_status run_aggregate(ash_run *run, const query_job *self)
 {
     const ash_part *result = &self->result;
+    if (self->request.query->aggregate->operation != ASHLAR_HISTOGRAM)
+        return ash_query_aggregate(run, &self->request, result);
     void *cells =
         calloc(ash_cell_count(1, result->view.shape.extent), result->store->type->size_bytes);
     if (!cells)
         return ASH_FAIL_MEMORY();
-    ashlar_status status = self->request.query->aggregate->operation == ASHLAR_HISTOGRAM
-                               ? ash_query_histogram(run, &self->request, cells)
-                               : ash_query_aggregate(run, &self->request, cells);
+    ashlar_status status = ash_query_histogram(run, &self->request, cells);
     if (status == ASHLAR_OK) {
         ash_host_region region =
             ash_host_region_packed(result->store->type, &result->view.shape, cells);
@@ -85,52 +85,28 @@ static void destroy_job(ash_job *job)
     free(self);
 }
 
-/* The devices, grid and weights that give a new array the shards of an input. */
-static void split_like(const ash_part *input, ashlar_split *split, int *devices, double *weights)
-{
-    const ash_store *store = input->store;
-    *split = (ashlar_split){sizeof *split, devices, store->shard_count};
-    for (int i = 0; i < store->shard_count; i++) {
-        devices[i] = store->shards[i].device->index;
-        weights[i] = (double)ash_cell_count(store->shape.rank, store->shards[i].owned.extent);
-    }
-    if (!ash_view_is_box(&input->view) || !ash_shape_equal(&input->view.shape, &store->shape))
-        return;
-    split->weights = weights;
-    for (int axis = 0; axis < store->shape.rank; axis++)
-        for (int64_t end = 0, i = 0; i < store->shard_count; i++)
-            if (store->shards[i].owned.origin[axis] == end) {
-                end = ash_box_end(&store->shards[i].owned, axis);
-                split->parts[axis]++;
-            }
-}
-
-static ashlar_status create_result(query_job *self, ashlar_array_params *params)
+static ashlar_status create_result(query_job *self, ashlar_array_params params)
 {
     const ash_request *request = &self->request;
-    const ash_part *input = request->input_count ? &request->inputs->part : NULL;
-    ashlar_split split;
-    int devices[ASHLAR_MAX_DEVICES];
-    double weights[ASHLAR_MAX_DEVICES];
-    if (input && input->store->shard_count)
-        params->device = input->store->shards->device->index;
+    const ash_part *input = ash_request_lead(request);
+    ashlar_split split = {sizeof split,
+                          .like = &(ashlar_array){.part = input ? *input : self->result}};
+    params.device = ash_query_device(request, 0)->index;
+    if (input && (!request->query->aggregate || request->kept_axes) &&
+        ash_store_may_stream(input->store) && request->source == ASHLAR_FROM_ARRAYS)
+        params.pool = input->store->pool;
     if (input && !request->query->aggregate) {
         const ash_store *store = input->store;
         if (input->view.shape.rank == store->shape.rank &&
             !(store->layout->plan.traits & ASHLAR_LAYOUT_SPARSE))
-            params->layout = store->layout->spec;
-        params->pool = ash_store_may_stream(store) && request->source == ASHLAR_FROM_ARRAYS
-                           ? store->pool
-                           : NULL;
-        split_like(input, &split, devices, weights);
-        params->split = store->shard_count > 1 ? &split : NULL;
+            params.layout = store->layout->spec;
+        if (store->shard_count > 1 && ash_cell_count(params.shape.rank, params.shape.extent))
+            params.split = &split;
     }
     ash_store *store = NULL;
-    ashlar_status status = ash_store_create(request->query->context, params, &store);
-    params->split = NULL;
-    if (status == ASHLAR_OK)
-        self->result = ash_part_whole(store);
-    return status;
+    ASH_TRY(ash_store_create(request->query->context, &params, &store));
+    self->result = ash_part_whole(store);
+    return ASHLAR_OK;
 }
 
 static ashlar_status check_into(const ash_request *request, const ash_part *into,
@@ -145,7 +121,8 @@ static ashlar_status check_into(const ash_request *request, const ash_part *into
                         ash_format(params->shape.rank, params->shape.extent, "x").text,
                         params->type->name, ash_format(shape->rank, shape->extent, "x").text,
                         into->store->type->name);
-    for (int i = 0; i < request->input_count && !request->query->aggregate; i++) {
+    for (int i = 0; i < request->input_count && (!request->query->aggregate || request->kept_axes);
+         i++) {
         const ash_part *input = &request->inputs[i].part;
         if (input->store == into->store && !ash_view_equal(&input->view, &into->view) &&
             ash_view_overlap(&input->view, &into->view))
@@ -171,8 +148,13 @@ static ashlar_status choose_result(query_job *self, const ashlar_array *into)
         params.shape =
             (ashlar_shape){1, {aggregate->operation == ASHLAR_HISTOGRAM ? aggregate->bins : 1}};
     }
+    if (request->kept_axes)
+        params.shape.rank = 0;
+    for (int axis = 0; axis < request->shape.rank; axis++)
+        if (request->kept_axes >> axis & 1)
+            params.shape.extent[params.shape.rank++] = request->shape.extent[axis];
     if (!into)
-        return create_result(self, &params);
+        return create_result(self, params);
     ASH_TRY(check_into(request, &into->part, &params));
     ash_result_keep(&self->result, &into->part);
     return ASHLAR_OK;

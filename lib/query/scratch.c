@@ -9,13 +9,21 @@
 #define MOST_BYTES ((uint64_t)256 << 10)
 #define CELLS_A_UNIT 1024
 
+ash_device *ash_query_device(const ash_request *request, int shard)
+{
+    const ash_part *lead = ash_request_lead(request);
+    if (lead && lead->store->shard_count)
+        return lead->store->shards[shard].device;
+    return ash_task_device((ash_task[]){ash_request_task(request)});
+}
+
 ashlar_status ash_query_scratch_create(const ash_request *request, uint64_t bytes,
                                        ashlar_block **blocks)
 {
-    const ash_store *lead = request->input_count ? request->inputs->part.store : NULL;
-    int shards = lead ? lead->shard_count : 0;
+    const ash_part *lead = ash_request_lead(request);
+    int shards = lead ? lead->store->shard_count : 0;
     for (int i = 0; i < ASH_MAX(shards, 1); i++) {
-        ash_device *device = shards ? lead->shards[i].device : request->query->context->devices;
+        ash_device *device = ash_query_device(request, i);
         if (!blocks[device->index])
             ASH_TRY(ash_block_create(
                 &(ash_block_request){.device = device, .bytes = bytes, .name = "a query"},

@@ -10,10 +10,15 @@ static const char select_source[] = {
 #include "lib/query/select.inc"
 };
 
+static void emit(ashlar_text *text, ash_template *terms, const ash_batch *batch)
+{
+    (void)batch;
+    ash_template_emit(terms, select_source, text);
+}
+
 static ashlar_status store_batch(ash_batch *batch, void *user);
 
-static const ash_ending ending = {select_source, .cpu_lanes = 1, .run = store_batch,
-                                  .one_run = true};
+static const ash_ending ending = {emit, store_batch, .one_run = true};
 
 static ashlar_status store_batch(ash_batch *batch, void *user)
 {
@@ -37,6 +42,7 @@ ashlar_status ash_query_select(ash_run *run, const ash_request *request, const a
     ash_task task = ash_request_task(request);
     task.bindings = bindings;
     task.anchor = task.binding_count++;
+    task.indivisible = false;
     task.visit = visit;
     task.user = (void *)request;
     return ash_spread(run, &task);

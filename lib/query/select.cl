@@ -2,5 +2,5 @@
 
 kernel void store_values(PARAMS)
 {
-    FOR_UNIT(ashlar_out_put(out_PASS, PLACE(out, $operand_count - 1), value))
+    FOR_UNIT(ashlar_out_put(out_PASS, out_at(out_PASS, plan, at, lane), value))
 }

@@ -31,17 +31,17 @@ typedef struct keeping {
     ash_store *result;  /* NULL while counting */
 } keeping;
 
-static void add_terms(ash_template *terms, const ash_batch *batch)
+static void emit(ashlar_text *text, ash_template *terms, const ash_batch *batch)
 {
     const ashlar_type *type = batch->request->ending;
-    ash_template_flag(terms, "stores", batch->form.operand_count > batch->request->input_count);
     ash_emit_zero(ash_template_term(terms, "zero"), type, type->value_name);
     ash_template_flag(terms, "staged", ash_argument_bytes(type) <= MAX_STAGED_BYTES);
+    ash_template_emit(terms, where_source, text);
 }
 
 static ashlar_status run_batch(ash_batch *batch, void *user);
 
-static const ash_ending ending = {where_source, add_terms, true, 1, run_batch};
+static const ash_ending ending = {emit, run_batch, .row_major = true};
 
 static ashlar_status count_batch(ash_batch *batch, keeping *work)
 {
@@ -176,7 +176,8 @@ static ashlar_status keep(ash_run *run, keeping *work, ashlar_pool **host)
                                                   .bytes = (work->units + 1) * sizeof(uint64_t),
                                                   .name = "a query"},
                              &work->block));
-    bool in_host = request->input_count && ash_store_may_stream(request->inputs->part.store);
+    const ash_part *lead = ash_request_lead(request);
+    bool in_host = lead && ash_store_may_stream(lead->store);
     if (in_host)
         ASH_TRY(ash_pool_builtin(task.context, "host", host));
     ash_cut chunks = ash_cut_shape(&request->shape, chunk_cells(work, &task, in_host));

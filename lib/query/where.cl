@@ -1,5 +1,5 @@
 // Counts the cells that each unit keeps, and then stores them from that unit's offset on.
-#if !$loops
+#if !$serial
 
 /* The sum of `own` over the items up to this one. shared[ITEMS - 1] then has the group's. */
 $function ulong sum_so_far(ulong own, local ulong *shared)
@@ -23,7 +23,7 @@ kernel void count_kept(PARAMS, global ulong *counts)
 {
     uint kept = 0;
     FOR_UNIT(kept++)
-#if !$loops
+#if !$serial
     local ulong shared[$group_items];
     kept = sum_so_far(kept, shared);
 #endif
@@ -36,7 +36,7 @@ $function void put(PARAMS, ashlar_out_index_t at, ashlar_result_t value)
 {
     ashlar_out_put(out_PASS, at, value);
 }
-#if $loops
+#if $serial
 
 #define BLOCK (1 + 1020 / (int)sizeof(ashlar_result_t))
 
@@ -49,14 +49,14 @@ kernel void store_kept(PARAMS, global const ulong *offsets)
     ulong at = offsets[get_group_id(0)];
     for (number_t begin = unit_begin(plan); begin < end && at < last; begin += BLOCK) {
         const int count = min(end - begin, (number_t)BLOCK);
-        cursor_t cursor = seek(plan, begin);
+        ashlar_run_t cell = seek(plan, begin);
         ashlar_result_t values[BLOCK];
         int kept[BLOCK];
         for (int k = 0; k < count; k++) {
             ashlar_result_t value = $zero;
-            kept[k] = take(PASS, (begin + k) / LANES, (begin + k) % LANES, cursor, &value);
+            kept[k] = take(PASS, cell, 0, &value);
             values[k] = value;
-            cursor = advance(plan, cursor);
+            cell = next_block(plan, cell);
         }
         for (int k = 0; k < count && at < last; at += kept[k++])
             put(PASS, at, values[k]);
@@ -70,10 +70,11 @@ kernel void store_kept(PARAMS, global const ulong *offsets)
 $function uint take_round(PARAMS, number_t run, number_t end, ashlar_result_t *values)
 {
     uint kept = 0;
-    if (run < end / LANES)
+    const ashlar_run_t at = seek(plan, run);
+    if (run < end / LANES && is_whole(plan, at))
         FOR_LANES(true, values[lane] = value; kept |= 1 << lane)
     else
-        FOR_LANES(run * LANES + lane < end, values[lane] = value; kept |= 1 << lane)
+        FOR_LANES(run * LANES < end && has_cell(plan, at, lane), values[lane] = value; kept |= 1 << lane)
     return kept;
 }
 

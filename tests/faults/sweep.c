@@ -42,10 +42,10 @@ static void plan(int fault, long nth)
 
 static void set_stage(const scene *of)
 {
-    s.context =
-        test_devices(of->device_count, ASHLAR_PARAMS(ashlar_context_params, .log = note_warning,
-                                                     .max_alloc_bytes = of->max_alloc_bytes,
-                                                     .budget_bytes = of->budget_bytes));
+    s.context = (of->peers ? test_peers : test_devices)(
+        of->device_count,
+        ASHLAR_PARAMS(ashlar_context_params, .log = note_warning,
+                      .max_alloc_bytes = of->max_alloc_bytes, .budget_bytes = of->budget_bytes));
     s.kept = test_array(s.context, "u32", (ashlar_shape){2, {ROWS, COLUMNS}}, "linear");
     OK(ashlar_upload(s.kept, &s.original, NULL, NULL));
 }

@@ -185,9 +185,10 @@ void world_create(world *w, uint64_t number)
     w->crops = one_in(&random, 3);
     w->checked = one_in(&random, 6);
 
-    w->context = test_devices(w->device_count, ASHLAR_PARAMS(ashlar_context_params,
-                                                             .max_alloc_bytes = w->max_alloc_bytes,
-                                                             .budget_bytes = w->budget_bytes));
+    bool peers = w->device_count > 1 && number / KINDS % 2 == (kind == SPLIT ? 0 : 1);
+    w->context = (peers ? test_peers : test_devices)(
+        w->device_count, ASHLAR_PARAMS(ashlar_context_params, .max_alloc_bytes = w->max_alloc_bytes,
+                                       .budget_bytes = w->budget_bytes));
     w->exports = !w->budget_bytes && cuda_serves(w->context);
     char name[16];
     snprintf(name, sizeof name, "step%d", w->largest.rank);

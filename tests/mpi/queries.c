@@ -91,6 +91,26 @@ START_TEST(a_where_may_leave_some_ranks_or_all_with_nothing)
     REFUSED(aggregate(steps, 2, &greatest), ASHLAR_ERROR_STATE, "there are no elements");
 }
 
+START_TEST(every_rank_gets_the_aggregates_along_an_axis)
+{
+    int64_t columns[COLUMNS] = {0}, rows[ROWS] = {0}, found[ROWS];
+    for (int i = 0; i < CELLS; i++) {
+        columns[i % COLUMNS] += input[i];
+        if (input[i] < input[i - i % COLUMNS + rows[i / COLUMNS]])
+            rows[i / COLUMNS] = i % COLUMNS;
+    }
+    OK(aggregate(&(ashlar_step)ASHLAR_STEP(ASHLAR_SUM, .axes = 1), 1, found));
+    EVERYWHERE(memcmp(found, columns, sizeof columns) == 0);
+    /* One rank's little room makes all take the result in several chunks. */
+    ashlar_context *context = ashlar_mpi_get_context(team);
+    for (int round = 0; round < 2; round++) {
+        OK(ashlar_device_set_budget(context, 0, round && own_rank == 0 ? 8192 : 0));
+        OK(aggregate(&(ashlar_step)ASHLAR_STEP(ASHLAR_ARGMIN, .axes = 2), 1, found));
+        EVERYWHERE(memcmp(found, rows, sizeof rows) == 0);
+    }
+    OK(ashlar_device_set_budget(context, 0, 0));
+}
+
 START_TEST(a_histogram_adds_up_all_ranks_bins)
 {
     int64_t expected[BINS] = {0};
@@ -130,6 +150,7 @@ Suite *test_suite(void)
     Suite *suite = ranks_suite("queries");
     TCase *tests = test_case(suite, "queries");
     tcase_add_checked_fixture(tests, spread_input, NULL);
+    tcase_add_test(tests, every_rank_gets_the_aggregates_along_an_axis);
     tcase_add_test(tests, sum_and_variance_count_every_cell_once);
     tcase_add_test(tests, a_mean_is_refused_where_only_some_ranks_have_f64);
     tcase_add_test(tests, argmin_is_the_first_in_the_whole_array);

@@ -25,6 +25,23 @@ ashlar_context *test_devices(int count, const ashlar_context_params *params)
     return test_context(&several);
 }
 
+ashlar_context *test_peers(int count, const ashlar_context_params *params)
+{
+    ashlar_context *alone = test_context(NULL);
+    ashlar_device_info info = {sizeof info};
+    OK(ashlar_device_describe(alone, 0, &info));
+    struct _cl_device_id *devices[ASHLAR_MAX_DEVICES];
+    for (int i = 0; i < count; i++)
+        devices[i] = info.cl_device;
+    ashlar_context_params peers = params ? *params : (ashlar_context_params){sizeof peers};
+    peers.cl_context = info.cl_context;
+    peers.cl_devices = devices;
+    peers.cl_device_count = count;
+    ashlar_context *context = test_context(&peers);
+    ashlar_context_release(alone);
+    return context;
+}
+
 bool test_compiler_tells_lines(ashlar_context *context)
 {
     ashlar_device_info info = {sizeof info};

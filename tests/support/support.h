@@ -35,6 +35,9 @@ ashlar_context *test_context(const ashlar_context_params *params);
 /* A context with that device several times over, each with a cl_context of its own. */
 ashlar_context *test_devices(int count, const ashlar_context_params *params);
 
+/* The same, but all in one cl_context. */
+ashlar_context *test_peers(int count, const ashlar_context_params *params);
+
 /* Whether the compiler's messages follow #line, as Oclgrind's do not. */
 bool test_compiler_tells_lines(ashlar_context *context);
 

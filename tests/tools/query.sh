@@ -27,6 +27,38 @@ each_aggregate_prints_one_number() {
     near "$(query --aggregate std)" 64.8074069840786
 }
 
+aggregates_run_along_axes() {
+    prints '40 40 160' --aggregate max --axis 0
+    prints '1 0' --aggregate argmin --axis -1
+    prints 420 --aggregate sum --axis 1,0
+    query --aggregate max --axis 0 -o out.raw
+    equal "$(numbers out.raw)" '40 40 160'
+    exits 2 'its axes are 0 to 1' query --aggregate max --axis 2
+    exits 2 'names an axis again' query --aggregate max --axis 1,-1
+    exits 2 'expected numbers of axes' query --aggregate max --axis 0,
+    exits 2 'needs an --aggregate' query --axis 0
+}
+
+a_histogram_prints_one_count_a_line() {
+    prints '2 2 0' --aggregate histogram --bins 3 --range -10,110
+    prints '4 0 2' --aggregate histogram --bins 3
+    exits 2 'expected two numbers' query --aggregate histogram --range 5
+    exits 2 'need --aggregate histogram' query --aggregate sum --bins 5
+}
+
+streaming_reports_its_traffic() {
+    head -c 60000 /dev/zero >zeros.raw
+    ashlar query --in a=zeros.raw --shape 20000x3 --type u8 --aggregate max --axis 0 --budget 32K \
+        --verbose >output 2>report
+    equal "$(xargs <output)" '0 0 0'
+    grep -Eqx 'tiles [1-9][0-9]*, uploaded 60000 bytes, downloaded [03] bytes' report ||
+        fail "$(cat report)"
+    bytes 7 >k.raw
+    ashlar query --in a=zeros.raw --in k=k.raw --shape a=20000x3 --shape k=1 --type u8 --budget 32K \
+        --select '(uchar)(a + k)' -o sevens.raw
+    tr '\0' '\7' <zeros.raw | cmp - sevens.raw
+}
+
 steps_apply_in_the_order_given() {
     prints '161 161' --where 'it > 40' --select 'it + 1'
     prints '41 161 41 161' --select 'it + 1' --where 'it > 40'
@@ -84,7 +116,8 @@ a_scan_agrees_with_numpy_in_every_layout() {
 }
 
 bytes 40 10 160 10 40 160 >row.raw
-behaviours each_aggregate_prints_one_number steps_apply_in_the_order_given \
+behaviours each_aggregate_prints_one_number aggregates_run_along_axes \
+    a_histogram_prints_one_count_a_line streaming_reports_its_traffic steps_apply_in_the_order_given \
     inputs_and_values_bind_by_name numbers_print_in_full_and_no_longer wrong_queries_are_refused \
     a_result_that_passes_the_budget_is_streamed
 [ "${CK_EXCLUDE_TAGS:-}" = large ] || behaviours a_scan_agrees_with_numpy_in_every_layout
