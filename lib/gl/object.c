@@ -25,11 +25,11 @@ static failure keep(ashlar_status status)
 
 static ashlar_status raise_again(const failure *kept)
 {
-    return ashlar_fail(kept->status, "%s", kept->message);
+    return ASH_FAIL(kept->status, "%s", kept->message);
 }
 
 /* Gives what was bound. */
-static GLuint bind(GLuint name)
+static GLuint bind_buffer(GLuint name)
 {
     GLuint former = (GLuint)ash_gl_integer(GL_COPY_WRITE_BUFFER_BINDING);
     glBindBuffer(ASH_GL_TARGET, name);
@@ -67,9 +67,9 @@ static ashlar_status try_route(ashlar_gl_object *object, ashlar_gl_route number,
     object->route = route;
     object->route_number = number;
     glGenBuffers(1, &buffer->name);
-    GLuint former = bind(buffer->name);
+    GLuint former = bind_buffer(buffer->name);
     ashlar_status status = route->create(buffer, context, device, *params);
-    bind(former);
+    bind_buffer(former);
     if (status == ASHLAR_OK)
         status = ashlar_array_on_release(buffer->array, drop, object);
     if (status == ASHLAR_OK)
@@ -84,10 +84,11 @@ static ashlar_status try_route(ashlar_gl_object *object, ashlar_gl_route number,
 static ashlar_status check_array(ash_gl_buffer *buffer, ashlar_context *context,
                                  const ashlar_array_params *params, ashlar_device_info *device)
 {
-    if (params->host || params->cl_buffer || params->split || params->read_only)
-        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT,
-                        "a buffer's array takes no `host`, `cl_buffer`, `split` or `read_only`; "
-                        "copy such an array into it, or make a texture");
+    if (params->host || params->cl_buffer || params->store || params->split || params->read_only)
+        return ASH_FAIL(
+            ASHLAR_ERROR_ARGUMENT,
+            "a buffer's array takes no `host`, `cl_buffer`, `store`, `split` or `read_only`; "
+            "copy such an array into it, or make a texture");
     ASH_TRY(ashlar_device_describe(context, params->device, device));
     ASH_TRY(buffer->calls->measure(context, params, &buffer->size));
     if (buffer->size.bytes == 0)
@@ -220,13 +221,13 @@ static ashlar_status cross(ashlar_gl_object *object,
 {
     if (!step)
         return ASHLAR_OK;
-    GLuint former = bind(object->buffer.name);
+    GLuint former = bind_buffer(object->buffer.name);
     GLint mapped = GL_FALSE;
     glGetBufferParameteriv(ASH_GL_TARGET, GL_BUFFER_MAPPED, &mapped);
     ashlar_status status =
         mapped ? ashlar_fail(ASHLAR_ERROR_STATE, "the buffer is mapped in OpenGL; unmap it first")
                : step(&object->buffer, access);
-    bind(former);
+    bind_buffer(former);
     return status;
 }
 
@@ -238,7 +239,7 @@ static void synchronise_caches(const ashlar_gl_object *object)
 }
 
 /* Ends a hand-over that OpenGL had no part in, or whose part is lost. */
-static ashlar_status revoke(ashlar_gl_object *object)
+static ashlar_status recall(ashlar_gl_object *object)
 {
     ash_gl_buffer *buffer = &object->buffer;
     if (object->route->from_gl)
@@ -273,7 +274,7 @@ ashlar_status ash_gl_hand_over(ashlar_gl_object *object, ashlar_access access,
         return ASHLAR_OK;
     }
     const failure kept = keep(status);
-    revoke(object);
+    (void)recall(object); /* if this fails too, the buffer is still to be taken back */
     return raise_again(&kept);
 }
 
@@ -334,7 +335,7 @@ static ashlar_status withdraw(ashlar_gl_object *object, bool gl_lives)
         bool intact = gl_lives && glIsBuffer(buffer->name);
         if (gl_lives && !intact)
             glFinish();
-        ASH_TRY(intact ? ash_gl_take_back(object, NULL) : revoke(object));
+        ASH_TRY(intact ? ash_gl_take_back(object, NULL) : recall(object));
     }
     return object->route->wraps ? buffer->calls->vacate(buffer->array) : ASHLAR_OK;
 }

@@ -107,9 +107,9 @@ ashlar_status ashlar_array_import(ashlar_context *context, const ashlar_external
     ash_device *device = NULL;
     ASH_TRY(ASH_READ_PARAMS(&source, memory));
     ASH_TRY(ASH_READ_PARAMS(&ours, params));
-    if (ours.host || ours.cl_buffer || ours.split || ours.pool || ours.read_only)
+    if (ours.host || ours.cl_buffer || ours.store || ours.split || ours.pool || ours.read_only)
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "an imported array takes no `host`, `cl_buffer`, "
-                                               "`split`, `pool` or `read_only`");
+                                               "`store`, `split`, `pool` or `read_only`");
     ASH_TRY(ash_context_device(context, ours.device, &device));
     ASH_TRY(check(device, &source));
     ash_external *external = malloc(sizeof *external);

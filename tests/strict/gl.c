@@ -178,8 +178,10 @@ static cl_int copy_out(command *c, cl_mem handle)
 static cl_int check_share(const char *call, cl_uint count, const cl_mem *buffers, share **found)
 {
     *found = count ? share_of(*buffers) : NULL;
-    if (!*found)
-        return report("%s is given a buffer that is not OpenGL's", call);
+    if (!*found) {
+        report("%s is given a buffer that is not OpenGL's", call);
+        return CL_INVALID_GL_OBJECT;
+    }
     if (has_gl() && !glIsBuffer((*found)->name))
         return report("%s is given a buffer that OpenGL has deleted", call);
     return CL_SUCCESS;
