@@ -51,6 +51,7 @@ static void clear_buffer(ashlar_gl_object *object, bool gl_lives)
     if (gl_lives)
         glDeleteBuffers(1, &buffer->name);
     free(buffer->state);
+    buffer->state = NULL;
 }
 
 static ashlar_status try_route(ashlar_gl_object *object, ashlar_gl_route number,

@@ -36,7 +36,6 @@ static void tear_down(void)
     ck_assert_uint_eq(glGetError(), GL_NO_ERROR);
     ashlar_context_release(context);
     context = NULL;
-    gl_stop();
 }
 
 shared share(const ashlar_array_params *params, ashlar_gl_route route)

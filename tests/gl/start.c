@@ -10,9 +10,20 @@
 
 #define EXIT_SKIPPED 77
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#else
+#define __lsan_disable() /* NOLINT */
+#define __lsan_enable()  /* NOLINT */
+#endif
+
+/* Mesa leaks a little as it starts, which cannot be suppressed by name once it is unloaded. */
 bool gl_start(void)
 {
-    return headless_start(4, 5);
+    __lsan_disable();
+    bool started = headless_start(4, 5);
+    __lsan_enable();
+    return started;
 }
 
 void gl_stop(void)
