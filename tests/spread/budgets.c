@@ -2,11 +2,12 @@
 #include "tests/launch/rig.h"
 
 #include <pthread.h>
-#include <stdlib.h>
+#include <time.h>
 
 enum { EDGE = 144, CELLS = EDGE * EDGE, BYTES = CELLS * 4, SOURCES = 4, THREADS = 4, ROUNDS = 3 };
 
 static const ashlar_shape square = {2, {EDGE, EDGE}};
+static const ashlar_reach across = {.rank = 2, .axes = {{1}, {0}}};
 static uint32_t cells[CELLS], transposed[CELLS];
 
 static ashlar_kernel *transposer(ashlar_context *context)
@@ -19,7 +20,6 @@ static ashlar_kernel *transposer(ashlar_context *context)
 
 static ashlar_status transpose_by_tiles(ashlar_kernel *kernel, ashlar_array *to, ashlar_array *from)
 {
-    const ashlar_reach across = {.rank = 2, .axes = {{1}, {0}}};
     return LAUNCH(kernel, READS("src", from, .reach = &across),
                   WRITES("dst", to, .reach = ASHLAR_AROUND(0)));
 }
@@ -103,6 +103,56 @@ START_TEST(threads_that_stream_under_one_budget_all_find_room)
 }
 END_TEST
 
+typedef struct latecomer {
+    streamer work;
+    bool allocates; /* instead of launching */
+    bool started;
+    pthread_t thread;
+} latecomer;
+
+/* Either needs about half of the budget at once. */
+static void *come_late(void *user)
+{
+    latecomer *self = user;
+    streamer *work = &self->work;
+    const ashlar_reach wide = {.rank = 2, .axes = {{1, 35, 35}, {0, 35, 35}}};
+    const ashlar_array_params half = {sizeof half, ashlar_type_named("u8"), {1, {BYTES / 4}}};
+    work->status = self->allocates
+                       ? ashlar_array_create(work->context, &half, &(ashlar_array *){NULL})
+                       : LAUNCH(work->kernel, READS("src", work->from, .reach = &wide),
+                                WRITES("dst", work->to, .reach = ASHLAR_AROUND(0)));
+    return NULL;
+}
+
+/* Holds a stream, and its tiles, long enough for the latecomer to find no room. */
+static void let_latecomer_try(void *user, uint64_t done, uint64_t total)
+{
+    (void)done, (void)total;
+    latecomer *late = user;
+    if (late->started)
+        return;
+    late->started = pthread_create(&late->thread, NULL, come_late, late) == 0;
+    nanosleep(&(struct timespec){.tv_nsec = 300000000}, NULL);
+}
+
+START_TEST(what_finds_no_room_beside_a_stream_waits_for_its_end)
+{
+    ashlar_context *context =
+        test_context(ASHLAR_PARAMS(ashlar_context_params, .budget_bytes = BYTES / 2));
+    ashlar_kernel *kernel = transposer(context);
+    latecomer late = {{context, kernel, host_array(context, NULL), host_array(context, cells)}, _i};
+    const ashlar_arg args[] = {READS("src", host_array(context, cells), .reach = &across),
+                               WRITES("dst", host_array(context, NULL), .reach = ASHLAR_AROUND(0))};
+    OK(rig_launch(kernel, args, COUNT(args),
+                  &(ashlar_launch_params){.progress = let_latecomer_try, .user = &late}));
+    ck_assert(late.started && pthread_join(late.thread, NULL) == 0);
+    ck_assert_int_eq(late.work.status, ASHLAR_OK);
+    if (!late.allocates)
+        rig_expect(late.work.to, transposed);
+    ashlar_context_release(context);
+}
+END_TEST
+
 START_TEST(a_lowered_budget_streams_the_host_arrays_that_exist)
 {
     ashlar_context *context = test_context(NULL);
@@ -130,6 +180,7 @@ Suite *test_suite(void)
     TCase *tests = test_case(suite, "budgets");
     tcase_add_test(tests, kept_copies_make_way_for_launches_and_arrays);
     tcase_add_test(tests, threads_that_stream_under_one_budget_all_find_room);
+    tcase_add_loop_test(tests, what_finds_no_room_beside_a_stream_waits_for_its_end, 0, 2);
     tcase_add_test(tests, a_lowered_budget_streams_the_host_arrays_that_exist);
     return suite;
 }
