@@ -56,6 +56,8 @@ typedef struct ashlar_arg {
     struct _cl_mem *cl_buffer; /**< The caller's own buffer or image, which is not tracked. */
     /** Compiles a number or vector in, so that loops over it unroll. Each value is a build. */
     bool compiled;
+    /** Lets `a_SAMPLE` on a read array use the texture hardware, which is less exact. */
+    bool texture;
 } ashlar_arg;
 
 /** Initialises an ashlar_arg for an array, in C. More members may follow the array. */
@@ -121,6 +123,7 @@ typedef struct ashlar_launch_params {
     /** Is told, from any thread but one at a time, how many cells of a streamed launch are done. */
     void (*progress)(void *user, uint64_t done, uint64_t total);
     void *user; /**< Passed to `progress`. */
+    bool tuned; /**< With no `traversal`, takes the one that tuning found, if it found one. */
 } ashlar_launch_params;
 
 /** Runs a kernel, on as many buffers, devices and tiles as its arrays need. */

@@ -88,6 +88,8 @@ void ash_shard_free(ash_shard *shard)
             ash_block_release(shard->segments[segment]);
     if (shard->table)
         ash_block_release(shard->table);
+    if (shard->image)
+        clReleaseMemObject(shard->image);
     free(shard->segments);
     free(shard->mapped);
     ashlar_layout_release(shard->layout);

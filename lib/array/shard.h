@@ -26,7 +26,9 @@ typedef struct ash_shard {
     ashlar_block **segments;
     ashlar_block *table; /* the layout's side table, if it has one and is not detached */
     char **mapped;       /* room for each segment's address while it is mapped */
-    bool ghost;          /* another process's cells, in host memory for the length of a job */
+    cl_mem image;        /* its cells for the texture hardware, or NULL */
+    bool image_fresh;
+    bool ghost; /* another process's cells, in host memory for the length of a job */
     struct ash_shard *next_ghost;
 } ash_shard;
 

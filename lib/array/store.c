@@ -22,7 +22,7 @@ void ash_store_written(ash_store *store)
 {
     for (int i = 0; i < store->shard_count; i++) {
         store->shards[i].fresh = store->shards[i].owned;
-        store->shards[i].copies_fresh = false;
+        store->shards[i].copies_fresh = store->shards[i].image_fresh = false;
     }
     drop_replicas(store);
 }

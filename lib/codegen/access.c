@@ -95,6 +95,25 @@ static void add_element(ash_template *terms, const ashlar_type *type)
                                                       : "");
 }
 
+static void add_texture(ash_template *terms, const ash_named_form *array)
+{
+    static const char *const modes[] = {[ASHLAR_CLAMP] = "CLAMP_TO_EDGE",
+                                        [ASHLAR_WRAP] = "REPEAT",
+                                        [ASHLAR_MIRROR] = "MIRRORED_REPEAT",
+                                        [ASHLAR_CONSTANT] = "CLAMP"};
+    const ashlar_type *type = array->type;
+    bool is_signed = type->kind == ASHLAR_KIND_SIGNED;
+    bool is_integer = is_signed || type->kind == ASHLAR_KIND_UNSIGNED;
+    int bits = is_integer ? 8 * (int)type->component_bytes - is_signed : 1;
+    ash_template_set(terms, "addressing", modes[array->form->footprint.boundary]);
+    ash_template_set(terms, "image_axes", terms->rank == 2 ? ".xy" : "");
+    ash_template_set(terms, "channels",
+                     type->components == 4   ? "xyzw"
+                     : type->components == 2 ? "xy"
+                                             : "x");
+    ash_template_number(terms, "full_scale", (1 << bits) - 1);
+}
+
 /* For a_RUN, and for a_NEAR among a layout's copies. */
 static void add_rows(ash_template *terms, const ash_named_form *array)
 {
@@ -156,6 +175,8 @@ static void emit_macros(ash_template *terms, const ash_named_form *array, const 
     add_guard(terms, array);
     add_element(terms, array->type);
     add_rows(terms, array);
+    if (array->form->footprint.textured)
+        add_texture(terms, array);
     ash_template_emit(terms, bounds_source, text);
     if (ash_footprint_reports(&array->form->footprint))
         ash_template_emit(terms, guard_source, text);

@@ -22,8 +22,9 @@
  * widest of those that divides the size. A raw array has no boundary modes and no fields.
  *
  * a_PARAM is, in order: the segments; the layout's table, if it has one; the sizes; the boundary
- * constant, if there is one; a visit of zeros, if it has one; local memory if it is staged; the
- * record if it reports; the limits if it is checked; the walk's argument if it drives.
+ * constant, if there is one; the image if it is textured; a visit of zeros, if it has one; local
+ * memory if it is staged; the record if it reports; the limits if it is checked; the walk's
+ * argument if it drives.
  *
  * `walk` is NULL in a program that has none with an argument.
  */

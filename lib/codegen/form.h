@@ -50,7 +50,8 @@ typedef struct ash_footprint {
     bool unloaded;      /* the window has not been given the array's values */
     bool kept_constant; /* the record holds the boundary constant, which so has an address */
     uint8_t slot;
-    uint8_t padding[7];
+    bool textured; /* a_SAMPLE reads an image of the whole array */
+    uint8_t padding[6];
 } ash_footprint;
 
 /* How a walk gets at one array's cells. The walk's `choose` makes it. */

@@ -2,6 +2,26 @@
 #if $no_sample
 #define $a_SAMPLE($c) ${a}_$no_sample
 #else
+#if $textured
+
+constant sampler_t $p_sampler = CLK_FILTER_LINEAR |
+#if $periodic
+    CLK_NORMALIZED_COORDS_TRUE |
+#endif
+    CLK_ADDRESS_$addressing;
+
+$function $sampled $p_sample($a_PARAM, $position, int line)
+{
+    float place[4] = {0};
+#if $periodic
+    place[$rank - 1 - $i] = (s$i + 0.5f) / $p_sizes.extent[$i];
+#else
+    place[$rank - 1 - $i] = s$i + 0.5f;
+#endif
+    const float4 at = (float4)(place[0], place[1], place[2], 0);
+    return read_imagef($p_image, $p_sampler, at$image_axes).$channels * $full_scale.0f;
+}
+#else
 
 $function $sampled $p_sample($a_PARAM, $position, int line)
 {
@@ -20,5 +40,6 @@ $function $sampled $p_sample($a_PARAM, $position, int line)
                 corner[k] += part[axis] * (corner[k + (1 << axis)] - corner[k]);
     return corner[0];
 }
+#endif
 #define $a_SAMPLE($c) $p_sample($a_PASS, $c, $line)
 #endif

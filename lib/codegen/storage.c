@@ -112,6 +112,7 @@ static void add_parameters(ash_template *terms, const ash_form *form)
     ash_template_join(terms, "buffers", "$p_data$i", ", ", form->storage.segments);
     ash_template_flag(terms, "writable", footprint->access != ASHLAR_READ);
     ash_template_flag(terms, "constant", footprint->boundary == ASHLAR_CONSTANT);
+    ash_template_flag(terms, "textured", footprint->textured);
     ash_template_flag(terms, "visit", ash_form_has_visit(form));
     ash_template_flag(terms, "staged", form->route.staged);
     ash_template_flag(terms, "reports", ash_footprint_reports(footprint));

@@ -42,6 +42,9 @@ typedef struct {
 #if $constant
     , const $value $p_constant \
 #endif
+#if $textured
+    , read_only image${rank}d_t $p_image \
+#endif
 #if $visit
     , const ashlar_visit_t $p_visit \
 #endif
@@ -65,6 +68,9 @@ typedef struct {
     , $p_sizes \
 #if $constant
     , $p_constant \
+#endif
+#if $textured
+    , $p_image \
 #endif
 #if $visit
     , $p_visit \

@@ -4,9 +4,11 @@
 #include "lib/base/box.h"
 #include "lib/base/number.h"
 #include "lib/launch/faults.h"
+#include "lib/launch/footprint.h"
 #include "lib/launch/loans.h"
 #include "lib/launch/walks.h"
 #include "lib/move/device_copy.h"
+#include "lib/move/texture.h"
 
 /* A piece on its way to the driver. It is large, so the parts of a box take turns with it. */
 typedef struct dispatch {
@@ -136,7 +138,7 @@ static bool is_whole_call(const dispatch *d, const ashlar_box *box, uint64_t val
     for (int i = 0; i < task->binding_count; i++) {
         const ash_operand *operand = &d->variant.operands[i];
         whole &= operand->place.shard == task->bindings[i].part.store->shards &&
-                 !operand->form.route.copies;
+                 !operand->form.route.copies && !task->bindings[i].texture;
     }
     /* A value that is left over would go unchecked. */
     size_t passed = 0;
@@ -177,9 +179,12 @@ static ashlar_status enqueue(dispatch *d, ash_kernel *kernel, const ashlar_box *
     ASH_TRY(ash_variant_pass(variant, kernel, &extras, &d->args, &values));
     if (!runs)
         return ASHLAR_OK;
-    for (const ash_operand *at = variant->operands; at < variant->operands + walker.count; at++)
+    for (const ash_operand *at = variant->operands; at < variant->operands + walker.count; at++) {
         if (at->form.route.copies)
             ASH_TRY(ash_refresh_copies(d->run, at->place.store, at->place.shard));
+        if (at->form.footprint.textured)
+            ASH_TRY(ash_texture_refresh(d->run, at->place.store));
+    }
     ash_loans loans = {0};
     ashlar_status status = enqueue_lending(d, kernel, &loans);
     ash_loans_free(&loans);
@@ -254,6 +259,9 @@ ashlar_status ash_dispatch(ash_run *run, const ash_piece *piece, void *launch)
     d.call = d.launch->call;
     d.piece = piece;
     d.after_halving = false;
+    for (int i = 0; i < d.call->task.binding_count; i++)
+        if (ash_footprint_wants_image(d.call, piece, i))
+            ASH_TRY(ash_texture_create(piece->places[i].store));
     return dispatch_box(&d, &piece->box, false);
 }
 

@@ -3,6 +3,7 @@
 
 #include "lib/base/box.h"
 #include "lib/base/number.h"
+#include "lib/launch/value.h"
 
 /* Whether code that the source's reader did not follow may touch an array. */
 static bool is_unseen(const ash_source *source, int slot)
@@ -26,6 +27,20 @@ bool ash_footprint_may_report(const ash_call *call, int slot)
     const ash_store *store = binding->part.store;
     return call->checked || keeps_constant(call, slot) ||
            (binding->declared && store->shard_count && store->shards->segment_count > 1);
+}
+
+/* Outside an image, hardware knows no other constant than zeros. */
+bool ash_footprint_wants_image(const ash_call *call, const ash_piece *piece, int slot)
+{
+    const ash_binding *binding = &call->task.bindings[slot];
+    const ash_store *store = binding->part.store;
+    bool wants = binding->texture && !call->checked && piece->places[slot].store == store &&
+                 !store->map_open && ash_view_is_box(&binding->part.view) &&
+                 ash_shape_equal(&binding->part.view.shape, &store->shape);
+    bool has_constant = wants && binding->boundary == ASHLAR_CONSTANT;
+    for (size_t i = 0; has_constant && i < ash_argument_bytes(store->type); i++)
+        wants &= !((const char *)call->constants[slot])[i];
+    return wants;
 }
 
 /* A whole array in place needs no guard, unless other devices write copies of it meanwhile. */
@@ -117,6 +132,9 @@ ash_footprint ash_footprint_of(const ash_call *call, const ash_piece *piece, int
         .exclusive = reads || walks,
         .checked = call->checked,
         .kept_constant = keeps_constant(call, slot),
+        /* Commands on an image are ordered by the first segment, which must be passed. */
+        .textured = !narrowed && piece->places[slot].shard->image &&
+                    ash_footprint_wants_image(call, piece, slot),
     };
     add_guards(&footprint, call, piece, slot, box, narrowed);
     if (walks && !lean && !call->checked)

@@ -10,6 +10,9 @@
 ash_footprint ash_footprint_of(const ash_call *call, const ash_piece *piece, int slot,
                                const ashlar_box *box, bool narrowed, bool lean);
 
+/* Whether a piece may read a binding's image, if it has one. */
+bool ash_footprint_wants_image(const ash_call *call, const ash_piece *piece, int slot);
+
 /* Whether a binding may have to report to a record in any piece, for which its launch waits. */
 bool ash_footprint_may_report(const ash_call *call, int slot);
 

@@ -20,8 +20,10 @@ struct ashlar_kernel {
     atomic_bool hints_fail; /* the source compiles only without them */
     ash_memos memos;
     ash_records records;
-    pthread_mutex_t lock;    /* for the next */
+    pthread_mutex_t lock;    /* for the rest */
     ashlar_kernel *specials; /* the same with values compiled in, each of which has the next */
+    uint64_t tuned_for;      /* the latest launch that asked what tuning had picked */
+    ashlar_traversal tuned;
 };
 
 /* One with a reference and no source yet; NULL if memory ran out. */

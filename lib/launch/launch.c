@@ -2,7 +2,9 @@
 #include "lib/base/params.h"
 #include "lib/launch/dispatch.h"
 #include "lib/launch/footprint.h"
+#include "lib/launch/tuned.h"
 #include "lib/launch/value.h"
+#include "lib/launch/walker.h"
 
 /* Leaves the key empty unless every array is one shard on the device, with no halo to keep and no
  * other process. A block serves one shard for life, so its serial stands for the type, the layout
@@ -84,6 +86,9 @@ static ashlar_status submit(ashlar_kernel *kernel, const ashlar_launch_params *p
 {
     ashlar_launch_params ours;
     ASH_TRY(ASH_READ_PARAMS(&ours, params));
+    if (ours.tuned && !ash_has_any(ours.traversal.group, ASHLAR_MAX_RANK) &&
+        !ash_has_any(ours.traversal.cells, ASHLAR_MAX_RANK))
+        ASH_TRY(ash_tuned_find(kernel, &ours, true, &ours.traversal));
     ash_call *call = NULL;
     ASH_TRY(ash_call_create(kernel, &ours, remote, &call));
     call->inquiry = inquiry;

@@ -215,6 +215,8 @@ static void pass_array(const ash_variant *variant, int slot, const ash_variant_e
     ash_operand_args(operand, args);
     if (form->footprint.boundary == ASHLAR_CONSTANT)
         ash_args_value(args, call->constants[slot], ash_argument_bytes(operand->place.store->type));
+    if (form->footprint.textured)
+        ash_args_value(args, &shard->image, sizeof(cl_mem));
     if (ash_form_has_visit(form))
         ash_args_value(args, no_visit, ash_visit_bytes(variant->walk.rank, variant->walk.wide));
     if (form->route.staged)

@@ -174,9 +174,16 @@ static void choose_borders(const ash_walker *walker, ash_walk *walk, int slot, a
 
 ashlar_status ash_rows_choose(const ash_walker *walker, ash_walk *walk, ash_route *routes)
 {
-    bool stages = !walker->plain && !ash_has_any(walker->wanted->group, walk->rank) &&
-                  (ash_has_any(walker->wanted->cells, walk->rank) ||
-                   ash_cell_count(walk->rank, walker->box->extent) >= STAGED_LAUNCH_CELLS);
+    bool grouped = false;
+    bool sized = false;
+    for (int axis = 0; axis < walk->rank; axis++) {
+        grouped |= walker->wanted->group[axis] > 1;
+        sized |= walker->wanted->cells[axis] > 1;
+    }
+    bool chosen = !ash_has_any(walker->wanted->group, walk->rank) &&
+                  !ash_has_any(walker->wanted->cells, walk->rank) &&
+                  ash_cell_count(walk->rank, walker->box->extent) >= STAGED_LAUNCH_CELLS;
+    bool stages = !walker->plain && !grouped && (sized || chosen);
     if (stages && !choose_stages(walker, walk, routes)) {
         memset(walk->cells, 0, sizeof walk->cells);
         for (int i = 0; i < walker->count; i++)

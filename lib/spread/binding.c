@@ -13,6 +13,9 @@ ashlar_status ash_binding_check_modes(const ashlar_arg *arg, const ashlar_type *
     if ((unsigned)arg->access > ASHLAR_WRITE || (unsigned)arg->boundary > ASHLAR_CONSTANT)
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "'%s' has an unknown access (%d) or boundary (%d)",
                         arg->name, (int)arg->access, (int)arg->boundary);
+    if (arg->texture && arg->access != ASHLAR_READ)
+        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT,
+                        "'%s' can be a texture only if it is bound for reading", arg->name);
     if (arg->type && arg->type->digest != type->digest)
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "'%s' holds %s, but its argument says %s", arg->name,
                         type->name, arg->type->name);
@@ -31,6 +34,7 @@ ashlar_status ash_binding_read(const ashlar_arg *arg, ash_binding *binding)
     binding->name = arg->name;
     binding->part = arg->array->part;
     binding->access = arg->access;
+    binding->texture = arg->texture;
     binding->boundary = ash_boundary_for(arg->boundary, &binding->part.view.shape);
     return ASHLAR_OK;
 }

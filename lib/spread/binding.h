@@ -11,6 +11,7 @@ typedef struct ash_binding {
     ash_part part;
     ashlar_access access; /* WRITE only if this very launch sets every cell */
     ashlar_boundary boundary;
+    bool texture;  /* as in ashlar_arg */
     bool declared; /* whether it has a reach; if not, every axis is whole */
     bool guessed;  /* that reach is the launch's own cell, as the kernel's text suggests */
     bool strays;   /* as in ash_array_hints */

@@ -8,10 +8,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define LEAST_GAIN 0.01  /* a smaller one is noise, and moves nothing */
-#define MAX_ITEMS 256    /* more may not suit the kernel as it is built for a later launch */
-#define MAX_CELLS 32     /* since they are unrolled */
-#define LINE_CELLS 4     /* a vector of floats */
+#define LEAST_GAIN 0.01 /* a smaller one is noise, and moves nothing */
+#define MAX_ITEMS 256   /* more may not suit the kernel as it is built for a later launch */
+#define MAX_CELLS 64    /* since they are unrolled */
+#define LINE_CELLS 4    /* a vector of floats */
+#define STAGED_ROW_CELLS 128
+#define STAGED_EDGE 16
 #define ALL_CELLS_BITS 2 /* ASH_EFFORT_ALL goes up to 4 cells an item... */
 #define ALL_ITEMS_BITS 1 /* ...and to half and twice the start's items */
 
@@ -87,8 +89,8 @@ static bool fits(const ash_climb *climb, const ashlar_traversal *traversal)
              width > (int64_t)climb->start.group[axis] * climb->start.cells[axis]))
             return false;
     }
-    return (climb->tiles || product(traversal->group) <= MAX_ITEMS) &&
-           product(traversal->cells) <= MAX_CELLS;
+    return climb->tiles ||
+           (product(traversal->group) <= MAX_ITEMS && product(traversal->cells) <= MAX_CELLS);
 }
 
 static void offer(finder *self, const ashlar_traversal *traversal)
@@ -156,6 +158,22 @@ static void offer_line(finder *self, int along, int count)
     offer(self, &line);
 }
 
+/* Offers the best tile with the other route to its cells: staged as `cells`, or in place as a
+ * `group`. */
+static void offer_other_route(finder *self)
+{
+    const ash_climb *climb = self->climb;
+    ashlar_traversal other = *ash_climb_best(climb);
+    bool staged = product(other.group) == 1;
+    for (int i = 0; i < climb->axis_count; i++) {
+        int axis = climb->axes[i];
+        int edge = other.group[axis] * other.cells[axis];
+        other.group[axis] = staged ? 1 << ash_floor_log2((uint64_t)edge) : 1;
+        other.cells[axis] = staged ? 1 : ASH_MIN(edge, i ? STAGED_EDGE : STAGED_ROW_CELLS);
+    }
+    offer(self, &other);
+}
+
 /* Steps the factors of the climb's axes through all powers of two with at most `most` in all. */
 static bool next_factors(const ash_climb *climb, int *factors, uint64_t most)
 {
@@ -205,15 +223,23 @@ bool ash_climb_next(const ash_climb *climb, ash_effort effort, const ashlar_trav
     /* Rows, planes and cubes first, since single steps can stall between them. */
     for (unsigned set = (1u << climb->axis_count) - 1; set > 0; set--)
         offer_dealt(&self, set);
-    offer_trades(&self, false);
-    offer_sizes(&self, false);
+    /* A staged tile has no group to vary. */
+    if (!climb->tiles || product(ash_climb_best(climb)->cells) == 1) {
+        offer_trades(&self, false);
+        offer_sizes(&self, false);
+    }
     if (hint && (effort > ASH_EFFORT_GROUPS || ash_climb_is_built(climb, hint)))
         offer(&self, hint);
-    if (effort == ASH_EFFORT_GROUPS || climb->tiles)
+    if (effort == ASH_EFFORT_GROUPS)
         return self.found;
-    for (int i = 0; i < climb->axis_count; i++)
+    if (climb->tiles)
+        offer_other_route(&self);
+    if (climb->tiles && product(ash_climb_best(climb)->group) > 1)
+        return self.found;
+    for (int i = 0; i < climb->axis_count && !climb->tiles; i++)
         offer_line(&self, i, LINE_CELLS);
-    offer_line(&self, 0, 1);
+    if (!climb->tiles)
+        offer_line(&self, 0, 1);
     offer_sizes(&self, true);
     offer_trades(&self, true);
     return self.found;

@@ -25,8 +25,7 @@ typedef struct ash_climb {
     int axis_count;
     int axes[ASH_CLIMB_AXES]; /* those that vary */
     int64_t extent[ASH_CLIMB_AXES];
-    bool tiles; /* whether a group is a tile that one item loops over, so that nothing needs a build
-                 */
+    bool tiles; /* whether one item loops over a tile, which is staged if it is given as `cells` */
     ash_attempt *attempts;
     size_t count, best;
 } ash_climb;

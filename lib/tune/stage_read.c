@@ -84,6 +84,7 @@ static ashlar_status add_launch(ash_stage *stage, const ashlar_tune_launch *laun
     staged->weight = launch->weight > 0 ? launch->weight : 1;
     ASH_TRY(ASH_READ_PARAMS(&staged->params, launch->params));
     staged->params.progress = NULL;
+    staged->params.tuned = false;
     return read_args(stage, staged);
 }
 

@@ -6,6 +6,7 @@
 #include "lib/device/clock.h"
 #include "lib/device/context.h"
 #include "lib/launch/kernel.h"
+#include "lib/launch/walks.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -40,8 +41,8 @@ static ashlar_status begin_climb(const ash_staged_launch *launch, ash_climb *cli
         ASH_TRY(ashlar_array_describe_shard(subject->given, 0, &shard));
         if (launch->params.box)
             memcpy(shape.extent, launch->params.box->extent, sizeof shape.extent);
-        *climb = ash_climb_begin(&start, &shape,
-                                 subject->info.context->devices[shard.device].quirks.loops_cells);
+        const ash_walk_table *walk = ash_walk_for(&subject->info.context->devices[shard.device]);
+        *climb = ash_climb_begin(&start, &shape, walk->kind == ASH_WALK_ROWS);
     }
     return ASHLAR_OK;
 }

@@ -1,6 +1,7 @@
 /* a_FOREACH, in both its forms on any device. */
 #include "lib/base/box.h"
 #include "lib/device/context.h"
+#include "lib/launch/tuned.h"
 
 #include "tests/launch/volume.h"
 
@@ -140,6 +141,28 @@ START_TEST(cells_past_two_to_the_32_are_reached)
 }
 END_TEST
 
+START_TEST(a_launch_that_asks_for_it_takes_the_tuned_traversal)
+{
+    ashlar_context *context = context_that(false);
+    ashlar_kernel *kernel = rig_kernel(context, "count_visits");
+    ashlar_arg arg = WRITES("a", test_array(context, "u32", (ashlar_shape){1, {977}}, NULL));
+    ashlar_launch_params params = {sizeof params, &arg, 1};
+    ash_tuned_digest digest = {0};
+    ash_tuned_add_arg(&digest, &arg, arg.array, "linear");
+    for (int items = 2; items <= 4; items *= 2) {
+        ashlar_traversal taken;
+        ash_tuned_save(kernel, digest, &(ashlar_traversal){{items}, {1}});
+        params.tuned = false;
+        OK(ash_launch_traversal(kernel, &params, &taken));
+        ck_assert_int_gt(taken.group[0], items);
+        params.tuned = true;
+        OK(ash_launch_traversal(kernel, &params, &taken));
+        ck_assert_int_eq(taken.group[0], items);
+    }
+    ashlar_context_release(context);
+}
+END_TEST
+
 START_TEST(a_traversal_that_cannot_be_is_refused)
 {
     ashlar_context *context = context_that(false);
@@ -162,6 +185,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(cases, every_cell_of_the_box_is_visited_once, 0, 2 * COUNT(walks));
     tcase_add_loop_test(cases, an_item_of_several_cells_reads_the_right_neighbours, 0, 2);
     tcase_add_loop_test(cases, items_that_fill_the_lines_of_overlapped_bricks_spoil_no_cell, 0, 2);
+    tcase_add_test(cases, a_launch_that_asks_for_it_takes_the_tuned_traversal);
     tcase_add_test(cases, a_traversal_that_cannot_be_is_refused);
     TCase *large = test_case(suite, "large");
     tcase_add_loop_test(large, a_large_launch_gives_the_result_of_a_small_one, 0, 2);

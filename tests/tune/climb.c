@@ -96,6 +96,21 @@ START_TEST(a_layout_is_picked_only_if_it_leads_by_more_than_the_noise)
 }
 END_TEST
 
+START_TEST(a_staged_tile_is_tried_beside_one_in_place)
+{
+    const ashlar_shape shape = {3, {256, 256, 256}};
+    const ashlar_traversal starts[] = {{.group = {32, 16, 256}}, {.cells = {16, 16, 128}}};
+    ash_climb climb = ash_climb_begin(&starts[_i], &shape, true);
+    ashlar_traversal next;
+    while (ash_climb_next(&climb, ASH_EFFORT_CELLS, NULL, &next)) {
+        bool staged = next.cells[2] > 1 && next.group[0] * next.group[1] * next.group[2] == 1;
+        OK(ash_climb_record(&climb, &next, staged == _i ? 2 : 1));
+    }
+    ck_assert_int_eq(ash_climb_best(&climb)->cells[2] > 1, !_i);
+    free(climb.attempts);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("climb");
@@ -104,5 +119,6 @@ Suite *test_suite(void)
     tcase_add_test(tests, only_an_exhaustive_climb_finds_a_pit);
     tcase_add_loop_test(tests, a_layout_is_picked_only_if_it_leads_by_more_than_the_noise, 0,
                         COUNT(rivals));
+    tcase_add_loop_test(tests, a_staged_tile_is_tried_beside_one_in_place, 0, 2);
     return suite;
 }

@@ -46,7 +46,8 @@ static ashlar_status check_rays(void *user)
 {
     const caster *self = user;
     return tuned_check(&self->job, self->launch,
-                       self->image_kernel ? FILTER_TOLERANCE : TUNED_TOLERANCE);
+                       self->image_kernel || self->job.texture ? FILTER_TOLERANCE
+                                                               : TUNED_TOLERANCE);
 }
 
 /* Gives a direction's time; with an image, in the best of its work-groups. */
@@ -86,15 +87,18 @@ static ashlar_status compare(const tuned_job *job, caster *baseline, const char 
 {
     bench *rig = job->rig;
     caster ours = {0};
-    BENCH_TRY(tuned_search(
-        job, (ashlar_tune_params){.time_limit_s = rig->gpu ? GPU_SEARCH_S : CPU_SEARCH_S},
-        &ours.job));
+    /* An image is the same in every layout. */
+    ashlar_tune_params search = {.fixed = job->arrays,
+                                 .fixed_count = job->texture ? 1 + job->count : 0,
+                                 .time_limit_s = rig->gpu ? GPU_SEARCH_S : CPU_SEARCH_S};
+    BENCH_TRY(tuned_search(job, search, &ours.job));
     BENCH_TRY(turn_to_slowest(&ours));
     BENCH_TRY(turn_to_slowest(baseline));
     ashlar_array_info volume = {.struct_size = sizeof volume};
     BENCH_TRY(ashlar_array_describe(ours.job.arrays[0], &volume));
     char variant[128];
-    snprintf(variant, sizeof variant, "worst direction, %s", volume.layout);
+    snprintf(variant, sizeof variant, "worst direction, %s",
+             job->texture ? "texture" : volume.layout);
     return bench_compare(rig, variant, &(bench_side){"tuned", cast_rays, &ours, 1},
                          &(bench_side){baseline_name, cast_rays, baseline, 1}, check_rays);
 }
@@ -147,6 +151,8 @@ static ashlar_status run_rays_image(bench *rig)
     ashlar_status status = bench_opencl(
         clSetKernelArg(filtered.image_kernel, 0, sizeof(cl_mem), &image), "clSetKernelArg");
     if (status == ASHLAR_OK)
+        status = tuned_use_texture(&job);
+    if (status == ASHLAR_OK)
         status = compare(&job, &filtered, "image3d_t");
     clReleaseMemObject(image);
     return status;
@@ -155,4 +161,4 @@ static ashlar_status run_rays_image(bench *rig)
 const bench_case bench_rays = {"rays", "trilinear ray casting: the tuned layout against linear",
                                run_rays};
 const bench_case bench_rays_image = {
-    "rays-image", "the same against image3d_t with hardware filtering", run_rays_image};
+    "rays-image", "the same by a_SAMPLE on a texture, against a plain image3d_t", run_rays_image};

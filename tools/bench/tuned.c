@@ -17,7 +17,8 @@ static void prepare(const tuned_job *job, size_t launch, call *made)
     static const ashlar_reach own = {0};
     *made = (call){
         tuned_camera(job, launch),
-        {ASHLAR_ARRAY_ARG("src", job->arrays[0], .access = ASHLAR_READ, .reach = job->reach),
+        {ASHLAR_ARRAY_ARG("src", job->arrays[0], .access = ASHLAR_READ, .reach = job->reach,
+                          .texture = job->texture),
          ASHLAR_ARRAY_ARG("dst", job->arrays[1 + launch], .access = ASHLAR_WRITE, .reach = &own),
          ASHLAR_VALUE_ARG("camera", "f32x16", &made->camera)},
         {sizeof made->params, made->args, job->casts_rays ? 3 : 2,

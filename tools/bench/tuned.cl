@@ -41,6 +41,19 @@ kernel void rays(src_PARAM, dst_PARAM, float16 camera)
     }
 }
 
+kernel void rays_sampled(src_PARAM, dst_PARAM, float16 camera)
+{
+    dst_FOREACH(row, column) {
+        ray path = cast(&camera, row, column, src_EXTENT(0));
+        float sum = 0;
+        for (int i = path.first; i <= path.last; i++) {
+            float3 at = fma((float3)i, path.step, path.start);
+            sum += src_SAMPLE(at.z, at.y, at.x);
+        }
+        dst_SET(row, column, sum);
+    }
+}
+
 kernel void stencil(src_PARAM, dst_PARAM)
 {
     dst_FOREACH(z, y, x) {

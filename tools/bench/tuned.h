@@ -18,12 +18,16 @@ typedef struct tuned_job {
     /* A cell of a launch's output, by plain C. */
     double (*expected)(const struct tuned_job *job, size_t launch, const int64_t *cell);
     bool casts_rays; /* whether the kernel takes a camera */
+    bool texture;    /* whether it may sample the volume in hardware */
 } tuned_job;
 
 /* Each makes its arrays in `linear`. Rays go along z, along x and obliquely. */
 ashlar_status tuned_rays(bench *rig, int64_t edge, tuned_job *job);
 ashlar_status tuned_stencil(bench *rig, int64_t edge, tuned_job *job);
 ashlar_status tuned_transpose(bench *rig, int64_t edge, tuned_job *job);
+
+/* Makes a job of rays take its samples by a_SAMPLE, from a texture. */
+ashlar_status tuned_use_texture(tuned_job *job);
 
 /* The camera of a launch of rays: across, down, forward and the first pixel's centre. */
 cl_float16 tuned_camera(const tuned_job *job, size_t launch);

@@ -110,6 +110,15 @@ ashlar_status tuned_rays(bench *rig, int64_t edge, tuned_job *job)
     return make_job(job, "rays");
 }
 
+ashlar_status tuned_use_texture(tuned_job *job)
+{
+    job->texture = true;
+    return ashlar_kernel_create(
+        job->rig->context,
+        ASHLAR_PARAMS(ashlar_kernel_params, .source = tuned_source, .name = "rays_sampled"),
+        &job->kernel);
+}
+
 ashlar_status tuned_stencil(bench *rig, int64_t edge, tuned_job *job)
 {
     static const ashlar_reach one = {.around = 1};
