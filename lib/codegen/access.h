@@ -21,10 +21,10 @@
  * A raw a_stored_t is uchar, ushort, uint, uint2 or uint4, else `struct { word w[n]; }` of the
  * widest of those that divides the size. A raw array has no boundary modes and no fields.
  *
- * a_PARAM is, in order: the segments; the layout's table, if it has one; the sizes; the boundary
- * constant, if there is one; the image if it is textured; a visit of zeros, if it has one; local
- * memory if it is staged; the record if it reports; the limits if it is checked; the walk's
- * argument if it drives.
+ * a_PARAM is, in order: the segments; the layout's table, if it has one; the sizes; the aliases;
+ * the boundary constant, if there is one; the image if it is textured; a visit of zeros, if it has
+ * one; local memory if it is staged; the record if it reports; the limits if it is checked; the
+ * walk's argument if it drives.
  *
  * `walk` is NULL in a program that has none with an argument.
  */

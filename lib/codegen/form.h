@@ -73,7 +73,10 @@ typedef struct ash_route {
      * each `run` of them is contiguous. */
     uint8_t block;
     uint8_t run;
-    uint8_t padding[3];
+    /* If not 0, the one buffer of a `+soa` array is passed this many more times, and each strand is
+     * reached through one of those. That tells a compiler that strands do not overlap. */
+    uint8_t aliases;
+    uint8_t padding[2];
 } ash_route;
 
 /* All that an array's macros are compiled for. */
@@ -100,7 +103,8 @@ typedef struct ash_walk {
     bool wide;         /* `long` coordinates */
     bool edges;        /* the ends of a row get a pass of their own, with border tests */
     bool round_corner; /* an array is `aligned` */
-    uint8_t padding[3];
+    bool masked;       /* the last cells of a row are one vector too, some of whose lanes are off */
+    uint8_t padding[2];
 } ash_walk;
 
 static inline bool ash_footprint_reports(const ash_footprint *footprint)

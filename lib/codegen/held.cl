@@ -35,6 +35,15 @@ $function void $p_store_held($a_PARAM, const $p_held_t *held, ashlar_visit_t ite
     }
 }
 #else
+/* A store that has to fetch its line holds up those behind it, so a later row's are asked for now. */
+$function void $p_expect_row($a_PARAM, ashlar_row_t row)
+{
+    row = ashlar_next_row(ashlar_next_row(row));
+    $coord c$i = row.cell[$i];
+    for (c$row_axis = row.begin[$row_axis]; c$row_axis < row.end[$row_axis]; c$row_axis += $block)
+        ASHLAR_PREFETCH($p_cell($a_PASS, $p_locate_inside($a_PASS, $c, 0)));
+}
+
 $function void $p_store_held($a_PARAM, const $p_held_t *held, ashlar_row_t row)
 {
     $coord c$i = row.cell[$i];
@@ -57,5 +66,6 @@ $function void $p_store_held($a_PARAM, const $p_held_t *held, ashlar_row_t row)
         if (held->set[c$row_axis - begin])
             $p_store($a_PASS, $p_locate_inside($a_PASS, $c, 0), held->value[c$row_axis - begin]);
     }
+    $p_expect_row($a_PASS, row);
 }
 #endif

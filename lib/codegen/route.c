@@ -6,6 +6,7 @@
 #include "lib/codegen/typedef.h"
 
 #define WORD_BYTES 4
+#define PREFETCHED_RUN_BYTES 32 /* shorter runs cost less to wait for than to ask for */
 /* A staged row's own cells start on a multiple of this, and so on a vector. */
 #define STAGE_ALIGNMENT_CELLS 8
 
@@ -92,6 +93,11 @@ static void emit_stage(ash_template *terms, const ash_named_form *array, const a
 {
     stage s = lay_stage(array->form, array->layout, walk);
     ash_template_axes(terms, "stage_order", s.order);
+    ash_template_flag(terms, "prefetches",
+                      array->form->route.run * array->type->size_bytes >= PREFETCHED_RUN_BYTES &&
+                          !array->form->storage.based && !array->form->storage.shifted &&
+                          !array->layout->plan.table);
+    ash_template_number(terms, "second_axis", s.order[ASH_MAX(terms->rank - 2, 0)]);
     ash_template_axes(terms, "stride", s.stride);
     ash_template_number(terms, "stage_start", s.start);
     ash_template_emit(terms, stage_source, text);

@@ -13,12 +13,19 @@ $function void $p_stage_row($a_PARAM, $cell, $coord end, local $p_stored_t *to)
     const $coord begin = c$row_axis;
     c$row_axis = 0;
     const bool outside = $p_outside($a_PASS, $c, 1 << $row_axis);
+#if $prefetches
+    $coord n$i = $p_bound($a_PASS, $i, c$i + ($i == $second_axis ? 4 : 0), 0, 0);
+#endif
     c$i = $p_bound($a_PASS, $i, c$i, 0, 0);
     const $coord extent = $p_extent($a_PASS, $row_axis);
     const $coord blocks_begin = (max(begin, ($coord)0) + $block - 1) & -$block;
     const $coord blocks_end = outside ? 0 : min(end, extent) & -$block;
     for ($coord x = blocks_begin; x < blocks_end; x += $block) {
         c$row_axis = x;
+#if $prefetches
+        n$row_axis = x;
+        ASHLAR_PREFETCH($p_cell($a_PASS, $p_locate_inside($a_PASS, $n, 0)));
+#endif
         const $p_index_t index = $p_locate_inside($a_PASS, $c, 0);
         _Pragma("unroll") for (int k = 0; k < $block; k += $run)
             *(local $p_run_t *)(to + (x - begin) + k) =

@@ -110,6 +110,13 @@ static void add_parameters(ash_template *terms, const ash_form *form)
                       "global $const $p_stored_t *$restrict$p_data$i$aligned", ", ",
                       form->storage.segments);
     ash_template_join(terms, "buffers", "$p_data$i", ", ", form->storage.segments);
+    int aliases = form->route.aliases;
+    ash_template_number(terms, "alias_count", aliases);
+    ash_template_join(terms, "alias_parameters", "global uchar *restrict $p_alias$i", ", ",
+                      aliases);
+    ash_template_join(terms, "aliases", "$p_alias$i", ", ", aliases);
+    ash_template_join(terms, "choose_alias", "    data = alias == $i ? $p_alias$i : data;", "\n",
+                      aliases);
     ash_template_flag(terms, "writable", footprint->access != ASHLAR_READ);
     ash_template_flag(terms, "constant", footprint->boundary == ASHLAR_CONSTANT);
     ash_template_flag(terms, "textured", footprint->textured);

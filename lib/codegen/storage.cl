@@ -39,6 +39,9 @@ typedef struct {
     , global const uint *restrict $p_table \
 #endif
     , const $p_sizes_t $p_sizes \
+#if $aliases
+    , $alias_parameters \
+#endif
 #if $constant
     , const $value $p_constant \
 #endif
@@ -66,6 +69,9 @@ typedef struct {
     , $p_table \
 #endif
     , $p_sizes \
+#if $aliases
+    , $aliases \
+#endif
 #if $constant
     , $p_constant \
 #endif
@@ -197,6 +203,10 @@ $function global $const uchar *$p_strand($a_PARAM, $p_index_t index, uint offset
     const size_t group = ($index)$p_sizes.group;
 #endif
     global $const uchar *data = (global $const uchar *)$p_segment($a_PASS, &index);
+#if $aliases
+    const uint alias = offset / 4 % $alias_count;
+$choose_alias
+#endif
     return data + offset * group + (size_t)index * bytes;
 #else
     global $const uchar *data = (global $const uchar *)$p_segment($a_PASS, &index);

@@ -41,6 +41,7 @@ static void add_common(ash_template *terms, const ash_walk *walk)
     ash_template_set(terms, "coord", walk->wide ? "long" : "int");
     ash_template_number(terms, "rank", walk->rank);
     ash_template_flag(terms, "edges", walk->edges);
+    ash_template_flag(terms, "masked", walk->masked);
     ash_template_list(terms, "c", "c$i");
 }
 

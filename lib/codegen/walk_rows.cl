@@ -9,6 +9,13 @@ typedef struct {
     $coord safe_begin, safe_end;
 } ashlar_walk_t;
 
+// OpenCL's own prefetch() does nothing on PoCL.
+# if defined __x86_64__ || defined __aarch64__
+#define ASHLAR_PREFETCH(pointer) __builtin_prefetch((const void *)(size_t)(pointer))
+# else
+#define ASHLAR_PREFETCH(pointer) (void)0
+# endif
+
 enum { ASHLAR_ENDS = 1, ASHLAR_MIDDLE };
 
 $function bool ashlar_within(ashlar_visit_t visit, int axis, $coord c, int below, int above)
@@ -84,6 +91,9 @@ $function ashlar_visit_t ashlar_visit(ashlar_row_t row, int pass, $coord k)
     _Pragma("unroll") for (int ashlar_pass = ASHLAR_ENDS; ashlar_pass <= ASHLAR_MIDDLE; ashlar_pass++) \
 #else
     _Pragma("unroll") for (int ashlar_pass = ASHLAR_MIDDLE; ashlar_pass <= ASHLAR_MIDDLE; ashlar_pass++) \
+#endif
+#if $masked
+    _Pragma("clang loop vectorize_predicate(enable)") \
 #endif
     for ($coord ashlar_k = ashlar_from(ashlar_at, ashlar_pass), \
          ashlar_end = ashlar_to(ashlar_at, ashlar_pass); ashlar_k < ashlar_end; ashlar_k++) \

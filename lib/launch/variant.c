@@ -161,7 +161,7 @@ static ashlar_status check_ranks(const ash_call *call)
 
 static bool rests_on_hints(const ash_variant *variant)
 {
-    bool rests = variant->params.call->kernel->source.hinted.length > 0;
+    bool rests = variant->params.call->kernel->source.hinted.length > 0 || variant->walk.masked;
     for (int i = 0; i < variant->walker.count; i++)
         rests |= variant->operands[i].form.route.held;
     return rests && variant->params.hinted;
@@ -213,6 +213,8 @@ static void pass_array(const ash_variant *variant, int slot, const ash_variant_e
     const ash_form *form = &operand->form;
     const ash_shard *shard = operand->place.shard;
     ash_operand_args(operand, args);
+    for (int i = 0; i < form->route.aliases; i++)
+        ash_args_block(args, shard->segments[0], true);
     if (form->footprint.boundary == ASHLAR_CONSTANT)
         ash_args_value(args, call->constants[slot], ash_argument_bytes(operand->place.store->type));
     if (form->footprint.textured)

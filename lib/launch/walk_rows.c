@@ -19,8 +19,10 @@
 /* A tile that is staged. A smaller launch is not worth the longer build. */
 #define STAGED_LAUNCH_CELLS ((uint64_t)1 << 17)
 #define STAGED_BYTES ((uint64_t)256 << 10) /* of all arrays, which stay in a core's cache */
-#define STAGED_ROW_CELLS 128
+#define STAGED_ROW_BYTES 512
 #define CROSSED_EDGE 32
+#define MAX_ALIASES 32
+#define MASKED_ALIASES 8 /* a cell of so many words is too slow to take alone */
 #define MAX_HELD_CELLS 1024
 #define MAX_STAGED_ELEMENT_BYTES 32
 
@@ -50,6 +52,15 @@ static bool can_stage(const ash_walker *walker, const ash_walk *walk, int slot)
 static bool is_crossed(const ash_operand *operand, const ash_walk *walk)
 {
     return operand->form.footprint.follows[ash_operand_row(operand)] != walk->order[walk->rank - 1];
+}
+
+/* A vector holds so many small cells that a row's ends, cell by cell, take longer than a copy. */
+static bool has_slow_ends(const ash_operand *operand)
+{
+    const ash_footprint *footprint = &operand->form.footprint;
+    int row = ash_operand_row(operand);
+    return operand->place.shard->element_bytes == 1 &&
+           footprint->below[row] + footprint->above[row];
 }
 
 /* How a row is moved: in runs, and by one index for as many cells as lie at fixed offsets. */
@@ -102,10 +113,16 @@ static void choose_staged_tile(const ash_walker *walker, ash_walk *walk, const a
                                uint64_t most_bytes)
 {
     int fastest = walk->order[walk->rank - 1];
+    size_t bytes = 1;
+    for (int i = 0; i < walker->count; i++)
+        if (routes[i].block)
+            bytes = ASH_MAX(bytes, walker->operands[i].place.shard->element_bytes);
     for (int axis = 0; axis < walk->rank; axis++)
-        walk->cells[axis] = axis != fastest  ? 1
-                            : walk->rank > 1 ? STAGED_ROW_CELLS
-                                             : MAX_HELD_CELLS;
+        walk->cells[axis] = 1;
+    walk->cells[fastest] =
+        (uint16_t)(walk->rank == 1
+                       ? MAX_HELD_CELLS
+                       : STAGED_ROW_BYTES >> ash_ceil_log2(ASH_MIN(bytes, sizeof(float))));
     for (int i = 0; i < walker->count; i++) {
         const ash_operand *operand = &walker->operands[i];
         for (int axis = 0; routes[i].block && axis < operand->form.storage.rank; axis++) {
@@ -138,7 +155,7 @@ static bool choose_stages(const ash_walker *walker, ash_walk *walk, ash_route *r
         const ash_operand *operand = &walker->operands[i];
         bool scattered = !ash_operand_is_strided(operand);
         routes[i].staged = can_stage(walker, walk, i) &&
-                           (scattered || is_crossed(operand, walk) ||
+                           (scattered || is_crossed(operand, walk) || has_slow_ends(operand) ||
                             (wanted && operand->form.footprint.access == ASHLAR_READ));
         routes[i].held = scattered && ash_walker_may_hold(walker, walk, i) &&
                          operand->place.shard->element_bytes <= MAX_STAGED_ELEMENT_BYTES;
@@ -172,6 +189,27 @@ static void choose_borders(const ash_walker *walker, ash_walk *walk, int slot, a
     }
 }
 
+/* A compiler will not vectorise a row that stores to more than a few places that may overlap. */
+static uint8_t count_aliases(const ash_walker *walker, const ash_operand *operand)
+{
+    const ash_shard *shard = operand->place.shard;
+    bool pays = walker->guesses && !walker->plain && !walker->body.rolled &&
+                shard->segment_count == 1 && operand->form.footprint.access != ASHLAR_READ &&
+                ash_operand_is_strided(operand) && shard->layout->field_group == ASH_FIELDS_WHOLE &&
+                ash_cell_count(operand->form.storage.rank, operand->place.view.shape.extent) >=
+                    STAGED_LAUNCH_CELLS;
+    return (uint8_t)(pays ? ASH_MIN(shard->element_bytes / sizeof(float), MAX_ALIASES) : 0);
+}
+
+/* A processor masks only loads and stores of whole words. */
+static bool has_only_words(const ashlar_type *type)
+{
+    bool words = type->field_count || type->component_bytes >= sizeof(float);
+    for (size_t i = 0; i < type->field_count; i++)
+        words &= has_only_words(type->fields[i].type);
+    return words;
+}
+
 ashlar_status ash_rows_choose(const ash_walker *walker, ash_walk *walk, ash_route *routes)
 {
     bool grouped = false;
@@ -189,9 +227,15 @@ ashlar_status ash_rows_choose(const ash_walker *walker, ash_walk *walk, ash_rout
         for (int i = 0; i < walker->count; i++)
             routes[i] = (ash_route){.drives = routes[i].drives};
     }
-    for (int i = 0; i < walker->count; i++)
+    bool words = true;
+    for (int i = 0; i < walker->count; i++) {
+        routes[i].aliases = count_aliases(walker, &walker->operands[i]);
+        words &= has_only_words(walker->operands[i].place.store->type);
+        walk->masked |= routes[i].aliases >= MASKED_ALIASES;
         if (!routes[i].staged)
             choose_borders(walker, walk, i, &routes[i]);
+    }
+    walk->masked &= words;
     return ASHLAR_OK;
 }
 
