@@ -117,7 +117,7 @@ ashlar_status ashf_dataset_make(const char *path, const ashlar_dataset_params *p
     ashlar_dataset *self = calloc(1, sizeof *self + strlen(path) + 1);
     if (!self)
         return ASHF_NO_MEMORY();
-    memcpy(self->path, path, strlen(path));
+    memcpy(self->path, path, strlen(path) + 1);
     locale_t former = (locale_t)0;
     ashlar_status status = ashf_enter_c_locale(&former);
     if (status == ASHLAR_OK) {

@@ -14,9 +14,10 @@
 typedef struct reader {
     ashf_encoding encoding;
     ashlar_store_params table;
-    uint64_t bytes;      /* of all the cells */
-    uint64_t done_bytes; /* of those */
-    void *state;         /* of the decoder, while a file is open */
+    uint64_t bytes;       /* of all the cells */
+    uint64_t share_bytes; /* of one file */
+    uint64_t done_bytes;  /* of all the cells */
+    void *state;          /* of the decoder, while a file is open */
     ash_draft scratch;
     ash_plain_file unpacked; /* has a descriptor once the scratch file is complete */
     _Alignas(max_align_t) char buffer[BUFFER_BYTES];
@@ -45,11 +46,6 @@ void ashf_encoding_free(ashf_encoding *encoding)
     encoding->file_count = 0;
 }
 
-static uint64_t share_bytes(const reader *self)
-{
-    return self->bytes / self->encoding.file_count;
-}
-
 static void stop(reader *self)
 {
     if (self->state)
@@ -57,9 +53,8 @@ static void stop(reader *self)
     self->state = NULL;
 }
 
-static ashlar_status start(reader *self)
+static ashlar_status start(reader *self, const ashf_encoded_file *file)
 {
-    const ashf_encoded_file *file = &self->encoding.files[self->done_bytes / share_bytes(self)];
     int descriptor = -1;
     uint64_t file_bytes = 0;
     stop(self);
@@ -83,21 +78,22 @@ static ashlar_status refuse_size(const reader *self, uint64_t held_bytes)
 {
     return ASHF_BAD_FILE("it is %s: its header promises %" PRIu64 " bytes of cells%s, but its data "
                          "come to %" PRIu64,
-                         held_bytes < share_bytes(self) ? "truncated" : "too long",
-                         share_bytes(self), self->encoding.file_count > 1 ? " in each file" : "",
+                         held_bytes < self->share_bytes ? "truncated" : "too long",
+                         self->share_bytes, self->encoding.file_count > 1 ? " in each file" : "",
                          held_bytes);
 }
 
 static ashlar_status begin_file(reader *self)
 {
+    const ashf_encoded_file *file = &self->encoding.files[self->done_bytes / self->share_bytes];
     uint64_t bytes = self->encoding.skip_bytes;
-    ASHF_TRY(start(self));
+    ASHF_TRY(start(self, file));
     if (bytes == ASHF_SKIP_TO_CELLS) {
         ASHF_TRY(skip(self, UINT64_MAX, &bytes));
-        if (bytes < share_bytes(self))
+        if (bytes < self->share_bytes)
             return refuse_size(self, bytes);
-        bytes -= share_bytes(self);
-        ASHF_TRY(start(self));
+        bytes -= self->share_bytes;
+        ASHF_TRY(start(self, file));
     }
     uint64_t skipped_bytes = 0;
     return skip(self, bytes, &skipped_bytes);
@@ -109,15 +105,15 @@ static ashlar_status end_file(reader *self)
     uint64_t more_bytes = 0;
     ASHF_TRY(skip(self, UINT64_MAX, &more_bytes));
     stop(self);
-    return more_bytes && self->encoding.exact ? refuse_size(self, share_bytes(self) + more_bytes)
+    return more_bytes && self->encoding.exact ? refuse_size(self, self->share_bytes + more_bytes)
                                               : ASHLAR_OK;
 }
 
 static ashlar_status decode(reader *self, char *data, size_t bytes)
 {
     while (bytes > 0) {
-        uint64_t within = self->done_bytes % share_bytes(self);
-        uint64_t left = share_bytes(self) - within;
+        uint64_t within = self->done_bytes % self->share_bytes;
+        uint64_t left = self->share_bytes - within;
         size_t wanted_bytes = left < bytes ? (size_t)left : bytes;
         size_t given_bytes = 0;
         if (within == 0)
@@ -191,12 +187,12 @@ static ashlar_status check_size(const reader *self, const ashf_encoded_file *fil
     uint64_t file_bytes = 0;
     ASHF_TRY(ashf_open_regular(file->path, &descriptor, &file_bytes));
     close(descriptor);
-    if (file->start_bytes + share_bytes(self) / self->encoding.decoder->best_ratio <= file_bytes)
+    if (file->start_bytes + self->share_bytes / self->encoding.decoder->best_ratio <= file_bytes)
         return ASHLAR_OK;
     return ASHF_BAD_FILE("it is truncated: its header promises %" PRIu64
                          " bytes of cells from byte "
                          "%" PRIu64 " on, but %s has only %" PRIu64,
-                         share_bytes(self), file->start_bytes, file->path, file_bytes);
+                         self->share_bytes, file->start_bytes, file->path, file_bytes);
 }
 
 ashlar_status ashf_open_encoded(ashf_array *array, ashf_encoding *encoding)
@@ -218,6 +214,7 @@ ashlar_status ashf_open_encoded(ashf_array *array, ashf_encoding *encoding)
     if (self->bytes / cell_bytes % self->encoding.file_count)
         return ASHF_BAD_FILE("its %" PRIu64 " cells do not divide among its %zu data files",
                              self->bytes / cell_bytes, self->encoding.file_count);
+    self->share_bytes = self->bytes / self->encoding.file_count;
     for (size_t i = 0; i < self->encoding.file_count; i++)
         ASHF_TRY(check_size(self, &self->encoding.files[i]));
     return ASHLAR_OK;

@@ -138,11 +138,11 @@ bool ashf_ends_with(const char *name, const char *ending);
 void ashf_set_unit(ashlar_axis *axis, const char *spelling);
 
 /* A unit in meters or in seconds; 0 if it is not of that kind. */
-double ashf_unit_meters(const char *unit);
-double ashf_unit_seconds(const char *unit);
+double ashf_unit_meters(const char *name);
+double ashf_unit_seconds(const char *name);
 
 /* The short spelling of a unit, such as "um", or the unit itself. */
-const char *ashf_unit_symbol(const char *unit);
+const char *ashf_unit_symbol(const char *name);
 
 bool ashf_has_direction(const ashlar_axis *axis);
 

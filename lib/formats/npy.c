@@ -44,7 +44,7 @@ static ashlar_status attach(const char *path, const ashlar_dataset_params *wante
     core_file *self = calloc(1, sizeof *self + strlen(path) + 1);
     if (!self)
         return ASHF_NO_MEMORY();
-    memcpy(self->path, path, strlen(path));
+    memcpy(self->path, path, strlen(path) + 1);
     array->cells = (ashlar_store_params){.release = release, .user = self};
     ashlar_array_params held = {sizeof held, wanted->type, wanted->shape};
     ashlar_file_params file = {sizeof file, raw, .offset_bytes = wanted->offset_bytes};

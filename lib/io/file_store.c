@@ -112,7 +112,7 @@ ashlar_status ashlar_file_open(const char *path, const ashlar_array_params *arra
     if (!self)
         return ASH_FAIL_MEMORY();
     self->input.descriptor = -1;
-    memcpy(self->path, path, strlen(path));
+    memcpy(self->path, path, strlen(path) + 1);
     ashlar_status status = open_store(self, &wanted, &ours, access, store);
     if (status != ASHLAR_OK)
         release(self);

@@ -74,3 +74,15 @@ SizeT="1" PhysicalSizeX="0.5" PhysicalSizeXUnit="nm"><Channel SamplesPerPixel="1
 PlaneCount="3"><UUID FileName="b.tif">u</UUID></TiffData><TiffData FirstC="1" NumPlanes="3"/></Pixels>
 <AnnotationRef ID="m"/></Image><S><X ID="m" Namespace="modulo"><V><M><ModuloAlongZ Start="0" End="2"
 Step="1"/><ModuloAlongC><Label/><Label/></ModuloAlongC></M></V></X></S></OME>'
+
+# zeros COUNT, for seed().
+zeros() { printf "%0${1}d" 0 | sed 's/0/\\0/g'; }
+seed volume \
+    'NRRD0004\ntype: short\ndimension: 2\nsizes: 2 2\nendian: big\nencoding: raw\nbyte skip: -1
+space: LPST\nspace directions: (1,0,0,0) (0,0,0,2)\nspace origin: (1,2,3,4)
+space units: "mm" "mm" "mm" "s"\nkinds: domain time\nkey:=value\n\n0123456789' \
+    'NRRD0005\r\n# note\r\ntype: uint64\r\ndimension: 1\r\nsizes: 3\r\nencoding: text\r\nline skip: 1\r
+spacings: 0.5\r\naxis mins: -1\r\ncenters: cell\r\nunits: "um"\r\nlabels: "x"\r\n\r\nskip\r\n1 2e3, 4' \
+    'NRRD0001\ntype: uchar\ndimension: 1\nsizes: 2\nencoding: hex\n\n0a ff' \
+    "\\134\\1$(zeros 38)\\2\\0\\2\\0\\3\\0$(zeros 24)\\2\\0\\10\\0$(zeros 38)\\0\\0\\0\\100$(zeros 136)\
+\\1\\0$(zeros 90)n+1\\0\\0\\0\\0\\0abcdef"

@@ -120,6 +120,11 @@ a_query_with_no_step_keeps_the_type() {
     done
 }
 
+any_byte_of_a_bool_file_but_0_counts_as_1() {
+    bytes 0 1 2 255 >truth.raw
+    equal "$(ashlar query --in a=truth.raw --shape 4 --type bool --aggregate sum)" 3
+}
+
 no_draft_is_left() { equal "$(find . -name '.ashlar-*')" ''; }
 
 phantom in.npy
@@ -131,4 +136,4 @@ behaviours every_format_gives_the_same_cells_whole_and_streamed \
     an_unknown_ending_gets_a_warning convert_needs_no_device \
     a_streamed_query_writes_what_a_whole_one_does \
     a_streamed_where_counts_from_the_first_cell_in_every_slab a_query_with_no_step_keeps_the_type \
-    no_draft_is_left
+    any_byte_of_a_bool_file_but_0_counts_as_1 no_draft_is_left

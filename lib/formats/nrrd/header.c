@@ -113,7 +113,7 @@ static ashlar_status check_magic(const char *line)
     if (!line || strncmp(line, "NRRD0", 5) != 0)
         return ASHF_BAD_FILE("not a NRRD file: it does not begin with a line such as NRRD0004");
     if (strcmp(line, "NRRD00.01") != 0 &&
-        (strncmp(line, "NRRD000", 7) != 0 || line[7] < '1' || line[7] > '5' || line[8]))
+        (strlen(line) != 8 || strcmp(line, "NRRD0001") < 0 || strcmp(line, "NRRD0005") > 0))
         return ASHF_BAD_FILE("it is %.20s, and NRRD0001 to NRRD0005 are read", line);
     return ASHLAR_OK;
 }
