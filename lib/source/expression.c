@@ -183,7 +183,7 @@ static void read_access(ash_trace *t, const ash_token *macro, int array)
     /* Arithmetic on an address may lead anywhere. */
     t->source->arrays[array].hints.away |=
         ash_token_array(macro, "PTR") || (ash_token_is(macro - 1, "&") && !macro[-2].is_word);
-    if (!t->skips && ash_token_array(macro, "SET"))
+    if (!t->skips && !t->alternatives && ash_token_array(macro, "SET"))
         t->state.set |= (uint32_t)1 << array;
 }
 
@@ -392,12 +392,14 @@ static operand binary(ash_trace *t, int loosest)
         bool decided = shortens && is_number(x.value) && !x.value.number == (*sign->text == '&');
         bool doubts = shortens && !is_number(x.value);
         bool skips = t->skips;
+        uint32_t set = t->state.set;
         ash_trace_advance(t);
         t->skips |= decided;
         t->doubt += doubts;
         ash_symbol right = binary(t, level + 1).value;
         t->skips = skips;
         t->doubt -= doubts;
+        t->state.set = doubts ? set : t->state.set;
         x = (operand){decided ? ash_symbol_number(!!x.value.number) : apply(sign, x.value, right)};
     }
     return x;
@@ -407,6 +409,7 @@ static ash_symbol choose(ash_trace *t, ash_symbol condition)
 {
     bool known = is_number(condition);
     bool skips = t->skips;
+    uint32_t set = t->state.set;
     t->doubt += !known;
     t->skips = skips || (known && !condition.number);
     ash_symbol first = ash_trace_expression(t);
@@ -414,6 +417,7 @@ static ash_symbol choose(ash_trace *t, ash_symbol condition)
     ash_symbol second = ash_trace_takes(t, ":") ? ash_trace_operand(t) : unknown;
     t->skips = skips;
     t->doubt -= !known;
+    t->state.set = known ? t->state.set : set;
     return !known ? either(first, second) : condition.number ? first : second;
 }
 

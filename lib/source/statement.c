@@ -272,6 +272,7 @@ static void walk(ash_trace *t)
     t->rank = rank;
     t->state.tokens = 0;
     t->state.set = 0;
+    t->alternatives = 0;
     uint32_t set = doubtful_statement(t);
     t->state.missed |= ~set;
     if (t->state.tokens > t->source->body.tokens)
@@ -288,6 +289,7 @@ static void jump(ash_trace *t, const ash_token *keyword)
         return;
     if (ash_token_is(keyword, "goto")) {
         t->doubtful_jumps++;
+        t->state.missed |= t->rank ? ~t->state.set : 0;
         return;
     }
     t->result = value;
@@ -331,6 +333,7 @@ static bool any_statement(ash_trace *t)
     } else {
         /* Of an #if's branches, all are run, one after another. */
         t->doubt += ash_trace_sees(t, "#if") - (t->doubt && ash_trace_sees(t, "#endif"));
+        t->alternatives += ash_trace_sees(t, "#if") - ash_trace_sees(t, "#endif");
         if (!ash_trace_takes(t, "#if #else #endif case"))
             simple_statement(t);
         return false;

@@ -65,10 +65,11 @@ typedef struct ash_trace {
     const ash_token *at;
     const ash_token *end; /* of the definition that `at` is in */
     ash_trace_state state;
-    int globals; /* the variables of the whole file come first */
-    int frame;   /* the first variable of the function */
-    int rank;    /* the walk's, within its body; else 0 */
-    int doubt;   /* conditions and loops around `at` whose outcome is not known */
+    int globals;      /* the variables of the whole file come first */
+    int frame;        /* the first variable of the function */
+    int rank;         /* the walk's, within its body; else 0 */
+    int doubt;        /* conditions and loops around `at` whose outcome is not known */
+    int alternatives; /* those of them that are #ifs within the walk's body */
     int depth;
     int calls; /* that are under way */
     int doubtful_jumps;
