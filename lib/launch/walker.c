@@ -61,6 +61,7 @@ bool ash_walker_may_hold(const ash_walker *walker, const ash_walk *walk, int slo
     bool may = walker->guesses && hints->sets && !hints->away && !hints->addressed &&
                !hints->anywhere && footprint->access != ASHLAR_READ &&
                !operand->place.shard->layout->field_group &&
+               !(ash_operand_plan(operand)->traits & ASHLAR_LAYOUT_SPARSE) &&
                operand->form.storage.rank == walk->rank &&
                ash_walker_covered(walker, slot) == (1 << walk->rank) - 1 &&
                ash_operand_row(operand) == walk->order[walk->rank - 1];
