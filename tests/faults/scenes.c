@@ -185,11 +185,73 @@ static ashlar_status streaming(stage *s)
     return two_steps(s, "host", NULL);
 }
 
-static ashlar_status structs_and_files(stage *s)
+/* Copies each row of `kept` from `dy` rows below, and declares a reach of 1. */
+static ashlar_status shift(stage *s, int dy, bool compiled)
+{
+    static const char text[] = "kernel void k(src_PARAM, dst_PARAM, int dy)"
+                               "{ dst_FOREACH(y, x) dst_SET(y, x, src_NEAR(y, x, dy, 0)); }";
+    if (!s->kernel)
+        TRY(ashlar_kernel_create(s->context, ASHLAR_PARAMS(ashlar_kernel_params, text),
+                                 &s->kernel));
+    ashlar_arg args[] = {
+        ASHLAR_ARRAY_ARG("src", s->kept, .access = ASHLAR_READ, .reach = ASHLAR_AROUND(1)),
+        ASHLAR_ARRAY_ARG("dst", s->arrays[0], .access = ASHLAR_WRITE),
+        ASHLAR_VALUE_ARG("dy", "i32", &dy)};
+    args[2].compiled = compiled;
+    return ashlar_launch(s->kernel, ASHLAR_PARAMS(ashlar_launch_params, args, 3), NULL);
+}
+
+static ashlar_status shift_once(stage *s, bool compiled)
+{
+    TRY(shift(s, 1, compiled));
+    memmove(s->expected.cell[0], s->expected.cell[1], (ROWS - 1) * sizeof s->expected.cell[0]);
+    return ashlar_download(s->arrays[0], &s->result, NULL, NULL);
+}
+
+static ashlar_status compiled_value(stage *s)
+{
+    TRY(make(s, 0, "linear", "device", NULL));
+    return shift_once(s, true);
+}
+
+/* If a fault lets the first launch succeed, the scene ends with no result, which is a wrong one. */
+static ashlar_status caught_access(stage *s)
+{
+    TRY(make(s, 0, "linear", "device", &(ashlar_split){sizeof(ashlar_split)}));
+    ashlar_status status = shift(s, -2, false);
+    return status == ASHLAR_ERROR_ACCESS ? shift_once(s, false) : status;
+}
+
+static ashlar_status make_pair_type(stage *s)
 {
     const ashlar_field fields[] = {{"a", ashlar_type_named("u16"), 0},
                                    {"b", ashlar_type_named("u8"), 2, {2}}};
-    TRY(ashlar_type_create(ASHLAR_PARAMS(ashlar_type_params, "pair", 4, fields, 2), &s->type));
+    return ashlar_type_create(ASHLAR_PARAMS(ashlar_type_params, "pair", 4, fields, 2), &s->type);
+}
+
+/* A shard reads another's cells, and the boundary constant, through their addresses. */
+static ashlar_status loans(stage *s)
+{
+    static const char text[] =
+        "kernel void k(p_PARAM)"
+        "{ p_FOREACH(y, x) p_FIELD(a, y, x) = p_NEAR_ITEM(b, 1, y, x, 1, 0); }";
+    TRY(make_pair_type(s));
+    TRY(make(s, 0, "linear", "device", &(ashlar_split){sizeof(ashlar_split)}));
+    TRY(ashlar_upload(s->arrays[0], &s->original, NULL, NULL));
+    TRY(ashlar_kernel_create(s->context, ASHLAR_PARAMS(ashlar_kernel_params, text), &s->kernel));
+    const ashlar_arg arg =
+        ASHLAR_ARRAY_ARG("p", s->arrays[0], .boundary = ASHLAR_CONSTANT, .reach = ASHLAR_AROUND(1));
+    TRY(ashlar_launch(s->kernel, ASHLAR_PARAMS(ashlar_launch_params, &arg, 1), NULL));
+    for (int y = 0; y < ROWS; y++)
+        for (int x = 0; x < COLUMNS; x++)
+            s->expected.cell[y][x] = (s->original.cell[y][x] & 0xffff0000) |
+                                     (y + 1 < ROWS ? s->original.cell[y + 1][x] >> 24 : 0);
+    return ashlar_download(s->arrays[0], &s->result, NULL, NULL);
+}
+
+static ashlar_status structs_and_files(stage *s)
+{
+    TRY(make_pair_type(s));
     TRY(make(s, 0, "linear+soa", "device", NULL));
     TRY(ashlar_upload(s->arrays[0], &s->original, NULL, NULL));
     TRY(ashlar_file_save(s->arrays[0], s->path, NULL));
@@ -315,6 +377,9 @@ const scene scenes[] = {
     {"segments", segments, 1, .max_alloc_bytes = sizeof(picture) * 2 / 3},
     {"shards", shards, 2},
     {"streaming", streaming, 1, .budget_bytes = sizeof(picture) * 5 / 2},
+    {"caught access", caught_access, 2},
+    {"loans", loans, 2},
+    {"compiled value", compiled_value, 1},
     {"structs and files", structs_and_files, 1},
     {"compaction", compaction, 1},
     {"queries", queries, 1},
