@@ -39,3 +39,11 @@ kernel void far_ends(a_PARAM, b_PARAM, c_PARAM, dst_PARAM)
         dst_SET(x, a_GET(far) + b_GET(far) + c_GET(far));
     }
 }
+
+kernel void stray(src_PARAM, dst_PARAM, int row, int writes)
+{
+    dst_FOREACH(y, x) {
+        if (y == row && x == 3)
+            dst_SET(y + writes, x, src_GET(y + 2 * !writes, x));
+    }
+}

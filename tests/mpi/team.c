@@ -1,6 +1,7 @@
 /* Arrays over ranks, against plain loops on the host. It runs on four ranks. */
 #include "tests/mpi/ranks.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #define KERNELS "tests/mpi/kernels.cl"
@@ -303,6 +304,28 @@ START_TEST(one_ranks_lack_of_memory_is_that_of_all)
     REFUSED(status, ASHLAR_ERROR_MEMORY, "rank 1: ");
 }
 
+/* Only the first of the four ranks misses a cell. */
+START_TEST(one_ranks_stray_access_fails_all)
+{
+    ashlar_array *src = filled(NULL, PARTS(4, 1));
+    ashlar_array *dst = filled(NULL, PARTS(4, 1));
+    ashlar_box first = owned(dst, 0);
+    int row = (int)first.extent[0] - 1;
+    for (int writes = 0; writes < 2; writes++) {
+        ashlar_arg args[] = {ASHLAR_ARRAY_ARG("src", src, ASHLAR_READ, .reach = ASHLAR_AROUND(1)),
+                             ASHLAR_ARRAY_ARG("dst", dst, .reach = ASHLAR_AROUND(0)),
+                             ASHLAR_VALUE_ARG("row", "i32", &row),
+                             ASHLAR_VALUE_ARG("writes", "i32", &writes)};
+        char words[64];
+        snprintf(words, sizeof words, "the access to '%s' at (%d, 3)", writes ? "dst" : "src",
+                 row + 2 - writes);
+        ashlar_status status = launch("stray", args, COUNT(args));
+        REFUSED(status, ASHLAR_ERROR_ACCESS, words);
+        REFUSED(status, ASHLAR_ERROR_ACCESS, "rank 0: ");
+    }
+    check_nine(src, dst, 1, false);
+}
+
 START_TEST(one_ranks_build_log_reaches_all)
 {
     ashlar_array *src = filled(NULL, NULL);
@@ -348,6 +371,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_longer_array_is_cut_like_another_and_takes_its_own_points);
     tcase_add_test(tests, ranks_that_differ_all_fail);
     tcase_add_test(tests, one_ranks_lack_of_memory_is_that_of_all);
+    tcase_add_test(tests, one_ranks_stray_access_fails_all);
     tcase_add_test(tests, one_ranks_build_log_reaches_all);
     return suite;
 }
