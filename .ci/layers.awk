@@ -10,7 +10,7 @@ BEGIN {
             rank[folders[i]] = level
     public_only["layouts"] = public_only["tools"] = public_only["doc"] = 1
     # Folders whose rings are still to be broken.
-    tangled = "^(lib/(source|spread|launch)|tools/bench)/"
+    tangled = "^lib/launch/"
     find_rings = "tsort >/dev/null"
 }
 

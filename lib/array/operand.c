@@ -63,9 +63,8 @@ void ash_operand_init(ash_operand *operand, const ash_place *place, ashlar_acces
 {
     const ash_shard *shard = place->shard;
     ash_storage_needs ours = *needs;
-    /* On a CPU, wide indexes cost nothing, and narrow ones, which may wrap, do not vectorise. */
-    ours.wide_index |=
-        !needs->any_device && shard->device->quirks.loops_cells && shard->device->address_bits > 32;
+    ours.wide_index |= !needs->any_device && shard->device->quirks.prefers_wide_indexes &&
+                       shard->device->address_bits > 32;
     ash_storage storage = ash_storage_of(place->store->type, shard->layout, &place->view, &ours);
     int first = 0;
     int count = shard->segment_count;

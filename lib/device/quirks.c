@@ -13,7 +13,7 @@
 static const struct quirk_row {
     const char *platform; /* part of its name */
     ashlar_device_kind kind;
-    bool loops_cells;
+    bool runs_on_cores;
     size_t host_alignment_bytes; /* where the device also reports unified memory */
     bool shares_markers;
     const char *build_options;
@@ -51,7 +51,8 @@ ashlar_status ash_quirks_find(const ashlar_device_info *info, cl_platform_id pla
 {
     for (size_t i = 0; i < ASH_COUNT(rows); i++)
         if (rows[i].kind == info->kind && strstr(info->platform, rows[i].platform)) {
-            quirks->loops_cells = rows[i].loops_cells;
+            quirks->loops_cells = quirks->moves_in_loops = rows[i].runs_on_cores;
+            quirks->transfers_on_cores = quirks->prefers_wide_indexes = rows[i].runs_on_cores;
             quirks->host_alignment_bytes = info->unified ? rows[i].host_alignment_bytes : 0;
             quirks->shares_markers = rows[i].shares_markers;
             quirks->build_options = rows[i].build_options;

@@ -8,12 +8,15 @@
 
 /* Where drivers differ in ways that their limits do not tell. */
 typedef struct ash_quirks {
-    bool loops_cells;            /* an item should loop over many cells, as on a CPU */
-    bool shares_markers;         /* a failed launch fails every later command, so few need events */
-    bool builds_collide;         /* processes that build one program at once break each other */
-    bool rereads_includes;       /* its own cache goes by the source with its included files */
-    bool aborts_without_memory;  /* the host's, in its compiler or at a buffer's first use */
-    cl_mem_flags buffer_flags;   /* for an ordinary buffer */
+    bool loops_cells;        /* a walk's item should loop over many cells, as on a CPU */
+    bool moves_in_loops;     /* so should a copy's or a fill's, and its vectors need no alignment */
+    bool transfers_on_cores; /* there is no copy engine, so a transfer competes with kernels */
+    bool prefers_wide_indexes;  /* 64 bits cost nothing, and 32, which may wrap, do not vectorise */
+    bool shares_markers;        /* a failed launch fails every later command, so few need events */
+    bool builds_collide;        /* processes that build one program at once break each other */
+    bool rereads_includes;      /* its own cache goes by the source with its included files */
+    bool aborts_without_memory; /* the host's, in its compiler or at a buffer's first use */
+    cl_mem_flags buffer_flags;  /* for an ordinary buffer */
     size_t host_alignment_bytes; /* what a host pointer needs to be used in place; 0: never is */
     const char *build_options;   /* for every program, or NULL */
     /* clCreateBufferNV, where the platform has it */

@@ -63,8 +63,9 @@ static uint64_t bytes_of(const ash_place *place)
 /* A CPU's cores copy and compute, and in a lane of its own a halo may wait behind the interior. */
 static ash_lane lane_of(const ash_place *packed, ash_direction direction)
 {
-    return packed->shard->device->quirks.loops_cells ? ASH_LANE_MAIN
-                                                     : ash_transfer_lane(packed->store, direction);
+    return packed->shard->device->quirks.transfers_on_cores
+               ? ASH_LANE_MAIN
+               : ash_transfer_lane(packed->store, direction);
 }
 
 /* Starts a transfer through a scratch array, unless the device has no room for one. */

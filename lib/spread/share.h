@@ -2,7 +2,7 @@
 #ifndef ASH_SPREAD_SHARE_H
 #define ASH_SPREAD_SHARE_H
 
-#include "lib/spread/spread.h"
+#include "lib/spread/task.h"
 
 typedef struct ash_share {
     ash_device *device;

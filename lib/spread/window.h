@@ -2,7 +2,7 @@
 #ifndef ASH_SPREAD_WINDOW_H
 #define ASH_SPREAD_WINDOW_H
 
-#include "lib/spread/spread.h"
+#include "lib/spread/task.h"
 
 /* Makes a linear window for boxes of up to these extents. Release it through its resource. */
 ashlar_status ash_window_create(const ash_binding *binding, ash_device *device,

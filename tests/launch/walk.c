@@ -4,13 +4,14 @@
 #include "lib/launch/tuned.h"
 
 #include "tests/launch/volume.h"
+#include "tests/support/quirks.h"
 
 #include <stdlib.h>
 
 static ashlar_context *context_that(bool loops)
 {
     ashlar_context *context = test_context(NULL);
-    context->devices->quirks.loops_cells = loops;
+    test_pose_as_cpu(context, loops);
     return context;
 }
 

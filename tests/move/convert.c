@@ -2,6 +2,7 @@
 #include "tests/move/convert_model.h"
 
 #include "lib/move/kernels/paths.h"
+#include "tests/support/quirks.h"
 
 #include <stdlib.h>
 
@@ -137,7 +138,7 @@ static ashlar_status run_far_trip(ash_run *run, void *user)
 START_TEST(indexes_pass_32_bits)
 {
     ashlar_context *context = test_context(NULL);
-    context->devices->quirks.loops_cells = false;
+    test_pose_as_cpu(context, false);
     if (context->devices->info.max_alloc_bytes < (uint64_t)FAR_ROWS * FAR_PITCH) {
         ashlar_context_release(context);
         test_skip("the device's buffers are too small");

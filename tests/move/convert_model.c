@@ -3,6 +3,7 @@
 
 #include "lib/move/device_copy.h"
 #include "lib/move/kernels/paths.h"
+#include "tests/support/quirks.h"
 
 #include <stdlib.h>
 
@@ -249,8 +250,7 @@ uint64_t model_check(const model_move *move, model_path path, bool loops)
     ashlar_context *context = test_context(
         ASHLAR_PARAMS(ashlar_context_params, .max_alloc_bytes = move->max_alloc_bytes));
     /* A CPU's tiles can pass a GPU's local memory. */
-    context->devices->quirks.loops_cells =
-        loops && context->devices->info.kind != ASHLAR_DEVICE_GPU;
+    test_pose_as_cpu(context, loops && context->devices->info.kind != ASHLAR_DEVICE_GPU);
     model_check_in(context, move, path);
     uint64_t programs = model_programs(context);
     ashlar_context_release(context);

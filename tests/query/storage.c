@@ -3,6 +3,7 @@
 #include "lib/device/context.h"
 
 #include "tests/query/rig.h"
+#include "tests/support/quirks.h"
 
 #include <stdlib.h>
 
@@ -30,7 +31,7 @@ static ashlar_context *context_for(const struct way *way)
     ashlar_context *context = test_devices(
         way->devices, ASHLAR_PARAMS(ashlar_context_params, .max_alloc_bytes = way->max_alloc_bytes,
                                     .budget_bytes = way->budget_bytes));
-    context->devices->quirks.loops_cells ^= way->other_walk;
+    test_pose_as_cpu(context, context->devices->quirks.loops_cells != way->other_walk);
     return context;
 }
 

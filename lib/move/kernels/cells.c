@@ -125,7 +125,7 @@ ashlar_status ash_move_cells(ash_run *run, const ash_move *move)
     piece launch;
     memset(&launch, 0, offsetof(piece, args));
     launch.move = move;
-    launch.row_cells = move->to->shard->device->quirks.loops_cells ? LOOPED_ROW_CELLS : 1;
+    launch.row_cells = move->to->shard->device->quirks.moves_in_loops ? LOOPED_ROW_CELLS : 1;
     ash_view_order(&move->to->view, move->to->shard->layout->plan.order, launch.key.order);
     ashlar_box whole = ash_box_whole(&move->to->view.shape);
     return move_box(run, &launch, &whole);

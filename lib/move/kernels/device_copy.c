@@ -10,7 +10,7 @@
 static bool repays_tile_plan(const ash_place *place)
 {
     return ash_place_cells(place) * place->shard->element_bytes >=
-           (place->shard->device->quirks.loops_cells ? MIN_LOOPED_TILED_BYTES : MIN_TILED_BYTES);
+           (place->shard->device->quirks.moves_in_loops ? MIN_LOOPED_TILED_BYTES : MIN_TILED_BYTES);
 }
 
 ashlar_status ash_device_copy(ash_run *run, const ash_place *to, const ash_place *from)

@@ -172,7 +172,7 @@ ashlar_status ash_plan_tiles(const ash_move *move, ash_tile_plan *tile_plan)
     ash_terms_init(&p.terms, move);
     uint64_t from_words = move->from->shard->layout->plan.cells * (uint64_t)p.element_words;
     uint64_t to_words = move->to->shard->layout->plan.cells * (uint64_t)p.element_words;
-    bool loops = device->quirks.loops_cells;
+    bool loops = device->quirks.moves_in_loops;
     size_t line_items = ASH_MIN(device->info.max_group_items, device->max_item_sizes[0]);
     *tile_plan = (ash_tile_plan){
         .form = {.axes = (uint8_t)ASH_MAX(p.terms.rank, 3),

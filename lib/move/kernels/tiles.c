@@ -73,7 +73,7 @@ static void make_key(const ash_move *move, tile_plan_key *key)
     const ash_shard *shard = move->to->shard;
     *key = (tile_plan_key){.element_bytes = shard->element_bytes,
                            .device = (uint64_t)shard->device->index,
-                           .loops = shard->device->quirks.loops_cells};
+                           .loops = shard->device->quirks.moves_in_loops};
     for (int side = 0; side < ASH_SIDES; side++) {
         const ash_place *place = side == ASH_TO ? move->to : move->from;
         const ashlar_layout_plan *plan = &place->shard->layout->plan;
