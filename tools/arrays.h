@@ -53,7 +53,8 @@ option_reader option_in, option_out, option_inout; /* array_set */
     {"in", "NAME=FILE", option_in, (set), "read an array from a file, or FILE:/PATH"}, \
     {"layout", "[NAME=]SPEC", option_per_array, &(set)->layout, \
      "such as linear, morton, brick:8, overlap:16,halo=1"}, \
-    {"pool", "[NAME=]POOL", option_per_array, &(set)->pool, "device, host, shared, subbuffer, exportable"}, \
+    {"pool", "[NAME=]POOL", option_per_array, &(set)->pool, \
+     "device, host, shared, subbuffer or exportable"}, \
     {"shape", "[NAME=]SHAPE", option_per_array, &(set)->shape, \
      "such as 64x64x64; a raw input needs it"}, \
     {"type", "[NAME=]TYPE", option_per_array, &(set)->type, \

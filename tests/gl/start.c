@@ -5,6 +5,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -38,6 +39,11 @@ void gl_stop(void)
 /* A child asks, since a driver that has started does not survive the fork of each test. */
 void gl_skip_without_context(void)
 {
+    const char *vendors = getenv("OCL_ICD_VENDORS");
+    if (vendors && strstr(vendors, "oclgrind")) {
+        puts("Skipped: Oclgrind's LLVM and Mesa's crash in one process");
+        exit(EXIT_SKIPPED);
+    }
     pid_t child = fork();
     if (child == 0)
         _exit(gl_start() ? EXIT_SUCCESS : EXIT_SKIPPED);

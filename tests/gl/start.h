@@ -10,7 +10,7 @@ bool gl_start(void);
 /* Destroys the current one, if any, and all else that EGL has. */
 void gl_stop(void);
 
-/* Ends the program as skipped if there is no such context. */
+/* Ends the program as skipped if there is no such context, or it cannot be used. */
 void gl_skip_without_context(void);
 
 #endif
