@@ -109,6 +109,7 @@ Suite *test_suite(void)
     Suite *suite = suite_create("process");
     TCase *tests = test_case(suite, "process");
     tcase_add_test(tests, a_child_of_fork_gets_errors_and_leaves_its_parent_alone);
-    tcase_add_test(tests, pocl_is_not_led_past_the_limit_on_address_space);
+    /* Sanitizers need address space of their own. */
+    tcase_add_test(test_case(suite, "large"), pocl_is_not_led_past_the_limit_on_address_space);
     return suite;
 }

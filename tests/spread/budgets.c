@@ -24,29 +24,27 @@ static ashlar_status transpose_by_tiles(ashlar_kernel *kernel, ashlar_array *to,
                   WRITES("dst", to, .reach = ASHLAR_AROUND(0)));
 }
 
-/* The halves of five arrays take 2.5 arrays on a device, and each launch one more for its copy. */
+/* The halves of five arrays take 2.5 arrays on a device, and each launch one more for its copy.
+ * The budget is `_i` arrays. */
 START_TEST(kept_copies_make_way_for_launches_and_arrays)
 {
     ashlar_context *context = test_devices(2, NULL);
     ashlar_kernel *kernel = transposer(context);
     const ashlar_array_params split = {.shape = square, .split = ASHLAR_PARAMS(ashlar_split, 0)};
-    for (uint64_t budget_bytes = 4 * BYTES; budget_bytes <= 6 * BYTES; budget_bytes += BYTES) {
-        ashlar_array *arrays[SOURCES + 2];
-        for (int device = 0; device < 2; device++)
-            OK(ashlar_device_set_budget(context, device, budget_bytes));
-        for (int i = 0; i <= SOURCES; i++)
-            arrays[i] = rig_array(context, split, cells);
-        for (int i = 0; i < SOURCES; i++) {
-            OK(LAUNCH(kernel, READS("src", arrays[i]),
-                      WRITES("dst", arrays[SOURCES], .reach = ASHLAR_AROUND(0))));
-            rig_expect(arrays[SOURCES], transposed);
-        }
-        ashlar_shape rest = {1, {(int64_t)budget_bytes - 3 * BYTES}};
-        arrays[SOURCES + 1] = test_array(context, "u8", rest, NULL);
-        ck_assert_uint_le(rig_stats(context, 0).peak_bytes, budget_bytes);
-        for (int i = 0; i < SOURCES + 2; i++)
-            ashlar_array_release(arrays[i]);
+    const uint64_t budget_bytes = (uint64_t)_i * BYTES;
+    ashlar_array *arrays[SOURCES + 1];
+    for (int device = 0; device < 2; device++)
+        OK(ashlar_device_set_budget(context, device, budget_bytes));
+    for (int i = 0; i <= SOURCES; i++)
+        arrays[i] = rig_array(context, split, cells);
+    for (int i = 0; i < SOURCES; i++) {
+        OK(LAUNCH(kernel, READS("src", arrays[i]),
+                  WRITES("dst", arrays[SOURCES], .reach = ASHLAR_AROUND(0))));
+        rig_expect(arrays[SOURCES], transposed);
     }
+    ashlar_shape rest = {1, {(int64_t)budget_bytes - 3 * BYTES}};
+    test_array(context, "u8", rest, NULL);
+    ck_assert_uint_le(rig_stats(context, 0).peak_bytes, budget_bytes);
     ashlar_context_release(context);
 }
 END_TEST
@@ -178,9 +176,11 @@ Suite *test_suite(void)
 {
     Suite *suite = suite_create("budgets");
     TCase *tests = test_case(suite, "budgets");
-    tcase_add_test(tests, kept_copies_make_way_for_launches_and_arrays);
-    tcase_add_test(tests, threads_that_stream_under_one_budget_all_find_room);
+    tcase_add_loop_test(tests, kept_copies_make_way_for_launches_and_arrays, 5, 6);
     tcase_add_loop_test(tests, what_finds_no_room_beside_a_stream_waits_for_its_end, 0, 2);
     tcase_add_test(tests, a_lowered_budget_streams_the_host_arrays_that_exist);
+    tests = test_case(suite, "large");
+    tcase_add_loop_test(tests, kept_copies_make_way_for_launches_and_arrays, 4, 9);
+    tcase_add_test(tests, threads_that_stream_under_one_budget_all_find_room);
     return suite;
 }
