@@ -92,6 +92,7 @@ static ashlar_status create_over(const array_set *set, file_array *one, ashlar_d
     ashlar_array_params params = one->params;
     ashlar_file_params file = file_params(&info, is_input ? one->offset_bytes : 0);
     params.layout = NULL;
+    params.pool = NULL;
     params.read_only = is_input;
     ashlar_status status = ASHLAR_ERROR_UNSUPPORTED;
     if (info.map_path)

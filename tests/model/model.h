@@ -68,6 +68,7 @@ typedef struct window {
     unsigned char *cells; /* the whole array's, row-major */
     bool *absent;         /* likewise */
     int64_t first, stride[RANK + 1];
+    bool backed;    /* by a store */
     bool shared;    /* other threads use the array */
     bool read_only; /* ...and these very cells */
 } window;

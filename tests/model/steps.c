@@ -215,9 +215,9 @@ static void run_step(worker *w)
         step_copy(w, *to, *from);
     else if (choice == 7)
         step_fill(w, to);
-    else if (choice == 8 && !to->shared)
+    else if (choice == 8 && !to->shared && !to->backed)
         step_map(w, to);
-    else if (!to->shared && one_in(&w->random, 2))
+    else if (!to->shared && !to->backed && one_in(&w->random, 2))
         step_hand_over(w, to);
     else
         step_upload(w, to);

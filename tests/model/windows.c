@@ -1,6 +1,8 @@
 /* Arrays and views, each with its twin in plain host memory. */
 #include "tests/model/model.h"
 
+#include "tests/io/memory_store.h"
+
 #include <stdlib.h>
 
 size_t cell_count(const ashlar_shape *shape)
@@ -99,6 +101,28 @@ static uint32_t *draw_placement(worker *w, window *whole, int edge, const unsign
     return placement;
 }
 
+/* Its cache has room for one chunk, a few or all. */
+static void create_backed(worker *w, window *whole, ashlar_array_params params)
+{
+    ashlar_store_params table = {sizeof table, params.type, params.shape};
+    bool chunked = !one_in(&w->random, 4);
+    for (int axis = 0; chunked && axis < table.shape.rank; axis++)
+        table.chunk[axis] = draw(&w->random, 1, table.shape.extent[axis] + 1);
+    table.column_major = one_in(&w->random, 2);
+    table.concurrent = one_in(&w->random, 2);
+    table.cache_bytes = one_in(&w->random, 3) ? 0 : (uint64_t)draw(&w->random, 1, 4096);
+    NOTE(w, "array %d: in a store, column-major %d, cache %d,", whole->name, table.column_major,
+         (int)table.cache_bytes);
+    note_numbers(w, "chunk", table.shape.rank, table.chunk);
+    note_numbers(w, "shape", table.shape.rank, table.shape.extent);
+    memory_store *memory = NULL;
+    params.layout = NULL;
+    MUST(w, memory_store_create(&table, &memory, &params.store));
+    MUST(w, ashlar_array_create(w->world->context, &params, &whole->array));
+    ashlar_store_release(params.store);
+    whole->backed = true;
+}
+
 static void create_array(worker *w, const style *s, window *whole)
 {
     static const char *const pools[] = {"device", "device", "host", "shared", "subbuffer"};
@@ -117,6 +141,11 @@ static void create_array(worker *w, const style *s, window *whole)
         .layout = s->layout,
         .device = s->split ? 0 : draw(&w->random, 1, w->world->device_count) - 1,
         .split = s->split ? &split : NULL};
+    /* A store always streams, and only such a world has built the kernels for that. */
+    if (w->world->budget_bytes && !whole->exportable && one_in(&w->random, 2)) {
+        create_backed(w, whole, params);
+        return;
+    }
     unsigned char *background = draw_elements(w, 1);
     uint32_t *placement = NULL;
     if (s->sparse_edge) {
