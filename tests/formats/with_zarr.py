@@ -116,6 +116,9 @@ def every_order_key_and_codec_of_version_3_reads() -> None:
         check(np.array(7.5), zarr_format=version)
         check(noise((0, 3)), zarr_format=version)
     check(noise((3, 2)), chunks=(100, 100))
+    check(noise((3, 300), "f8"), chunks=(2, 40))
+    check(noise((300, 3), "f8"), chunks=(70, 2), zarr_format=2, order="F")
+    check(noise((3, 300), "f8"), chunks=(2, 10), shards=(4, 30))
 
 
 def shards_read_at_any_depth_with_their_index_at_either_end() -> None:

@@ -77,12 +77,19 @@ void ashf_cells_copy(const ashf_cells *to, const ashf_cells *from)
     }
     size_t count = (size_t)(last[fastest] - first[fastest] + 1);
     last[fastest] = first[fastest];
+    /* The rows along one more axis need no new addresses. */
+    int next = fastest ? fastest - 1 : ASHF_MIN(1, to->rank - 1);
+    size_t rows = (size_t)(last[next] - first[next] + 1);
+    last[next] = first[next];
     int64_t point[ASHLAR_MAX_RANK];
     memcpy(point, first, sizeof point);
-    do
-        copy_row(address_of(to, point), address_of(from, point), count, from->stride_bytes[fastest],
-                 to->element_bytes);
-    while (ashf_next_point(to->rank, first, last, point));
+    do {
+        uint8_t *target = address_of(to, point);
+        const uint8_t *source = address_of(from, point);
+        for (size_t row = 0; row < rows; row++)
+            copy_row(target + row * to->stride_bytes[next], source + row * from->stride_bytes[next],
+                     count, from->stride_bytes[fastest], to->element_bytes);
+    } while (ashf_next_point(to->rank, first, last, point));
 }
 
 void ashf_cells_fill(const ashf_cells *to, const ashlar_box *box, const void *element)

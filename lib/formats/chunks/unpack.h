@@ -10,6 +10,7 @@ typedef struct ashf_unpacking {
     size_t from_bytes;
     uint8_t *to;
     size_t to_bytes;
+    void **context; /* for a decoder that keeps one from call to call */
 } ashf_unpacking;
 
 /* The most that any compressor makes of so many bytes, with a wide margin. */

@@ -2,6 +2,7 @@
 #include "lib/formats/tiff/shared.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -321,6 +322,10 @@ static ashlar_status read_first_plane(reader *state, cursor *place, ashf_array *
         return ASHLAR_ERROR_MEMORY;
     array->cells.shape = series->shape;
     array->geometry = series->geometry;
+    for (ashlar_axis *axis = array->geometry.axes; axis < array->geometry.axes + series->shape.rank;
+         axis++)
+        if (!isfinite(axis->spacing + axis->offset))
+            axis->spacing = axis->offset = 0;
     ashf_json_geometry_text(ashf_tiff_text(handle, TIFF_GEOMETRY_TAG), series->shape.rank,
                             &array->geometry);
     if (!series->run_start_bytes)

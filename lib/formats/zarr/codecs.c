@@ -78,9 +78,17 @@ static ashlar_status decode_checksum(const zarr_step *step, ashf_unpacking *job)
     return ashf_drop_checksum(job, step->name, checksums[i].sum, step->at_start);
 }
 
+void ashf_zarr_free_context(void *context)
+{
+    ZSTD_freeDCtx(context);
+}
+
 static ashlar_status decode_zstd(const zarr_step *step, ashf_unpacking *job)
 {
-    size_t bytes = ZSTD_decompress(job->to, job->to_bytes, job->from, job->from_bytes);
+    if (!*job->context && !(*job->context = ZSTD_createDCtx()))
+        return ASHF_NO_MEMORY();
+    size_t bytes =
+        ZSTD_decompressDCtx(*job->context, job->to, job->to_bytes, job->from, job->from_bytes);
     if (ZSTD_getErrorCode(bytes) == ZSTD_error_memory_allocation)
         return ASHF_NO_MEMORY();
     if (ZSTD_getErrorCode(bytes) == ZSTD_error_dstSize_tooSmall)

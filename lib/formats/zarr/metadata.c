@@ -7,6 +7,8 @@
 #include <string.h>
 
 #define NUMCODECS "numcodecs."
+#define JOINED_BYTES (2 << 20)
+#define JOINED_ROW_BYTES 512
 /* What the decompressors can count. */
 #define MAX_STEP_BYTES ((size_t)UINT_MAX)
 
@@ -285,16 +287,24 @@ static ashlar_status read_version_3(json_object *document, zarr_array *array)
 /* Chooses what the store sees as a chunk, and the order in which most need no copy. */
 static ashlar_status choose_unit(zarr_array *array)
 {
-    const zarr_chain *chain = array->chains;
-    while (chain->inner && !chain->step_count)
-        chain++;
-    array->unit = chain;
+    int rank = array->shape.rank;
+    const zarr_chain *unit = array->chains;
+    while (unit->inner && !unit->step_count)
+        unit++;
+    const zarr_chain *innermost = unit;
+    while (innermost->inner)
+        innermost++;
+    array->column_major = rank > 1 && innermost->order[rank - 1] == 0;
     size_t bytes;
-    ASHF_TRY(
-        ashf_count_chunk_bytes(array->shape.rank, chain->extent, array->element.bytes, &bytes));
-    while (chain->inner)
-        chain++;
-    array->column_major = array->shape.rank > 1 && chain->order[array->shape.rank - 1] == 0;
+    ASHF_TRY(ashf_count_chunk_bytes(rank, unit->extent, array->element.bytes, &bytes));
+    memcpy(array->unit, unit->extent, sizeof array->unit);
+    /* Short rows are slow to spread over a large array, so such chunks are read side by side. */
+    int fastest = array->column_major ? 0 : rank - 1;
+    int64_t *row = &array->unit[fastest];
+    for (; 2 * bytes <= JOINED_BYTES && *row < array->shape.extent[fastest] &&
+           (size_t)*row * array->element.bytes < JOINED_ROW_BYTES;
+         bytes *= 2)
+        *row *= 2;
     return ASHLAR_OK;
 }
 
@@ -322,7 +332,9 @@ ashlar_status ashf_zarr_array_open(const char *folder, const zarr_node *node, za
 
 void ashf_zarr_array_release(void *array)
 {
-    if (array)
+    if (array) {
+        ashf_zarr_free_idle(array);
         ashlar_type_release(((zarr_array *)array)->element.type);
+    }
     free(array);
 }

@@ -8,6 +8,63 @@
 #include <unistd.h>
 
 #define INDEX_BLOCK_BYTES 16384
+#define MAX_IDLE_BYTES ((size_t)8 << 20)
+
+typedef struct buffer {
+    uint8_t *data;
+    size_t bytes;
+} buffer;
+
+/* What one read works in. It is kept for the next, since fresh pages cost as much as decoding. */
+typedef struct zarr_scratch {
+    void *context;
+    buffer stored;
+    buffer cells;
+} zarr_scratch;
+
+/* Gives room for so many bytes, or NULL. What it held may be lost. */
+static uint8_t *make_room(buffer *room, size_t bytes)
+{
+    if (bytes >= room->bytes) {
+        free(room->data);
+        room->bytes = bytes + bytes / 8 + 1;
+        room->data = malloc(room->bytes);
+        room->bytes = room->data ? room->bytes : 0;
+    }
+    return room->data;
+}
+
+static void free_scratch(zarr_scratch *scratch)
+{
+    if (!scratch)
+        return;
+    ashf_zarr_free_context(scratch->context);
+    free(scratch->stored.data);
+    free(scratch->cells.data);
+    free(scratch);
+}
+
+static zarr_scratch *take_scratch(zarr_array *array)
+{
+    zarr_scratch *scratch = NULL;
+    for (int i = 0; !scratch && i < ZARR_IDLE_SLOTS; i++)
+        scratch = atomic_exchange(&array->idle[i], NULL);
+    return scratch ? scratch : calloc(1, sizeof *scratch);
+}
+
+static void return_scratch(zarr_array *array, zarr_scratch *scratch)
+{
+    bool is_small = scratch->stored.bytes + scratch->cells.bytes <= MAX_IDLE_BYTES;
+    for (int i = 0; is_small && scratch && i < ZARR_IDLE_SLOTS; i++)
+        scratch = atomic_exchange(&array->idle[i], scratch);
+    free_scratch(scratch);
+}
+
+void ashf_zarr_free_idle(zarr_array *array)
+{
+    for (int i = 0; i < ZARR_IDLE_SLOTS; i++)
+        free_scratch(array->idle[i]);
+}
 
 /* A stored piece: part of a file, or of memory. */
 typedef struct piece {
@@ -16,6 +73,7 @@ typedef struct piece {
     uint64_t offset_bytes;
     uint64_t bytes;
     ashlar_box box; /* its cells, with those past the array's end */
+    zarr_scratch *scratch;
 } piece;
 
 static ashlar_status fetch(const piece *from, uint64_t offset_bytes, void *to, size_t bytes)
@@ -34,19 +92,20 @@ static ashlar_status undo_steps(const zarr_chain *chain, const piece *from, uint
         return ASHF_BAD_FILE("it is corrupt: it has %" PRIu64 " bytes, and can have at most %zu",
                              from->bytes, chain->stored_bytes);
     *bytes = (size_t)from->bytes;
-    uint8_t *held = chain->step_count ? malloc(*bytes + 1) : to;
-    ashlar_status status = held ? fetch(from, 0, held, *bytes) : ASHF_NO_MEMORY();
+    uint8_t *stored = chain->step_count ? make_room(&from->scratch->stored, *bytes) : to;
+    ashlar_status status = stored ? fetch(from, 0, stored, *bytes) : ASHF_NO_MEMORY();
+    uint8_t *between = NULL;
     for (int i = chain->step_count; status == ASHLAR_OK && i--;) {
         const zarr_step *step = &chain->steps[i];
-        ashf_unpacking job = {held, *bytes, i ? malloc(step->plain_bytes + 1) : to,
-                              step->plain_bytes};
+        uint8_t *next = i ? malloc(step->plain_bytes + 1) : NULL;
+        ashf_unpacking job = {between ? between : stored, *bytes, i ? next : to, step->plain_bytes,
+                              &from->scratch->context};
         status = job.to ? step->decode(step, &job) : ASHF_NO_MEMORY();
-        free(held);
-        held = job.to;
+        free(between);
+        between = next;
         *bytes = job.to_bytes;
     }
-    if (held != to)
-        free(held);
+    free(between);
     return status;
 }
 
@@ -57,7 +116,7 @@ static ashlar_status read_chunk(const zarr_array *array, const zarr_chain *chain
     size_t wanted_bytes = count * to->element_bytes;
     ashf_cells whole = ashf_cells_over(NULL, to->rank, to->element_bytes, &from->box, chain->order);
     bool direct = ashf_cells_alike(&whole, to);
-    whole.data = direct ? to->data : malloc(wanted_bytes);
+    whole.data = direct ? to->data : make_room(&from->scratch->cells, wanted_bytes);
     if (!whole.data)
         return ASHF_NO_MEMORY();
     size_t bytes = 0;
@@ -67,11 +126,8 @@ static ashlar_status read_chunk(const zarr_array *array, const zarr_chain *chain
                                bytes, wanted_bytes);
     if (status == ASHLAR_OK && chain->swapped)
         ashf_zarr_swap(&array->element, whole.data, count);
-    if (direct)
-        return status;
-    if (status == ASHLAR_OK)
+    if (status == ASHLAR_OK && !direct)
         ashf_cells_copy(to, &whole);
-    free(whole.data);
     return status;
 }
 
@@ -175,7 +231,8 @@ static ashlar_status read_piece(const zarr_array *array, const zarr_chain *chain
     size_t bytes = 0;
     ashlar_status status = undo_steps(chain, from, plain, &bytes);
     if (status == ASHLAR_OK)
-        status = read_shard(array, chain, &(piece){-1, plain, 0, bytes, from->box}, to);
+        status =
+            read_shard(array, chain, &(piece){-1, plain, 0, bytes, from->box, from->scratch}, to);
     free(plain);
     return status;
 }
@@ -194,30 +251,45 @@ ashlar_status ashf_zarr_chunk_path(const zarr_array *array, const int64_t *cell,
     return ashf_zarr_join(path, array->folder, name);
 }
 
+/* Reads the file that has the cells of `file->box`, or finds it absent. */
+static ashlar_status read_file(const zarr_array *array, piece *file, const ashf_cells *to)
+{
+    char path[PATH_MAX];
+    const char *key;
+    ASHF_TRY(ashf_zarr_chunk_path(array, file->box.origin, path, &key));
+    ashlar_status status = ashf_zarr_open_file(path, &file->descriptor, &file->bytes);
+    if (file->descriptor >= 0) {
+        status = read_piece(array, array->chains, file, to);
+        close(file->descriptor);
+    } else if (status == ASHLAR_OK) {
+        /* An array that has been removed is not one whose chunks are all absent. */
+        if (access(array->folder, F_OK) != 0)
+            return ashf_fail_system(errno, "find its folder any more");
+        ashf_cells_fill(to, &file->box, array->element.fill);
+    }
+    return ashf_say_where(status, "the %s %s", array->chains[0].inner ? "shard" : "chunk", key);
+}
+
 ashlar_status ashf_zarr_read(void *user, const ashlar_box *box, void *cells)
 {
-    const zarr_array *array = user;
+    zarr_array *array = user;
     int rank = array->shape.rank;
-    piece file = {-1};
-    int order[ASHLAR_MAX_RANK];
+    piece file = {.scratch = take_scratch(array)};
+    if (!file.scratch)
+        return ASHF_NO_MEMORY();
+    int order[ASHLAR_MAX_RANK] = {0};
     for (int axis = 0; axis < rank; axis++) {
         file.box.extent[axis] = array->chains[0].extent[axis];
         file.box.origin[axis] = box->origin[axis] - box->origin[axis] % file.box.extent[axis];
         order[axis] = array->column_major ? rank - 1 - axis : axis;
     }
     ashf_cells to = ashf_cells_over(cells, rank, array->element.bytes, box, order);
-    char path[PATH_MAX];
-    const char *key;
-    ASHF_TRY(ashf_zarr_chunk_path(array, box->origin, path, &key));
-    ashlar_status status = ashf_zarr_open_file(path, &file.descriptor, &file.bytes);
-    if (file.descriptor >= 0) {
-        status = read_piece(array, array->chains, &file, &to);
-        close(file.descriptor);
-    } else if (status == ASHLAR_OK) {
-        /* An array that has been removed is not one whose chunks are all absent. */
-        if (access(array->folder, F_OK) != 0)
-            return ashf_fail_system(errno, "find its folder any more");
-        ashf_cells_fill(&to, box, array->element.fill);
-    }
-    return ashf_say_where(status, "the %s %s", array->chains[0].inner ? "shard" : "chunk", key);
+    int fastest = array->column_major ? 0 : rank - 1;
+    ashlar_status status = ASHLAR_OK;
+    for (; status == ASHLAR_OK &&
+           file.box.origin[fastest] < box->origin[fastest] + box->extent[fastest];
+         file.box.origin[fastest] += file.box.extent[fastest])
+        status = read_file(array, &file, &to);
+    return_scratch(array, file.scratch);
+    return status;
 }

@@ -18,6 +18,7 @@
 #define ZARR_MAX_STEPS 16
 #define ZARR_MAX_SHARD_LEVELS 4
 #define ZARR_CHECKED_SLOTS 1024
+#define ZARR_IDLE_SLOTS 64
 
 /* node.c */
 
@@ -94,6 +95,9 @@ struct zarr_step {
 ashlar_status ashf_zarr_prepare_codec(const char *name, json_object *options, zarr_step *step);
 ashlar_status ashf_zarr_prepare_filter(const char *name, json_object *options, zarr_step *step);
 
+/* Frees what the codecs have left in ashf_unpacking::context. */
+void ashf_zarr_free_context(void *context);
+
 /* Continues a checksum, which starts as 0. */
 uint32_t ashf_zarr_crc32c(uint32_t crc, const uint8_t *data, size_t bytes);
 
@@ -116,7 +120,7 @@ typedef struct zarr_chain {
     _Atomic uint64_t *checked;
 } zarr_chain;
 
-/* Nothing changes once it is read but `checked`, so that any threads may share it. */
+/* Nothing changes once it is read but what is atomic, so that any threads may share it. */
 typedef struct zarr_array {
     char folder[PATH_MAX];
     ashlar_shape shape; /* one cell, if it has no axes */
@@ -125,9 +129,10 @@ typedef struct zarr_array {
     char separator;
     zarr_element element;
     zarr_chain chains[ZARR_MAX_SHARD_LEVELS + 1]; /* from the outside in */
-    const zarr_chain *unit;                       /* the outermost that is decoded whole */
+    int64_t unit[ASHLAR_MAX_RANK];                /* the extents of what is read at once */
     bool column_major;                            /* how cells are given */
     _Atomic uint64_t checked[ZARR_MAX_SHARD_LEVELS][ZARR_CHECKED_SLOTS];
+    struct zarr_scratch *_Atomic idle[ZARR_IDLE_SLOTS];
 } zarr_array;
 
 /* Release it also after a failure. */
@@ -139,6 +144,8 @@ void ashf_zarr_array_release(void *array);
 /* The path of the file that holds a cell. `*key` is its part within the array's folder. */
 ashlar_status ashf_zarr_chunk_path(const zarr_array *array, const int64_t *cell, char *path,
                                    const char **key);
+
+void ashf_zarr_free_idle(zarr_array *array);
 
 /* A store's `read`, for a zarr_array. */
 ashlar_status ashf_zarr_read(void *user, const ashlar_box *box, void *cells);

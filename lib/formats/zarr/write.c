@@ -241,7 +241,7 @@ static uint8_t *make_whole(const zarr_writer *writer, const ashlar_box *box, con
 {
     int rank = writer->array->shape.rank;
     ashlar_box whole = *box;
-    memcpy(whole.extent, writer->array->unit->extent, sizeof whole.extent);
+    memcpy(whole.extent, writer->array->chains[0].extent, sizeof whole.extent);
     size_t count = ashf_product(rank, whole.extent);
     ashf_cells from = ashf_cells_over(cells, rank, writer->element_bytes, box, NULL);
     ashf_cells to = ashf_cells_over(NULL, rank, writer->element_bytes, &whole, NULL);
@@ -269,7 +269,7 @@ static ashlar_status write_chunk(void *user, const ashlar_box *box, const void *
     if (bytes[0] == 0 && memcmp(bytes, bytes + 1, given_bytes - 1) == 0)
         return unlink(path) == 0 || errno == ENOENT ? ASHLAR_OK
                                                     : ashf_fail_system(errno, "remove %s", key);
-    size_t stored_bytes = array->unit->steps[0].plain_bytes;
+    size_t stored_bytes = array->chains[0].steps[0].plain_bytes;
     uint8_t *whole = NULL;
     if (given_bytes != stored_bytes || writer->packed_bytes != writer->element_bytes) {
         bytes = whole = make_whole(writer, box, cells);
@@ -321,7 +321,7 @@ ashlar_status ashf_zarr_create(const ashf_output *output, ashf_array *array)
     ashf_zarr_node_close(&node);
     ASHF_TRY(status);
     array->cells.shape = output->shape;
-    memcpy(array->cells.chunk, writer->array->unit->extent, sizeof array->cells.chunk);
+    memcpy(array->cells.chunk, writer->array->chains[0].extent, sizeof array->cells.chunk);
     array->cells.concurrent = true;
     array->cells.read = read_chunk;
     array->cells.write = write_chunk;

@@ -20,8 +20,7 @@ static ashlar_status open_node(const char *folder, const zarr_node *node, ashf_a
     cells->type = array->element.type;
     array->element.type = NULL;
     cells->shape = array->shape;
-    for (int axis = 0; axis < array->shape.rank; axis++)
-        cells->chunk[axis] = array->unit->extent[axis];
+    memcpy(cells->chunk, array->unit, sizeof cells->chunk);
     cells->column_major = array->column_major;
     cells->concurrent = true;
     cells->read = ashf_zarr_read;
