@@ -3,18 +3,20 @@
 
 #include "lib/base/box.h"
 #include "lib/base/number.h"
+#include "lib/move/host_runs.h"
 #include "lib/move/staging.h"
 
 #include <string.h>
 
-#define STRIP_CELLS 1024
 #define TRANSPOSED_EDGE 32
+#define MIN_STRIP_CELLS 64
 #define BLOCK_EDGE 8
-#define BLOCK_ROWS 256
 #define TRANSPOSED_RUNS 16
 /* Less is not worth waking a thread for. */
 #define MIN_PIECE_BYTES ((uint64_t)256 << 10)
 #define PIECES_PER_THREAD 2
+/* A smaller copy may well find its cells in the caches, and leave them there for their next use. */
+#define LARGE_BYTES ((uint64_t)32 << 20)
 
 /* A cell, and how many from there along the last axis lie at even steps. */
 typedef struct spot {
@@ -118,21 +120,15 @@ void ash_host_copy_row(const ash_host_region *to, const ash_host_region *from, c
     }
 }
 
-/* Where both sides are separable, all rows of a strip have the same runs, from their first cell. */
-typedef struct run {
-    int64_t offset_bytes[2]; /* in the destination, and in the source */
-    size_t bytes;
-} run;
-
+/* Some columns of every row. */
 typedef struct strip {
     const ash_host_region *sides[2];
     int64_t cells;
     int64_t low_bytes[2]; /* the least and greatest offsets of a cell */
     int64_t high_bytes[2];
-    size_t run_bytes;  /* 0 if the runs differ */
-    size_t run_count;  /* 0 if the rows differ */
-    size_t group_runs; /* how many are copied in one row before the next row's turn */
-    run runs[STRIP_CELLS];
+    int fetched;    /* the side whose next block is asked for, or -1 */
+    ash_lines next; /* none until a block has been seen */
+    ash_runs runs;  /* none if the rows differ */
 } strip;
 
 static bool is_separable(const ash_host_region *region)
@@ -158,8 +154,8 @@ static void find_runs(strip *columns, const int64_t *first)
     int64_t cell[ASHLAR_MAX_RANK];
     memcpy(cell, first, sizeof cell);
     for (int64_t i = 0; i < columns->cells; i++, cell[last]++) {
-        run next = {.bytes = element_bytes};
-        run *previous = i > 0 ? &columns->runs[columns->run_count - 1] : NULL;
+        ash_byte_run next = {.bytes = element_bytes};
+        ash_byte_run *previous = i > 0 ? &columns->runs.items[columns->runs.count - 1] : NULL;
         for (int side = 0; side < 2; side++) {
             int64_t at = next.offset_bytes[side] =
                 position(columns->sides[side], cell) - origin[side];
@@ -171,11 +167,7 @@ static void find_runs(strip *columns, const int64_t *first)
         if (previous)
             previous->bytes += element_bytes;
         else
-            columns->runs[columns->run_count++] = next;
-    }
-    for (size_t i = 0; i < columns->run_count; i++) {
-        size_t bytes = columns->runs[i].bytes;
-        columns->run_bytes = i == 0 || bytes == columns->run_bytes ? bytes : 0;
+            columns->runs.items[columns->runs.count++] = next;
     }
 }
 
@@ -195,51 +187,10 @@ static char *find_row(const strip *columns, int side, const int64_t *cell)
     return region->segments[segment] + (at - segment * segment_bytes);
 }
 
-/* The rows of a strip that share cache lines. */
-typedef struct block {
-    size_t count;
-    char *to[BLOCK_ROWS];
-    const char *from[BLOCK_ROWS];
-} block;
-
-/* With a constant for `bytes`, the compiler needs no call for each run. */
-static inline void copy_runs(const strip *columns, const block *rows, size_t bytes)
-{
-    size_t group = columns->group_runs;
-    for (size_t first = 0; first < columns->run_count; first += group) {
-        const run *end = columns->runs + ASH_MIN(first + group, columns->run_count);
-        for (size_t row = 0; row < rows->count; row++) {
-            char *to = rows->to[row];
-            const char *from = rows->from[row];
-            for (const run *at = columns->runs + first; at < end; at++)
-                memcpy(to + at->offset_bytes[0], from + at->offset_bytes[1],
-                       bytes ? bytes : at->bytes);
-        }
-    }
-}
-
-static void copy_block(const strip *columns, const block *rows)
-{
-    if (columns->run_bytes == 1)
-        copy_runs(columns, rows, 1);
-    else if (columns->run_bytes == 2)
-        copy_runs(columns, rows, 2);
-    else if (columns->run_bytes == 4)
-        copy_runs(columns, rows, 4);
-    else if (columns->run_bytes == 8)
-        copy_runs(columns, rows, 8);
-    else if (columns->run_bytes == 16)
-        copy_runs(columns, rows, 16);
-    else if (columns->run_bytes == 32)
-        copy_runs(columns, rows, 32);
-    else
-        copy_runs(columns, rows, 0);
-}
-
 /* A row that the strip's runs do not describe is copied at once instead. */
-static void add_row(const strip *columns, block *rows, const int64_t *cell)
+static void add_row(const strip *columns, ash_rows *rows, const int64_t *cell)
 {
-    char *to = columns->run_count ? find_row(columns, 0, cell) : NULL;
+    char *to = columns->runs.count ? find_row(columns, 0, cell) : NULL;
     const char *from = to ? find_row(columns, 1, cell) : NULL;
     if (!from) {
         ash_host_copy_row(columns->sides[0], columns->sides[1], cell, columns->cells);
@@ -255,8 +206,20 @@ static void add_row(const strip *columns, block *rows, const int64_t *cell)
     rows->from[at] = from;
 }
 
+/* The first cell of a block on the side that is fetched, or NULL. */
+static const char *find_block(const strip *columns, const ashlar_box *box, const int64_t *edge,
+                              const int64_t *which)
+{
+    if (columns->fetched < 0)
+        return NULL;
+    int64_t cell[ASHLAR_MAX_RANK];
+    for (int axis = 0; axis < columns->sides[0]->view.shape.rank; axis++)
+        cell[axis] = box->origin[axis] + which[axis] * edge[axis];
+    return find_row(columns, columns->fetched, cell);
+}
+
 /* Copies a strip of every row of a box, in blocks with these edges. */
-static void copy_strip(const strip *columns, const ashlar_box *box, const int64_t *edge)
+static void copy_strip(strip *columns, const ashlar_box *box, const int64_t *edge)
 {
     int last = columns->sides[0]->view.shape.rank - 1;
     int64_t blocks[ASHLAR_MAX_RANK];
@@ -265,23 +228,28 @@ static void copy_strip(const strip *columns, const ashlar_box *box, const int64_
     for (int axis = 0; axis < last; axis++)
         blocks[axis] = ash_ceil_divide(box->extent[axis], edge[axis]);
     cell[last] = box->origin[last];
-    do {
+    for (bool more = true; more;) {
         int64_t extent[ASHLAR_MAX_RANK];
         int64_t row[ASHLAR_MAX_RANK];
         for (int axis = 0; axis < last; axis++) {
             extent[axis] = ASH_MIN(edge[axis], box->extent[axis] - which[axis] * edge[axis]);
             row[axis] = 0;
         }
-        block rows;
+        ash_rows rows;
         rows.count = 0;
         do {
             for (int axis = 0; axis < last; axis++)
                 cell[axis] = box->origin[axis] + which[axis] * edge[axis] + row[axis];
             add_row(columns, &rows, cell);
         } while (ash_next_cell(last, extent, row));
+        const char *first = find_block(columns, box, edge, which);
+        if (first && columns->next.count == 0)
+            ash_lines_find(&columns->next, &columns->runs, &rows, columns->fetched, first);
+        more = ash_next_cell(last, blocks, which);
+        columns->next.origin = (uintptr_t)find_block(columns, box, edge, which);
         if (rows.count > 0)
-            copy_block(columns, &rows);
-    } while (ash_next_cell(last, blocks, which));
+            ash_runs_copy(&columns->runs, &rows, &columns->next);
+    }
 }
 
 static void copy_piece(const ash_copy_task *task, uint64_t piece)
@@ -292,14 +260,17 @@ static void copy_piece(const ash_copy_task *task, uint64_t piece)
     strip columns;
     columns.sides[0] = &copy->to;
     columns.sides[1] = &copy->from;
+    columns.fetched = copy->fetched;
     /* In a transpose each run is in a line of its own, and a cache keeps few for the next row. */
-    columns.group_runs = copy->transposes ? TRANSPOSED_RUNS : STRIP_CELLS;
+    columns.runs.group = copy->transposes ? TRANSPOSED_RUNS : ASH_MAX_RUNS;
     for (int64_t end = ash_box_end(&box, last); box.origin[last] < end;
          box.origin[last] += columns.cells) {
         columns.cells = ASH_MIN(copy->strip_cells, end - box.origin[last]);
-        columns.run_count = 0;
-        if (copy->strip_cells <= STRIP_CELLS)
+        columns.runs.count = columns.next.count = 0;
+        if (copy->strip_cells <= ASH_MAX_RUNS) {
             find_runs(&columns, box.origin);
+            ash_runs_settle(&columns.runs, copy->large);
+        }
         copy_strip(&columns, &box, copy->block);
     }
 }
@@ -337,14 +308,24 @@ static void plan_traversal(ash_host_copy *copy)
     copy->block[last] = 1;
     for (int axis = last - 1; axis >= 0; axis--) {
         int64_t edge = ASH_MIN(ASH_MAX(tile_edge(to, axis), tile_edge(from, axis)), BLOCK_EDGE);
-        edge = axis != order[last] && rows * edge <= BLOCK_ROWS ? edge : 1;
+        edge = axis != order[last] && rows * edge <= ASH_BLOCK_ROWS ? edge : 1;
         rows *= edge;
         edge = axis == order[last] ? TRANSPOSED_EDGE : edge;
         copy->block[axis] = ASH_MIN(edge, to->view.shape.extent[axis]);
     }
-    copy->strip_cells = STRIP_CELLS;
+    copy->strip_cells = ASH_MAX_RUNS;
     if (!is_separable(to) || !is_separable(from) || (!to->shard && !from->shard && !transposes))
         copy->strip_cells = INT64_MAX;
+    copy->large = ash_host_region_bytes(to) >= LARGE_BYTES;
+    copy->fetched = -1;
+    /* A core sees by itself where rows at pitches lead, but not where a layout's tiles do. */
+    if (copy->large && copy->strip_cells == ASH_MAX_RUNS && (to->shard || from->shard)) {
+        int64_t column_bytes = (int64_t)(ash_cell_count(last, copy->block) * to->type->size_bytes);
+        copy->fetched = from->shard != NULL;
+        while (copy->strip_cells > MIN_STRIP_CELLS &&
+               copy->strip_cells * column_bytes > ASH_FETCHED_BYTES)
+            copy->strip_cells /= 2;
+    }
 }
 
 static void plan_copy(ash_host_copy *copy, const ash_host_region *to, const ash_host_region *from)

@@ -14,6 +14,8 @@ typedef struct ash_host_copy {
     int64_t block[ASHLAR_MAX_RANK]; /* rows that share cache lines on either side */
     int64_t strip_cells;            /* how much of each row is copied before the next block */
     bool transposes;
+    bool large;  /* it would only flush the caches */
+    int fetched; /* the side that is fetched ahead: 0 for `to`, 1 for `from`, or -1 */
     ash_cut cut;
 } ash_host_copy;
 
