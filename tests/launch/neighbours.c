@@ -96,7 +96,7 @@ START_TEST(a_neighbours_field_or_item_can_be_written_round_a_wrapped_array)
     rig_expect(array, sites);
     if (!_i)
         REFUSED(LAUNCH(kernel, READS("a", array, .boundary = ASHLAR_WRAP)), ASHLAR_ERROR_BUILD,
-                "neighbours.cl");
+                "does not compile");
     ashlar_context_release(context);
 }
 END_TEST

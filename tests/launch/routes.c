@@ -22,7 +22,9 @@ enum {
     LINES = 64,
     EDGES = 128,
     GUARDED = 256,
-    UNHINTED = 512
+    UNHINTED = 512,
+    ALIASES = 1024,
+    MASKED = 2048
 };
 
 static atomic_int taken;
@@ -33,13 +35,15 @@ ashlar_status __wrap_ash_variant_build(ash_variant *variant, ash_kernel **kernel
 ashlar_status __wrap_ash_variant_build(ash_variant *variant, ash_kernel **kernel)
 {
     ashlar_status status = __real_ash_variant_build(variant, kernel);
-    taken |= EDGES * variant->walk.edges | UNHINTED * !variant->params.hinted;
+    taken |= EDGES * variant->walk.edges | MASKED * variant->walk.masked |
+             UNHINTED * !variant->params.hinted;
     for (int i = 0; i < variant->walker.count; i++) {
         const ash_form *form = &variant->operands[i].form;
         const ash_route *route = &form->route;
         taken |= LANES * !!route->lanes | HELD * route->held | STAGED * route->staged |
                  ADDITIVE * route->additive | ALIGNED * route->aligned | COPIES * route->copies |
-                 LINES * route->fills_lines | GUARDED * !!form->footprint.guarded;
+                 LINES * route->fills_lines | ALIASES * !!route->aliases |
+                 GUARDED * !!form->footprint.guarded;
     }
     return status;
 }
@@ -151,6 +155,8 @@ static const struct {
     /* What Ashlar chooses by itself. */
     {LANES | HELD, {ITEMS, {0}, "u32", {3, {66, 130, 128}}, {"linear"}, {"linear"}, ASHLAR_CLAMP}},
     {STAGED | HELD, {ROWS, {0}, "u32", {3, {35, 61, 67}}, {"brick:8"}, {"brick:8"}, ASHLAR_WRAP}},
+    {ALIASES | MASKED, {ROWS, {0}, "octet", {2, {353, 375}}, {"linear+soa"}, {"linear+soa"},
+                        ASHLAR_WRAP, CORNERS}},
 };
 /* clang-format on */
 

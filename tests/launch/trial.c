@@ -44,14 +44,22 @@ typedef struct run {
 
 static const ashlar_type *make_type(const char *name)
 {
-    const ashlar_field fields[] = {{"h", ashlar_type_named("u16"), 0},
-                                   {"b", ashlar_type_named("u8"), 2, {*name == 'p' ? 2 : 4}}};
-    const ashlar_type *type = NULL;
-    if (strcmp(name, "pair") != 0 && strcmp(name, "triple") != 0)
-        return ashlar_type_named(name);
-    OK(ashlar_type_create(
-        ASHLAR_PARAMS(ashlar_type_params, name, 2 + fields[1].extent[0], fields, 2), &type));
-    return type;
+    static const struct {
+        const char *name, *item;
+        size_t item_bytes, items;
+    } structs[] = {{"pair", "u8", 1, 4}, {"triple", "u16", 2, 3}, {"octet", "u32", 4, 8}};
+    for (size_t i = 0; i < COUNT(structs); i++) {
+        if (strcmp(name, structs[i].name) != 0)
+            continue;
+        const ashlar_type *item = ashlar_type_named(structs[i].item), *type = NULL;
+        size_t bytes = structs[i].item_bytes;
+        const ashlar_field fields[] = {{"first", item},
+                                       {"rest", item, bytes, {structs[i].items - 1}}};
+        OK(ashlar_type_create(
+            ASHLAR_PARAMS(ashlar_type_params, name, bytes * structs[i].items, fields, 2), &type));
+        return type;
+    }
+    return ashlar_type_named(name);
 }
 
 /* No float is a NaN, whose bits a move may change. */

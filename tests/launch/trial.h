@@ -34,7 +34,7 @@ typedef struct side {
 typedef struct trial {
     bool loops; /* it takes a CPU's walk */
     int cells[TRIAL_RANK];
-    const char *type; /* a built-in one, or the structs "pair" and "triple" */
+    const char *type; /* a built-in one, or a struct: "pair", "triple" or "octet" */
     ashlar_shape shape;
     side from, to;
     ashlar_boundary boundary;
