@@ -10,15 +10,21 @@ $function ashlar_real_t rounded(ashlar_real_t edge)
 #endif
 }
 
+/* In f64 as NumPy computes it. In f32 a rounded width would stray from that, bin by bin. */
+$function ashlar_real_t edge_of(int bin, ashlar_real_t low, ashlar_real_t high)
+{
+    return rounded(sizeof low == sizeof(float) ? (ashlar_real_t)bin / $bins * (high - low) + low
+                                               : bin * ((high - low) / $bins) + low);
+}
+
 $function int bin_of(ashlar_real_t value, ashlar_real_t low, ashlar_real_t high)
 {
     if (!(value >= rounded(low) && value <= rounded(high)))
         return -1;
-    const ashlar_real_t width = (high - low) / $bins;
     const int bin = clamp((int)((value - low) / (high - low) * $bins), 0, $bins - 1);
-    if (value < rounded(bin * width + low))
+    if (value < edge_of(bin, low, high))
         return bin - 1;
-    return bin + (bin + 1 < $bins && value >= rounded((bin + 1) * width + low));
+    return bin + (bin + 1 < $bins && value >= edge_of(bin + 1, low, high));
 }
 
 /* A count is two words, since 64-bit atomics are optional. */
