@@ -180,6 +180,25 @@ static ashlar_status shards(stage *s)
     return two_steps(s, "device", &(ashlar_split){sizeof(ashlar_split)});
 }
 
+static ashlar_status peers_split_alike(stage *s)
+{
+    TRY(make(s, 2, "linear", "device", &(ashlar_split){sizeof(ashlar_split)}));
+    return two_steps(s, "device", &(ashlar_split){sizeof(ashlar_split), .like = s->arrays[2]});
+}
+
+static ashlar_status points(stage *s)
+{
+    const int64_t corners[] = {0, 0, ROWS - 1, COLUMNS - 1};
+    uint32_t values[2];
+    TRY(make(s, 0, "linear", "device", NULL));
+    TRY(ashlar_copy(s->arrays[0], s->kept, NULL));
+    TRY(ashlar_download_points(s->kept, values, corners, 2, NULL));
+    TRY(ashlar_upload_points(s->arrays[0], values, (int64_t[]){3, 4, 1, 2}, 2, NULL));
+    s->expected.cell[3][4] = s->original.cell[0][0];
+    s->expected.cell[1][2] = s->original.cell[ROWS - 1][COLUMNS - 1];
+    return ashlar_download(s->arrays[0], &s->result, NULL, NULL);
+}
+
 static ashlar_status streaming(stage *s)
 {
     return two_steps(s, "host", NULL);
@@ -338,6 +357,37 @@ static ashlar_status queries(stage *s)
     return ashlar_download(s->arrays[1], &s->result, NULL, NULL);
 }
 
+static ashlar_status sums_of_columns(stage *s, const char *pool, const ashlar_split *split)
+{
+    const ashlar_step steps[] = {ASHLAR_STEP(ASHLAR_SELECT, "it ^ k", ashlar_type_named("u32")),
+                                 ASHLAR_STEP(ASHLAR_SUM, .axes = 1)};
+    TRY(make(s, 0, "linear", pool, split));
+    TRY(ashlar_copy(s->arrays[0], s->kept, NULL));
+    TRY(ashlar_array_view(s->kept, ASHLAR_PARAMS(ashlar_view_params, &(ashlar_box){{0}, {1, 1}}),
+                          &s->arrays[1]));
+    const ashlar_arg args[] = {ASHLAR_ARRAY_ARG("a", s->arrays[0]),
+                               ASHLAR_ARRAY_ARG("k", s->arrays[1])};
+    TRY(ashlar_query_create(s->context, ASHLAR_PARAMS(ashlar_query_params, steps, 2), s->queries));
+    TRY(ashlar_query_run(*s->queries, ASHLAR_PARAMS(ashlar_query_run_params, args, 2), NULL,
+                         &s->arrays[2]));
+    uint64_t sums[COLUMNS] = {0};
+    for (int i = 0; i < ROWS * COLUMNS; i++)
+        sums[i % COLUMNS] += s->original.cell[i / COLUMNS][i % COLUMNS] ^ s->original.cell[0][0];
+    memset(&s->expected, 0, sizeof s->expected);
+    memcpy(&s->expected, sums, sizeof sums);
+    return ashlar_download(s->arrays[2], &s->result, NULL, NULL);
+}
+
+static ashlar_status split_columns(stage *s)
+{
+    return sums_of_columns(s, "device", &(ashlar_split){sizeof(ashlar_split)});
+}
+
+static ashlar_status streamed_columns(stage *s)
+{
+    return sums_of_columns(s, "host", NULL);
+}
+
 /* A kernel that may include a file is compiled each time, never loaded from the disk. */
 static ashlar_status compiling(stage *s)
 {
@@ -376,6 +426,8 @@ const scene scenes[] = {
     {"checked launch on overlaps", checked_launch_on_overlaps, 1},
     {"segments", segments, 1, .max_alloc_bytes = sizeof(picture) * 2 / 3},
     {"shards", shards, 2},
+    {"peers split alike", peers_split_alike, 2, .peers = true},
+    {"points", points, 1},
     {"streaming", streaming, 1, .budget_bytes = sizeof(picture) * 5 / 2},
     {"caught access", caught_access, 2},
     {"loans", loans, 2},
@@ -384,6 +436,8 @@ const scene scenes[] = {
     {"compaction", compaction, 1},
     {"queries", queries, 1},
     {"exports and imports", exports_and_imports, 1},
+    {"split columns", split_columns, 2},
+    {"streamed columns", streamed_columns, 1, .budget_bytes = sizeof(picture) * 2, .slow = true},
     {"compiling", compiling, 1, .slow = true},
     {"tuning", tuning, 1, .slow = true},
     {"validation and sparse copy", validation_and_sparse_copy, 1},

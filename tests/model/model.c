@@ -80,6 +80,115 @@ static void check_and_release(worker *w, window *wholes, window *views, int coun
     settle(w);
 }
 
+/* Adds lane by lane, which are little-endian and wrap. */
+static void add_element(const element *e, unsigned char *sum, const unsigned char *value)
+{
+    unsigned carry = 0;
+    for (size_t i = 0; i < e->bytes; i++) {
+        carry = (i % e->lane_bytes ? carry >> 8 : 0) + sum[i] + value[i];
+        sum[i] = (unsigned char)carry;
+    }
+}
+
+static size_t kept_position(const ashlar_shape *shape, unsigned axes, const int64_t *cell)
+{
+    size_t position = 0;
+    for (int axis = 0; axis < shape->rank; axis++)
+        if (!(axes >> axis & 1))
+            position = position * (size_t)shape->extent[axis] + (size_t)cell[axis];
+    return position;
+}
+
+/* Folds a window along some axes, with a cell of it as a scalar. */
+static void step_query(worker *w, const window *from)
+{
+    const element *e = &w->world->element;
+    size_t count = cell_count(&from->shape);
+    if (!e->lane_bytes || !count)
+        return;
+    unsigned axes = (unsigned)draw(&w->random, 1, (1 << from->shape.rank) - 1);
+    NOTE(w, "fold %d along the axes %#x", from->name, axes);
+    ashlar_shape one = {from->shape.rank, {1, 1, 1, 1, 1}};
+    window scalar = window_crop(w, from, &one, NULL);
+    pending *step = &w->steps[w->step];
+    step->host = test_allocate(count * e->bytes);
+    step->expected = test_allocate(count * e->bytes);
+    for (size_t i = 0; i < count; i++) {
+        int64_t cell[ASHLAR_MAX_RANK] = {0};
+        cell_at(&from->shape, i, cell);
+        step->cell_count = kept_position(&from->shape, axes, cell) + 1;
+        unsigned char *sum = step->expected + (step->cell_count - 1) * e->bytes;
+        add_element(e, sum, model_get(w, from, cell));
+        add_element(e, sum, model_get(w, &scalar, (int64_t[ASHLAR_MAX_RANK]){0}));
+    }
+    const ashlar_step steps[] = {ASHLAR_STEP(ASHLAR_SELECT, "it + k", e->type),
+                                 ASHLAR_STEP(ASHLAR_REDUCE, "a + b", .axes = axes)};
+    const ashlar_arg args[] = {ASHLAR_ARRAY_ARG("cells", from->array),
+                               ASHLAR_ARRAY_ARG("k", scalar.array)};
+    ashlar_query *query = NULL;
+    ashlar_array *result = NULL;
+    MUST(w, ashlar_query_create(w->world->context, ASHLAR_PARAMS(ashlar_query_params, steps, 2),
+                                &query));
+    MUST(w, ashlar_query_run(query, ASHLAR_PARAMS(ashlar_query_run_params, args, 2),
+                             ASHLAR_PARAMS(ashlar_async, w->queues[0]), &result));
+    MUST(w, ashlar_download(result, step->host, NULL, draw_async(w)));
+    ashlar_query_release(query);
+    ashlar_array_release(result);
+    ashlar_array_release(scalar.array);
+}
+
+static void step_points(worker *w, const window *of, bool writes)
+{
+    enum { MOST_POINTS = 40 };
+    NOTE(w, "%s points of %d", writes ? "upload" : "download", of->name);
+    size_t bytes = w->world->element.bytes, cells = cell_count(&of->shape);
+    size_t count = cells ? (size_t)draw(&w->random, 0, MOST_POINTS) : 0;
+    pending *step = &w->steps[w->step];
+    step->cell_count = count;
+    step->host = draw_elements(w, count);
+    step->expected = writes ? NULL : test_allocate(count * bytes + 1);
+    int64_t points[MOST_POINTS * (RANK + 1)] = {0};
+    for (size_t i = 0; i < count; i++) {
+        int64_t *cell = &points[i * (size_t)of->shape.rank];
+        cell_at(&of->shape, (size_t)draw(&w->random, 0, (int64_t)cells - 1), cell);
+        if (writes)
+            model_set(w, of, cell, step->host + i * bytes);
+        else
+            memcpy(step->expected + i * bytes, model_get(w, of, cell), bytes);
+    }
+    MUST(w, writes ? ashlar_upload_points(of->array, step->host, points, count, draw_async(w))
+                   : ashlar_download_points(of->array, step->host, points, count, draw_async(w)));
+}
+
+static void step_relay(worker *w, const window *from, const window *like)
+{
+    NOTE(w, "copy %d to an array split like %d, and ", from->name, like->name);
+    window relay = *from;
+    const ashlar_array_params params = {sizeof params, w->world->element.type, from->shape,
+                                        .split = ASHLAR_PARAMS(ashlar_split, .like = like->array)};
+    MUST(w, ashlar_array_create(w->world->context, &params, &relay.array));
+    MUST(w, ashlar_copy(relay.array, from->array, ASHLAR_PARAMS(ashlar_async, w->queues[0])));
+    step_download(w, &relay, true);
+    ashlar_array_release(relay.array);
+}
+
+/* The three steps that end a thread's program. */
+static void run_extras(worker *w)
+{
+    const window *own = &w->windows[w->window_count - draw(&w->random, 1, 2)];
+    const window *any = &w->windows[draw(&w->random, 0, w->window_count - 1)];
+    for (int i = 0; i < 3; i++, w->step++) {
+        NOTE(w, "%d: ", w->step);
+        if (i < 2)
+            step_points(w, i ? any : own, i == 0);
+        else if (w->seed % 16 == 3) /* in few programs, since most need a build of their own */
+            step_query(w, own);
+        else if (w->world->device_count > 1 && cell_count(&any->shape))
+            step_relay(w, own, any);
+        NOTE(w, "\n");
+    }
+}
+
 static void *work(void *user)
 {
     worker *w = user;
@@ -88,6 +197,7 @@ static void *work(void *user)
     for (int i = 0; i < OWN_ARRAYS; i++, w->window_count++)
         window_create(w, i % STYLES, &shape, &wholes[i], &views[i]);
     run_steps(w);
+    run_extras(w);
     check_and_release(w, wholes, views, OWN_ARRAYS);
     return NULL;
 }
