@@ -1,6 +1,8 @@
 /* The scenes of the fault sweep, which between them cross the whole library. */
 #include "tests/faults/scenes.h"
 
+#include "tests/io/memory_store.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -268,6 +270,30 @@ static ashlar_status loans(stage *s)
     return ashlar_download(s->arrays[0], &s->result, NULL, NULL);
 }
 
+/* A launch streams into chunks, of which the cache holds two, and a copy takes those to a file. */
+static ashlar_status stores(stage *s)
+{
+    ashlar_store_params table = {sizeof table,
+                                 ashlar_type_named("u32"),
+                                 {2, {ROWS, COLUMNS}},
+                                 {40, 24},
+                                 .cache_bytes = 8000};
+    ashlar_array_params params = {sizeof params};
+    memory_store *memory = NULL;
+    TRY(memory_store_create(&table, &memory, &params.store));
+    ashlar_status status = ashlar_array_create(s->context, &params, &s->arrays[0]);
+    ashlar_store_release(params.store);
+    TRY(status);
+    params = (ashlar_array_params){sizeof params, table.type, table.shape};
+    TRY(ashlar_file_open(s->path, &params, NULL, ASHLAR_WRITE, &params.store));
+    status = ashlar_array_create(s->context, &params, &s->arrays[1]);
+    ashlar_store_release(params.store);
+    TRY(status);
+    TRY(add(s, s->arrays[0], s->kept, false, NULL));
+    TRY(ashlar_copy(s->arrays[1], s->arrays[0], NULL));
+    return ashlar_download(s->arrays[1], &s->result, NULL, NULL);
+}
+
 static ashlar_status structs_and_files(stage *s)
 {
     TRY(make_pair_type(s));
@@ -432,6 +458,7 @@ const scene scenes[] = {
     {"caught access", caught_access, 2},
     {"loans", loans, 2},
     {"compiled value", compiled_value, 1},
+    {"stores", stores, 1},
     {"structs and files", structs_and_files, 1},
     {"compaction", compaction, 1},
     {"queries", queries, 1},
