@@ -60,6 +60,8 @@ $function tally_t pick(const tally_t *own, int wanted)
 #endif
 }
 
+// The loop skips lanes by its step: with its barriers under a test, PoCL gave wrong answers.
+#define NEXT_KEPT(lane) (((lane | $reduced_lanes) + 1) & ~$reduced_lanes)
 #define DELIVER \
     { \
         tally_t own[LANES]; \
@@ -68,22 +70,21 @@ $function tally_t pick(const tally_t *own, int wanted)
         FOR_OWN_LANES \
             if (lane & $reduced_lanes) \
                 own[lane & ~$reduced_lanes] = merge(own[lane & ~$reduced_lanes], own[lane]); \
-        _Pragma("unroll 1") for (int lane = 0; lane <= ((LANES - 1) & ~$reduced_lanes); lane++) \
-            if (!(lane & $reduced_lanes)) { \
-                const tally_t all = merge_items(pick(own, lane), shared, 1 << shares.sharer_bits, \
-                                                sharer_step(shares), sharer_of(shares)); \
+        _Pragma("unroll 1") for (int lane = 0; lane < LANES; lane = NEXT_KEPT(lane)) { \
+            const tally_t all = merge_items(pick(own, lane), shared, 1 << shares.sharer_bits, \
+                                            sharer_step(shares), sharer_of(shares)); \
 #if !$serial
-                barrier(CLK_LOCAL_MEM_FENCE); \
+            barrier(CLK_LOCAL_MEM_FENCE); \
 #endif
-                const ashlar_spot_t spot = spot_of(at, lane); \
-                const long cell = cell_of(plan, merging, spot); \
-                if (present && !sharer_of(shares) && lies_within(plan, KEPT_AXES, spot, spot)) { \
-                    if (merging.answers && shares.slice_runs == shares.reduced_runs) \
-                        answer(tallies, answers, merging.first_answer + cell, all); \
-                    else \
-                        TALLY(tallies, merging.partial + slice_of(shares) * merging.cells + cell) = all; \
-                } \
+            const ashlar_spot_t spot = spot_of(at, lane); \
+            const long cell = cell_of(plan, merging, spot); \
+            if (present && !sharer_of(shares) && lies_within(plan, KEPT_AXES, spot, spot)) { \
+                if (merging.answers && shares.slice_runs == shares.reduced_runs) \
+                    answer(tallies, answers, merging.first_answer + cell, all); \
+                else \
+                    TALLY(tallies, merging.partial + slice_of(shares) * merging.cells + cell) = all; \
             } \
+        } \
     }
 
 kernel void tally_cells(PARAMS, const ashlar_shares_t shares, global uchar *tallies,
