@@ -121,6 +121,10 @@ static ashlar_status tune_kernel(tune_state *tune, int argc, char **argv)
         COMMAND_TRY(array_check_destination(chart));
     tune->work.untuned = tune->work.set.saves_nothing = true;
     COMMAND_TRY(workload_load(&tune->work));
+    /* Checked mode would be measured too, so one launch has it for all. */
+    if (tune->work.launch.checked)
+        COMMAND_TRY(ashlar_launch(tune->work.kernel, &tune->work.launch, NULL));
+    tune->work.launch.checked = false;
     find_fixed(tune);
     list_launches(tune);
     params->struct_size = sizeof *params;

@@ -38,6 +38,38 @@ ashlar_status option_count(void *target, const char *text)
     return end && !*end ? ASHLAR_OK : COMMAND_WRONG("expected a whole number from 0 to 2^63 - 1");
 }
 
+ashlar_status option_reach(void *target, const char *text)
+{
+    ashlar_reach *reach = target;
+    *reach = (ashlar_reach){ASHLAR_AUTO};
+    if (!strcasecmp(text, "auto"))
+        return ASHLAR_OK;
+    for (const char *at = text; reach->rank < ASHLAR_MAX_RANK; at++) {
+        at = read_digits(at + strspn(at, " "), &reach->around);
+        if (!at || (*at && *at != ','))
+            return COMMAND_WRONG("expected a whole number from 0, one for each axis as in 8,0,0, or auto");
+        reach->axes[reach->rank] = (ashlar_reach_axis){reach->rank, reach->around, reach->around};
+        reach->rank += *at || reach->rank;
+        if (!*at)
+            return ASHLAR_OK;
+    }
+    return COMMAND_WRONG("an array has at most %d axes", ASHLAR_MAX_RANK);
+}
+
+ashlar_status option_combine(void *target, const char *text)
+{
+    static const char *const ways[] = {[ASHLAR_COMBINE_ADD] = "add",
+                                       [ASHLAR_COMBINE_MIN] = "min",
+                                       [ASHLAR_COMBINE_MAX] = "max",
+                                       [ASHLAR_COMBINE_DISJOINT] = "disjoint"};
+    for (size_t way = ASHLAR_COMBINE_ADD; way < COMMAND_COUNT(ways); way++)
+        if (!strcasecmp(text, ways[way])) {
+            *(ashlar_combine *)target = (ashlar_combine)way;
+            return ASHLAR_OK;
+        }
+    return COMMAND_WRONG("expected add, min, max or disjoint");
+}
+
 ashlar_status option_size(void *target, const char *text)
 {
     static const char prefixes[] = "kmgtp";

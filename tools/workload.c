@@ -34,7 +34,9 @@ ashlar_status workload_parse(workload *work, int argc, char **argv, const char *
         {"boundary", "[NAME=]MODE", option_per_array, &work->boundary,
          "clamp, wrap, mirror or constant:VALUE"},
         {"reach", "[NAME=]N", option_per_array, &work->reach,
-         "a cell touches only the N cells around it"},
+         "cells touched around each: 2, 8,0,0 or auto"},
+        {"combine", "NAME=WAY", option_per_array, &work->combine,
+         "add, min or max for COMBINE; or disjoint"},
         {"steps", "N", option_count, &work->steps,
          "run N times, swapping the first input and output"},
         {"global", "SIZES", option_shape, &work->global,
@@ -54,6 +56,7 @@ ashlar_status workload_parse(workload *work, int argc, char **argv, const char *
         return COMMAND_WRONG("--steps 0: there must be at least one step");
     COMMAND_TRY(array_set_check_names(&work->set, "boundary", &work->boundary));
     COMMAND_TRY(array_set_check_names(&work->set, "reach", &work->reach));
+    COMMAND_TRY(array_set_check_names(&work->set, "combine", &work->combine));
     return read_sizes(work);
 }
 
@@ -66,6 +69,12 @@ static ashlar_status read_args(workload *work)
         *binding = (ashlar_arg){.struct_size = sizeof *binding, .name = one->file.name};
         const char *boundary = per_array_get(&work->boundary, binding->name);
         binding->access = one->role == ARRAY_IN ? ASHLAR_READ : ASHLAR_UPDATE;
+        const char *combine =
+            (one->role == ARRAY_IN ? per_array_own : per_array_get)(&work->combine, binding->name);
+        if (combine)
+            COMMAND_TRY(option_read("combine", option_combine, &binding->combine, combine));
+        if (combine && one->role == ARRAY_OUT && binding->combine != ASHLAR_COMBINE_DISJOINT)
+            binding->access = ASHLAR_WRITE;
         binding->type = one->params.type;
         if (boundary)
             COMMAND_TRY(option_read("boundary", option_boundary, binding, boundary));
@@ -104,9 +113,14 @@ static ashlar_status read_reaches(workload *work)
     for (int i = 0; i < work->set.count; i++) {
         const file_array *one = &work->set.arrays[i];
         bool follows = driver && same_shape(&one->params.shape, &driver->params.shape);
-        const char *reach = (follows ? per_array_get : per_array_own)(&work->reach, one->file.name);
+        const char *own = per_array_own(&work->reach, one->file.name);
+        const char *reach = own ? own : work->reach.every;
         if (reach)
-            COMMAND_TRY(option_read("reach", option_count, &work->reaches[i].around, reach));
+            COMMAND_TRY(option_read("reach", option_reach, &work->reaches[i], reach));
+        if (!follows && !own && work->reaches[i].around != ASHLAR_AUTO)
+            reach = NULL;
+        /* The cell that is visited need not lie in an array of another shape. */
+        work->launch.checked |= !same_shape(&one->params.shape, &work->set.arrays->params.shape);
         work->args[i].reach = reach ? &work->reaches[i] : NULL;
     }
     return ASHLAR_OK;

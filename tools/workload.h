@@ -8,7 +8,7 @@ typedef struct workload {
     array_set set;
     const char *path, *kernel_name, *compiler_options;
     value_list values;
-    per_array boundary, reach;
+    per_array boundary, reach, combine;
     ashlar_shape global, local;
     int64_t steps;
     bool untuned; /* whether `auto` is linear, whatever tuning found */

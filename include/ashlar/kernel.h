@@ -11,6 +11,8 @@
 #define ASHLAR_MAX_BINDINGS 32
 /** As ashlar_reach_axis::follows: any cell along this axis may be touched. */
 #define ASHLAR_WHOLE_AXIS (-1)
+/** As ashlar_reach::around: Ashlar finds what each piece of the launch touches. */
+#define ASHLAR_AUTO (-1)
 
 /** One kernel's source. It is compiled when a launch first needs it in some form. */
 typedef struct ashlar_kernel ashlar_kernel;
@@ -34,13 +36,23 @@ typedef struct ashlar_reach_axis {
 
 /** Which cells of a binding one cell of the launch touches. */
 typedef struct ashlar_reach {
-    int64_t around;                          /**< With no axes: this many cells on every axis. */
+    int64_t around;                          /**< With no axes: cells on each, or #ASHLAR_AUTO. */
     int rank;                                /**< 0, or the binding's rank. */
     ashlar_reach_axis axes[ASHLAR_MAX_RANK]; /**< One for each of the binding's axes. */
 } ashlar_reach;
 
 /** A pointer to a reach of @p cells on every axis, in C. */
 #define ASHLAR_AROUND(cells) (&(const ashlar_reach){.around = (cells)})
+
+/** How several cells of a launch, and so several pieces, may write to one cell of an array. */
+typedef enum ashlar_combine {
+    ASHLAR_COMBINE_NONE = 0, /**< They do not. */
+    ASHLAR_COMBINE_ADD = 1,  /**< By `a_COMBINE`, which adds. */
+    ASHLAR_COMBINE_MIN = 2,  /**< By `a_COMBINE`, which keeps the least. */
+    ASHLAR_COMBINE_MAX = 3,  /**< By `a_COMBINE`, which keeps the greatest. */
+    /** By plain writes within reach. You promise that no two cells write the same item. */
+    ASHLAR_COMBINE_DISJOINT = 4
+} ashlar_combine;
 
 /** One argument: an array, a value, local memory or a buffer. */
 typedef struct ashlar_arg {
@@ -58,6 +70,11 @@ typedef struct ashlar_arg {
     bool compiled;
     /** Lets `a_SAMPLE` on a read array use the texture hardware, which is less exact. */
     bool texture;
+    /** For a written array. With an operator, #ASHLAR_WRITE starts it as the identity. */
+    ashlar_combine combine;
+    /** In place of `reach`: gives a box of the coordinates that some cells of the launch name. */
+    void (*touches)(void *user, const ashlar_box *cells, ashlar_box *touched);
+    void *user; /**< Passed to `touches`, from any thread, until the launch is done. */
 } ashlar_arg;
 
 /** Initialises an ashlar_arg for an array, in C. More members may follow the array. */

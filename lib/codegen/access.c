@@ -34,6 +34,15 @@ static const char addresses_source[] = {
 static const char member_source[] = {
 #include "lib/codegen/member.inc"
 };
+static const char survey_source[] = {
+#include "lib/codegen/survey.inc"
+};
+static const char combine_source[] = {
+#include "lib/codegen/combine.inc"
+};
+static const char escape_source[] = {
+#include "lib/codegen/escape.inc"
+};
 static const char hooks_source[] = {
 #include "lib/codegen/hooks.inc"
 };
@@ -70,6 +79,10 @@ static void add_guard(ash_template *terms, const ash_named_form *array)
     ash_template_flag(terms, "lends", footprint->lends);
     ash_template_flag(terms, "unloaded", footprint->unloaded);
     ash_template_flag(terms, "kept_constant", footprint->kept_constant);
+    ash_template_flag(terms, "stub", footprint->stub);
+    ash_template_flag(terms, "counted", footprint->counted);
+    ash_template_number(terms, "coarseness",
+                        array->form->storage.wide_coordinates ? ASH_WIDE_COARSENESS : 0);
     ash_template_flag(terms, "discards", discards(array));
     ash_template_set(terms, "line", ash_footprint_reports(footprint) ? "ASHLAR_LINE" : "0");
     ash_template_set(terms, "address_use",
@@ -88,6 +101,8 @@ static void add_element(ash_template *terms, const ashlar_type *type)
     ash_emit_zero(ash_template_term(terms, "zero"), type, type->value_name);
     ash_template_join(terms, "sampled", type->has_f64 ? "double$width" : "float$width", "", 1);
     ash_template_list(terms, "position", "float s$i");
+    ash_template_list(terms, "lows", "low$i");
+    ash_template_list(terms, "highs", "high$i");
     ash_template_list(terms, "parts", "part$i");
     ash_template_set(terms, "no_sample",
                      type->field_count                ? "holds_structs_which_cannot_be_interpolated"
@@ -167,6 +182,42 @@ static void emit_addresses(ash_template *terms, const ash_named_form *array, ash
         emit_member(terms, type, i, text);
 }
 
+static void add_operator(ash_template *terms, const ashlar_type *type, ashlar_combine combine)
+{
+    static const char *const atomics[] = {[ASHLAR_COMBINE_ADD] = "atomic_add",
+                                          [ASHLAR_COMBINE_MIN] = "atomic_min",
+                                          [ASHLAR_COMBINE_MAX] = "atomic_max"};
+    size_t bytes = type->component_bytes;
+    bool real = type->kind == ASHLAR_KIND_FLOAT;
+    bool wide = bytes == sizeof(uint64_t);
+    bool adds = combine == ASHLAR_COMBINE_ADD;
+    ash_template_set(terms, "scalar", ash_type_builtin(type->kind, bytes, 1)->value_name);
+    ash_template_set(terms, "bits", ash_type_builtin(ASHLAR_KIND_UNSIGNED, bytes, 1)->value_name);
+    ash_template_number(terms, "components", type->components);
+    ash_template_flag(terms, "real", real);
+    ash_template_flag(terms, "adds", adds);
+    ash_template_flag(terms, "reduces", adds && real && !wide);
+    ash_template_flag(terms, "wide_atom", wide);
+    ash_template_set(terms, "atom", wide ? "ulong" : "uint");
+    ash_template_set(terms, "exchange", wide ? "atom_cmpxchg" : "atomic_cmpxchg");
+    ash_template_set(terms, "operands", combine == ASHLAR_COMBINE_MIN ? "value, now" : "now, value");
+    ash_template_set(terms, "native",
+                     !real && bytes == sizeof(uint32_t) ? atomics[combine]
+                     : !real && wide && adds            ? "atom_add"
+                                                        : "");
+}
+
+static void emit_combine(ash_template *terms, const ash_named_form *array, ashlar_text *text)
+{
+    ashlar_combine combine = array->form->footprint.combine;
+    int count = terms->count;
+    ash_template_flag(terms, "operator", combine != ASHLAR_COMBINE_NONE);
+    if (combine != ASHLAR_COMBINE_NONE)
+        add_operator(terms, array->type, combine);
+    ash_template_emit(terms, combine_source, text);
+    ash_template_keep(terms, count);
+}
+
 static void emit_macros(ash_template *terms, const ash_named_form *array, const ash_walk *walk,
                         ashlar_text *text)
 {
@@ -179,11 +230,12 @@ static void emit_macros(ash_template *terms, const ash_named_form *array, const 
         add_texture(terms, array);
     ash_template_emit(terms, bounds_source, text);
     if (ash_footprint_reports(&array->form->footprint))
-        ash_template_emit(terms, guard_source, text);
+        ash_template_emit(terms, array->form->footprint.stub ? survey_source : guard_source, text);
     ash_emit_route(terms, array, walk, text);
     ash_template_emit(terms, cells_source, text);
     ash_template_emit(terms, sample_source, text);
     emit_addresses(terms, array, text);
+    emit_combine(terms, array, text);
     if (walk)
         ash_template_emit(terms, hooks_source, text);
 }
@@ -212,5 +264,26 @@ void ash_emit_record(ashlar_text *text)
     ash_template_number(&terms, "max_rank", ASHLAR_MAX_RANK);
     ash_template_number(&terms, "included_line", ASH_INCLUDED_LINE);
     ash_template_emit(&terms, record_source, text);
+    ash_template_clear(&terms);
+}
+
+void ash_emit_escape(ashlar_text *text, const ash_named_form *arrays, int count, bool all)
+{
+    ash_template terms = {0};
+    ashlar_text *records = ash_template_term(&terms, "records");
+    ashlar_text *any_failed = ash_template_term(&terms, "any_failed");
+    bool dry = false;
+    for (const ash_named_form *at = arrays; at < arrays + count; at++) {
+        if (!ash_footprint_reports(&at->form->footprint))
+            continue;
+        dry |= at->form->footprint.stub;
+        ashlar_text_add(any_failed, "%sASHLAR_SEES(" ASH_USER_PREFIX "%s_fault)",
+                        records->length ? " || " : "", at->name);
+        ashlar_text_add(records, ASH_USER_PREFIX "%s_fault = 0, ", at->name);
+    }
+    ash_template_set(&terms, "function", ASH_DEVICE_FUNCTION);
+    ash_template_flag(&terms, "leaves_for", all);
+    ash_template_flag(&terms, "dry", dry);
+    ash_template_emit(&terms, escape_source, text);
     ash_template_clear(&terms);
 }

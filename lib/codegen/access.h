@@ -23,7 +23,7 @@
  *
  * a_PARAM is, in order: the segments; the layout's table, if it has one; the sizes; the aliases;
  * the boundary constant, if there is one; the image if it is textured; a visit of zeros, if it has
- * one; local memory if it is staged; the record if it reports; the limits if it is checked; the
+ * one; local memory if it is staged; the record if it reports; spans and blocks if it is noted; the limits if it is checked; the
  * walk's argument if it drives.
  *
  * `walk` is NULL in a program that has none with an argument.
@@ -35,5 +35,8 @@ void ash_emit_prelude(ashlar_text *text);
 
 /* What the code of arrays that report needs before it. */
 void ash_emit_record(ashlar_text *text);
+
+/* What ends a user's loops once the launch has failed. `for` loops are left alone unless `all`. */
+void ash_emit_escape(ashlar_text *text, const ash_named_form *arrays, int count, bool all);
 
 #endif

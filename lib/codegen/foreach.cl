@@ -9,7 +9,7 @@
     do { \
         if (sizeof(ashlar_once) > 1) \
             goto ashlar_cell_ends; \
-        for (char ashlar_once;;) \
+        for (char ashlar_once, ashlar_spared;;) \
             return; \
     } while (0)
 #else
@@ -20,4 +20,5 @@
 // the source's reader has not seen, and quotes this name.
 typedef char ashlar_once;
 #define return \
-    for (char return_in_FOREACH_must_be_continue[sizeof(ashlar_once) == 1 ? 1 : -1];;) return
+    for (char return_in_FOREACH_must_be_continue[sizeof(ashlar_once) == 1 ? 1 : -1], \
+         ashlar_spared;;) return

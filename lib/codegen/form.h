@@ -51,7 +51,11 @@ typedef struct ash_footprint {
     bool kept_constant; /* the record holds the boundary constant, which so has an address */
     uint8_t slot;
     bool textured; /* a_SAMPLE reads an image of the whole array */
-    uint8_t padding[6];
+    uint8_t combine; /* an ashlar_combine, if that is an operator */
+    bool stub;       /* the array is not there, as in a dry run: survey.cl */
+    bool noted;      /* ...and its accesses are noted */
+    bool counted;    /* ...and counted too, since a loop may not end */
+    uint8_t padding[2];
 } ash_footprint;
 
 /* How a walk gets at one array's cells. The walk's `choose` makes it. */
@@ -116,7 +120,7 @@ static inline bool ash_footprint_reports(const ash_footprint *footprint)
 /* Whether a_PARAM tells which cell is being visited. */
 static inline bool ash_form_has_visit(const ash_form *form)
 {
-    return (form->footprint.zoned & form->footprint.guarded) || form->footprint.nearby ||
+    return (form->footprint.zoned & form->footprint.guarded) || form->footprint.nearby || form->footprint.noted ||
            form->route.inside || form->route.staged || form->route.held;
 }
 

@@ -8,6 +8,9 @@
 /* Added to the line of an access in an included file. */
 #define ASH_INCLUDED_LINE (1 << 30)
 
+/* A dry run notes `long` coordinates without so many of their low bits. */
+#define ASH_WIDE_COARSENESS 12
+
 typedef enum ash_fault_kind {
     ASH_FAULT_OUTSIDE = 1, /* the array */
     ASH_FAULT_BEYOND,      /* the declared reach */

@@ -28,6 +28,10 @@ $function $sampled $p_sample($a_PARAM, $position, int line)
     s$i = fmin(fmax(s$i, -(float)$far), (float)$far);
     const float whole$i = floor(s$i), part$i = s$i - whole$i;
     const $coord low$i = ($coord)whole$i, high$i = low$i + (part$i > 0);
+#if $stub
+    $p_read($a_PASS, $lows, line);
+    return convert_$sampled($p_read($a_PASS, $highs, line));
+#endif
     $sampled corner[1 << $rank];
     _Pragma("unroll") for (int k = 0; k < 1 << $rank; k++) {
         const $coord c$i = k >> $i & 1 ? high$i : low$i;

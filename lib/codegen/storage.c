@@ -124,6 +124,7 @@ static void add_parameters(ash_template *terms, const ash_form *form)
     ash_template_flag(terms, "staged", form->route.staged);
     ash_template_flag(terms, "reports", ash_footprint_reports(footprint));
     ash_template_flag(terms, "checked", footprint->checked);
+    ash_template_flag(terms, "noted", footprint->noted);
     ash_template_flag(terms, "drives", form->route.drives);
 }
 

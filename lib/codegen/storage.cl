@@ -57,6 +57,9 @@ typedef struct {
 #if $reports
     , global ashlar_fault_t *$p_fault \
 #endif
+#if $noted
+    , global int *$p_spans, const ashlar_blocks_t $p_blocks \
+#endif
 #if $checked
     , const $p_limits_t $p_limits \
 #endif
@@ -86,6 +89,9 @@ typedef struct {
 #endif
 #if $reports
     , $p_fault \
+#endif
+#if $noted
+    , $p_spans, $p_blocks \
 #endif
 #if $checked
     , $p_limits \

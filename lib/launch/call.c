@@ -164,25 +164,72 @@ static bool only_sets(const ash_source *source, int slot)
     return hints->always_set && !hints->reads && !hints->addressed && !source->has_includes;
 }
 
-static ashlar_status read_reaches(reading *r)
+/* The reach that the kernel's text suggests, if it is a constant one on every axis. */
+static bool hinted_reach(const reading *r, int slot, ashlar_reach *reach)
+{
+    const ash_array_hints *hints = &r->source->arrays[slot].hints;
+    bool known = !hints->hidden && !r->source->has_includes;
+    *reach = (ashlar_reach){.rank = r->bindings[slot].part.view.shape.rank};
+    for (int axis = 0; axis < reach->rank; axis++) {
+        const ash_axis_hints *seen = &hints->axes[axis];
+        known &= !seen->varies && seen->follows >= 0 && seen->follows < r->call->task.rank;
+        reach->axes[axis] = (ashlar_reach_axis){seen->follows, seen->below, seen->above};
+    }
+    return known;
+}
+
+/* Whether each cell of the launch names one cell of the array, and no two the same. */
+static bool is_one_to_one(const ash_binding *binding, int launch_rank)
+{
+    unsigned followed = 0;
+    for (int axis = 0; axis < binding->part.view.shape.rank; axis++) {
+        const ashlar_reach_axis *rule = &binding->axes[axis];
+        if (rule->follows < 0 || rule->below || rule->above)
+            return false;
+        followed |= 1U << rule->follows;
+    }
+    return followed == (1U << launch_rank) - 1;
+}
+
+static ashlar_status read_reach(reading *r, int slot, const ashlar_shape *walked)
 {
     static const ashlar_reach own_cell;
+    ash_binding *binding = &r->bindings[slot];
+    const ashlar_reach *reach = walked->rank ? r->reaches[slot] : NULL;
+    bool automatic = reach && !reach->rank && reach->around == ASHLAR_AUTO;
+    ashlar_reach hinted;
+    binding->guessed = slot == r->source->driver && !r->source->arrays[slot].hints.away &&
+                       (!reach || automatic || (!reach->rank && reach->around > 0));
+    if (binding->guessed)
+        reach = &own_cell;
+    else if (automatic)
+        reach = (binding->guessed = hinted_reach(r, slot, &hinted)) ? &hinted : NULL;
+    binding->sought = !reach && r->source->driver >= 0 && (automatic || binding->touches);
+    binding->strays &= !r->call->task.indivisible;
+    ASH_TRY(ash_binding_set_reach(binding, reach, walked));
+    /* Where the user has not said who owns a cell, pieces may write any that no other changes. */
+    bool unowned = binding->sought ||
+                   (automatic && binding->strays && !is_one_to_one(binding, walked->rank));
+    bool implied = unowned && binding->access != ASHLAR_READ && !binding->combine;
+    binding->combine = implied ? ASHLAR_COMBINE_DISJOINT : binding->combine;
+    binding->wary = implied || r->call->checked;
+    return ASHLAR_OK;
+}
+
+static ashlar_status read_reaches(reading *r)
+{
+    static const ashlar_shape no_cells;
     const ash_task *task = &r->call->task;
-    const ashlar_shape *walked = task->rank ? &r->bindings[task->anchor].part.view.shape : NULL;
-    bool partial = walked && (task->shard >= 0 || ash_cell_count(task->rank, task->box.extent) <
+    const ashlar_shape *walked = task->rank ? &r->bindings[task->anchor].part.view.shape : &no_cells;
+    bool partial = task->rank && (task->shard >= 0 || ash_cell_count(task->rank, task->box.extent) <
                                                       ash_cell_count(task->rank, walked->extent));
     for (int i = 0; i < task->binding_count; i++) {
         ash_binding *binding = &r->bindings[i];
-        const ashlar_reach *reach = walked ? r->reaches[i] : NULL;
-        binding->guessed = i == r->source->driver && !r->source->arrays[i].hints.away &&
-                           (!reach || (!reach->rank && reach->around > 0));
-        reach = binding->guessed ? &own_cell : reach;
-        binding->strays &= !task->indivisible;
-        ASH_TRY(ash_binding_set_reach(binding, reach, walked ? walked : &(ashlar_shape){0}));
+        ASH_TRY(read_reach(r, i, walked));
         if (partial && binding->access == ASHLAR_WRITE)
             binding->access = ASHLAR_UPDATE;
         r->call->uses[i].access = binding->access;
-        if (binding->access == ASHLAR_WRITE && !only_sets(r->source, i))
+        if (binding->access == ASHLAR_WRITE && (binding->combine || !only_sets(r->source, i)))
             binding->access = ASHLAR_UPDATE;
     }
     return ASHLAR_OK;

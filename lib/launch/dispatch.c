@@ -1,4 +1,4 @@
-/* Dispatching: from one piece of a launch to the kernels that it enqueues. */
+/* Dispatching: from the pieces of a launch to the kernels that it enqueues. */
 #include "lib/launch/dispatch.h"
 
 #include "lib/base/box.h"
@@ -6,9 +6,17 @@
 #include "lib/launch/faults.h"
 #include "lib/launch/footprint.h"
 #include "lib/launch/loans.h"
+#include "lib/launch/survey.h"
 #include "lib/launch/walks.h"
+#include "lib/move/copy.h"
 #include "lib/move/device_copy.h"
 #include "lib/move/texture.h"
+
+/* One run of a call. */
+typedef struct ash_launch {
+    const ash_call *call;
+    const ash_memo_key *key;
+} ash_launch;
 
 /* A piece on its way to the driver. It is large, so the parts of a box take turns with it. */
 typedef struct dispatch {
@@ -138,7 +146,7 @@ static bool is_whole_call(const dispatch *d, const ashlar_box *box, uint64_t val
     for (int i = 0; i < task->binding_count; i++) {
         const ash_operand *operand = &d->variant.operands[i];
         whole &= operand->place.shard == task->bindings[i].part.store->shards &&
-                 !operand->form.route.copies && !task->bindings[i].texture;
+                 !operand->form.route.copies && !task->bindings[i].texture && !task->bindings[i].resets;
     }
     /* A value that is left over would go unchecked. */
     size_t passed = 0;
@@ -158,6 +166,15 @@ static ashlar_status enqueue_lending(dispatch *d, ash_kernel *kernel, ash_loans 
     return line ? ash_loans_check(d->run, &d->variant, loans, line) : ASHLAR_OK;
 }
 
+static ashlar_status enqueue_dry(dispatch *d, ash_kernel *kernel, const ashlar_box *box,
+                                 ash_variant_extras *extras)
+{
+    ASH_TRY(ash_survey_open(&d->variant, box, extras));
+    ASH_TRY(ash_variant_pass(&d->variant, kernel, extras, &d->args, &(uint64_t){0}));
+    ASH_TRY(ash_enqueue_kernel(d->run, kernel, &d->args, &d->walk.range));
+    return ash_survey_collect(d->run, &d->variant, box, extras);
+}
+
 /* Launches the variant on a box, unless that has too many groups. */
 static ashlar_status enqueue(dispatch *d, ash_kernel *kernel, const ashlar_box *box)
 {
@@ -175,6 +192,11 @@ static ashlar_status enqueue(dispatch *d, ash_kernel *kernel, const ashlar_box *
     ash_variant_extras extras = {&d->walk.argument};
     if (runs && ash_variant_reports(variant))
         ASH_TRY(ash_faults_prepare(d->run, d->launch, variant, &extras.record));
+    if (runs && ash_variant_is_dry(variant)) {
+        ashlar_status status = enqueue_dry(d, kernel, box, &extras);
+        ash_survey_free(variant, &extras);
+        return status;
+    }
     uint64_t values = 0;
     ASH_TRY(ash_variant_pass(variant, kernel, &extras, &d->args, &values));
     if (!runs)
@@ -251,7 +273,7 @@ static ashlar_status dispatch_box(dispatch *d, const ashlar_box *box, bool plain
     return dispatch_box(d, &halves[1], plain);
 }
 
-ashlar_status ash_dispatch(ash_run *run, const ash_piece *piece, void *launch)
+static ashlar_status visit(ash_run *run, const ash_piece *piece, void *launch)
 {
     dispatch d;
     d.run = run;
@@ -259,13 +281,39 @@ ashlar_status ash_dispatch(ash_run *run, const ash_piece *piece, void *launch)
     d.call = d.launch->call;
     d.piece = piece;
     d.after_halving = false;
-    for (int i = 0; i < d.call->task.binding_count; i++)
+    bool dry = false;
+    for (int i = 0; i < d.call->task.binding_count; i++) {
+        dry |= d.call->task.bindings[i].role == ASH_ROLE_NOTED;
         if (ash_footprint_wants_image(d.call, piece, i))
             ASH_TRY(ash_texture_create(piece->places[i].store));
-    return dispatch_box(&d, &piece->box, false);
+    }
+    return dispatch_box(&d, &piece->box, dry);
 }
 
-ashlar_status ash_dispatch_confirm(ash_run *run, ash_device *device, void *launch)
+static ashlar_status confirm(ash_run *run, ash_device *device, void *launch)
 {
     return ash_faults_collect(run, launch, ((const ash_launch *)launch)->call, device, NULL);
+}
+
+static ashlar_status reset(ash_run *run, const ash_binding *binding)
+{
+    char identity[ASH_MAX_FOLDED_BYTES];
+    ash_fold_identity(binding->combine, binding->part.store->type, identity, 1);
+    ash_store_written(binding->part.store);
+    return ash_fill(run, &binding->part, identity);
+}
+
+ashlar_status ash_dispatch_call(ash_run *run, const ash_call *call, const ash_memo_key *key)
+{
+    for (int i = 0; i < call->task.binding_count && !call->inquiry; i++)
+        if (call->task.bindings[i].resets)
+            ASH_TRY(reset(run, &call->task.bindings[i]));
+    ash_launch launch = {call, key};
+    ash_task task = call->task;
+    task.visit = visit;
+    task.confirm = confirm;
+    task.user = &launch;
+    ashlar_status status = ash_spread(run, &task);
+    ash_records_abandon(&call->kernel->records, &launch);
+    return status;
 }

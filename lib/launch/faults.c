@@ -80,10 +80,16 @@ static const char *cause_of(const ash_binding *binding, int64_t kind)
         [ASH_FAULT_ITEM] = "names an item past the end of its field",
         [ASH_FAULT_UNLOADED] = "reads an array that is bound for writing alone",
     };
-    if (kind == ASH_FAULT_BEYOND && binding->guessed)
+    if (kind != ASH_FAULT_BEYOND)
+        return causes[kind];
+    if (binding->guessed)
         return "is away from the cell that the kernel seemed to keep to, so the array needs a "
-               "reach "
-               "for each axis";
+               "reach for each axis";
+    if (binding->table && binding->touches)
+        return "is outside the box that `touches` gave";
+    if (binding->table)
+        return "is past the reach that a dry run found, so it depends on the values of an array "
+               "whose reach is `auto`: declare that array's reach";
     return causes[kind];
 }
 
@@ -112,7 +118,7 @@ ashlar_status ash_faults_collect(ash_run *run, const void *launch, const ash_cal
     bool keeps = true;
     for (int i = 0; i < call->task.binding_count; i++)
         keeps &= call->task.bindings[i].boundary != ASHLAR_CONSTANT ||
-                 call->task.bindings[i].access == ASHLAR_READ;
+                 (call->task.bindings[i].access == ASHLAR_READ && !call->task.bindings[i].pretends);
     ash_fault fault;
     ASH_TRY(ash_records_collect(&call->kernel->records, user, keeps, &fault));
     if (lent_line)

@@ -11,12 +11,17 @@ static bool is_unseen(const ash_source *source, int slot)
     return source->has_includes || source->arrays[slot].hints.hidden;
 }
 
+static bool is_written(const ash_binding *binding)
+{
+    return binding->access != ASHLAR_READ || binding->pretends;
+}
+
 /* a_NEAR_FIELD on a written binding is an lvalue, so the constant needs an address too. */
 static bool keeps_constant(const ash_call *call, int slot)
 {
     const ash_binding *binding = &call->task.bindings[slot];
     const ash_array_hints *hints = &call->kernel->source.arrays[slot].hints;
-    return binding->boundary == ASHLAR_CONSTANT && binding->access != ASHLAR_READ &&
+    return binding->boundary == ASHLAR_CONSTANT && is_written(binding) &&
            binding->part.store->type->field_count &&
            ((hints->addressed && hints->uses_near) || is_unseen(&call->kernel->source, slot));
 }
@@ -53,7 +58,7 @@ static void add_guards(ash_footprint *footprint, const ash_call *call, const ash
     bool partial = piece->places[slot].store != store || store->shard_count > 1 || store->peers;
     bool rivals = task->anchor >= 0 && task->shard < 0 &&
                   task->bindings[task->anchor].part.store->shard_count > 1;
-    bool shares = binding->access != ASHLAR_READ && (partial || rivals || call->checked);
+    bool shares = binding->access != ASHLAR_READ && !ash_binding_merges(binding) && (partial || rivals || call->checked);
     footprint->unloaded = partial && binding->access == ASHLAR_WRITE;
     if (!binding->declared || !(partial || narrowed || shares) ||
         !ash_cell_count(task->rank, box->extent))
@@ -119,11 +124,22 @@ static void add_zone(ash_footprint *footprint, const ash_call *call, int slot)
     }
 }
 
+static void make_stub(ash_footprint *footprint, const ash_call *call, int slot)
+{
+    const ash_binding *binding = &call->task.bindings[slot];
+    const ash_source *source = &call->kernel->source;
+    footprint->checked = false;
+    footprint->stub = true;
+    footprint->guarded = (uint16_t)((1U << binding->part.view.shape.rank) - 1);
+    footprint->noted = binding->role == ASH_ROLE_NOTED;
+    footprint->counted = footprint->noted && (source->has_includes || (source->body.rolled && source->body.has_open_loops));
+}
+
 ash_footprint ash_footprint_of(const ash_call *call, const ash_piece *piece, int slot,
                                const ashlar_box *box, bool narrowed, bool lean)
 {
     const ash_binding *binding = &call->task.bindings[slot];
-    bool reads = binding->access == ASHLAR_READ;
+    bool reads = !is_written(binding);
     bool walks = call->kernel->source.driver >= 0;
     ash_footprint footprint = {
         .access = reads ? ASHLAR_READ : ASHLAR_UPDATE,
@@ -131,12 +147,16 @@ ash_footprint ash_footprint_of(const ash_call *call, const ash_piece *piece, int
         /* Items that meet at barriers may read what others wrote. */
         .exclusive = reads || walks,
         .checked = call->checked,
+        .combine = (uint8_t)(ash_is_operator(binding->combine) ? binding->combine : 0),
         .kept_constant = keeps_constant(call, slot),
         /* Commands on an image are ordered by the first segment, which must be passed. */
         .textured = !narrowed && piece->places[slot].shard->image &&
                     ash_footprint_wants_image(call, piece, slot),
     };
-    add_guards(&footprint, call, piece, slot, box, narrowed);
+    if (ash_binding_is_stub(binding))
+        make_stub(&footprint, call, slot);
+    else
+        add_guards(&footprint, call, piece, slot, box, narrowed);
     if (walks && !lean && !call->checked)
         add_zone(&footprint, call, slot);
     footprint.slot = (uint8_t)(ash_footprint_reports(&footprint) ? slot : 0);

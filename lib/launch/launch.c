@@ -1,6 +1,7 @@
 /* Launching: a job that repeats a memo, or else spreads its call and dispatches each piece. */
 #include "lib/base/params.h"
 #include "lib/launch/dispatch.h"
+#include "lib/launch/find_reach.h"
 #include "lib/launch/footprint.h"
 #include "lib/launch/tuned.h"
 #include "lib/launch/value.h"
@@ -40,18 +41,6 @@ static ashlar_status pass_value(const void *call, const ash_parameter *parameter
     return ash_value_pass(call, parameter, args);
 }
 
-static ashlar_status plan_and_launch(ash_run *run, const ash_call *call, const ash_memo_key *key)
-{
-    ash_launch launch = {call, key};
-    ash_task task = call->task;
-    task.visit = ash_dispatch;
-    task.confirm = ash_dispatch_confirm;
-    task.user = &launch;
-    ashlar_status status = ash_spread(run, &task);
-    ash_records_abandon(&call->kernel->records, &launch);
-    return status;
-}
-
 static ashlar_status run_call(const ash_job *job, ash_run *run)
 {
     const ash_call *call = (const ash_call *)job;
@@ -61,7 +50,7 @@ static ashlar_status run_call(const ash_job *job, ash_run *run)
     ashlar_status status =
         ash_memo_launch(run, &call->kernel->memos, &key, pass_value, call, &found);
     if (!found)
-        return plan_and_launch(run, call, &key);
+        return ash_reach_is_to_find(call) ? ash_reach_find_and_launch(run, call) : ash_dispatch_call(run, call, &key);
     ash_task_done(&call->task, status);
     return status;
 }

@@ -31,7 +31,8 @@ static void init_operand(ash_variant *variant, int slot, bool wide)
         needs.touched = &touched;
     }
     ash_operand *operand = &variant->operands[slot];
-    ash_operand_init(operand, &params->piece->places[slot], binding->access, &needs);
+    ash_operand_init(operand, &params->piece->places[slot],
+ binding->role == ASH_ROLE_SCRATCH ? ASHLAR_UPDATE : binding->access, &needs);
     operand->form.footprint =
         ash_footprint_of(params->call, params->piece, slot, ash_variant_served(variant, slot),
                          operand->form.storage.based, params->lean);
@@ -73,6 +74,14 @@ bool ash_variant_reports(const ash_variant *variant)
     return reports;
 }
 
+bool ash_variant_is_dry(const ash_variant *variant)
+{
+    bool dry = false;
+    for (int i = 0; i < variant->walker.count; i++)
+        dry |= variant->operands[i].form.footprint.noted;
+    return dry;
+}
+
 static void emit(ashlar_text *text, const void *user)
 {
     const ash_variant *variant = user;
@@ -95,6 +104,10 @@ static void emit(ashlar_text *text, const void *user)
     for (size_t i = 0; i < call->value_count; i++)
         if (call->values[i].type)
             ash_emit_typedef(text, call->values[i].type);
+    bool open = source->body.rolled && source->body.has_open_loops;
+    bool dry = ash_variant_is_dry(variant);
+    if (walk && ash_variant_reports(variant) && (open || dry || source->has_includes))
+        ash_emit_escape(text, arrays, source->array_count, open || dry);
     ash_user_kernel_emit(text, call->kernel, variant->params.hinted);
 }
 
@@ -226,6 +239,11 @@ static void pass_array(const ash_variant *variant, int slot, const ash_variant_e
                        ash_stage_cells(form, shard->layout, &variant->walk) * shard->element_bytes);
     if (ash_footprint_reports(&form->footprint))
         ash_args_value(args, &extras->record, sizeof(cl_mem));
+    if (form->footprint.noted) {
+        size_t word_bytes = variant->walk.wide ? sizeof(int64_t) : sizeof(int32_t);
+        ash_args_value(args, &extras->spans[slot], sizeof(cl_mem));
+        ash_args_value(args, &extras->blocks.data, 3 * word_bytes * variant->walk.rank);
+    }
     if (form->footprint.checked)
         pass_limits(&call->task.bindings[slot], &variant->params.box,
                     form->storage.wide_coordinates, args);

@@ -29,6 +29,7 @@ ashlar_status ash_variant_init(ash_variant *variant, const ash_variant_params *p
 const ashlar_box *ash_variant_served(const ash_variant *variant, int slot);
 
 bool ash_variant_reports(const ash_variant *variant);
+bool ash_variant_is_dry(const ash_variant *variant);
 
 /* Where wrong hints keep it from compiling, it becomes the variant without them. */
 ashlar_status ash_variant_build(ash_variant *variant, ash_kernel **kernel);
@@ -37,6 +38,8 @@ ashlar_status ash_variant_build(ash_variant *variant, ash_kernel **kernel);
 typedef struct ash_variant_extras {
     const ash_words *walk;
     cl_mem record;
+    cl_mem spans[ASHLAR_MAX_BINDINGS]; /* these two are a dry run's: survey.h */
+    ash_words blocks;
 } ash_variant_extras;
 
 /* At least the bytes of its arguments. `args` is room to work in. */

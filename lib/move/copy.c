@@ -220,6 +220,21 @@ ashlar_status ash_copy(ash_run *run, const ash_part *to, const ash_part *from)
     return ASHLAR_OK;
 }
 
+ashlar_status ash_fill(ash_run *run, const ash_part *to, const void *value)
+{
+    const ash_store *store = to->store;
+    for (int i = 0; i < store->shard_count; i++) {
+        ashlar_box box;
+        ash_place place;
+        if (!ash_part_owned(to, &store->shards[i], &box, &place))
+            continue;
+        ash_host_region region = ash_host_region_constant(store->type, &place.view.shape, value);
+        ASH_TRY(ash_shard_detached(place.shard) ? ash_transfer(run, ASH_UP, &place, &region)
+                                                : ash_device_fill(run, &place, value));
+    }
+    return ASHLAR_OK;
+}
+
 ashlar_status ash_copy_check(const ash_part *to, const ash_part *from)
 {
     const ashlar_shape *to_shape = &to->view.shape;

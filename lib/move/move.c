@@ -74,19 +74,8 @@ static ashlar_status submit(const move_job *draft, const void *value, size_t val
 static ashlar_status run_fill(const ash_job *job, ash_run *run)
 {
     const move_job *move = (const move_job *)job;
-    ash_store *store = move->to.store;
-    ash_store_written(store);
-    for (int i = 0; i < store->shard_count; i++) {
-        ashlar_box box;
-        ash_place place;
-        if (!ash_part_owned(&move->to, &store->shards[i], &box, &place))
-            continue;
-        ash_host_region value =
-            ash_host_region_constant(store->type, &place.view.shape, move->value);
-        ASH_TRY(ash_shard_detached(place.shard) ? ash_transfer(run, ASH_UP, &place, &value)
-                                                : ash_device_fill(run, &place, move->value));
-    }
-    return ASHLAR_OK;
+    ash_store_written(move->to.store);
+    return ash_fill(run, &move->to, move->value);
 }
 
 ashlar_status ashlar_fill(ashlar_array *array, const void *value, const ashlar_async *async)

@@ -17,9 +17,30 @@ static int count_arguments(const ash_token *open)
     return count;
 }
 
+/* The plain form is `for (...; i < BOUND; i++)`, with no array in the bound. */
+static bool is_open_loop(const ash_source *source, const ash_token *loop)
+{
+    if (!ash_token_is(loop + 1, "("))
+        return false;
+    if (ash_token_is(loop, "while"))
+        return !ash_token_is(loop + 2, "0");
+    const ash_token *at = loop + 1;
+    while (at->length && !ash_token_is(at, "; { } for"))
+        at++;
+    if (!at->length || !at[1].is_word || !ash_token_is(at + 2, "< <= > >="))
+        return true;
+    for (at++; at->length && !ash_token_is(at, "; { } for"); at++)
+        if (ash_array_of(source, at, "PASS " ASH_CELL_MACROS) >= 0)
+            return true;
+    const ash_token *step = at + (at->length > 0);
+    return !step->length || !(ash_token_is(step, "++ --") || ash_token_is(step + 1, "++ --"));
+}
+
 static void note_use(ash_source *source, const ash_token *at, size_t *work)
 {
     source->body.has_loops |= ash_token_is(at, "for while");
+    if (!source->body.has_open_loops && ash_token_is(at, "for while"))
+        source->body.has_open_loops = is_open_loop(source, at);
     source->body.has_alternatives |= at->directive != 0;
     source->body.returns |= ash_token_is(at, ASH_RETURN_FROM_BODY);
     int array = ash_array_of(source, at, "FOREACH PASS " ASH_CELL_MACROS);
@@ -27,7 +48,7 @@ static void note_use(ash_source *source, const ash_token *at, size_t *work)
         return;
     ash_array_hints *hints = &source->arrays[array].hints;
     hints->reads |= ash_token_array(at, "GET READ NEAR SAMPLE") > 0;
-    hints->anywhere |= ash_token_array(at, "READ SAMPLE " ASH_NEAR_MACROS) > 0;
+    hints->anywhere |= ash_token_array(at, "READ SAMPLE COMBINE " ASH_NEAR_MACROS) > 0;
     hints->sets |= ash_token_array(at, "SET") > 0;
     hints->addressed |= ash_token_array(at, "PTR " ASH_FIELD_MACROS) > 0;
     hints->passed |= ash_token_array(at, "PASS") > 0;

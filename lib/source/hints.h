@@ -42,6 +42,7 @@ typedef struct ash_body_hints {
     bool has_alternatives; /* under an #if that only the compiler can decide */
     bool returns;          /* its text has ASH_RETURN_FROM_BODY */
     bool rolled;           /* some stay loops */
+    bool has_open_loops;   /* some do not plainly count up or down to a bound */
     size_t tokens;         /* that one cell runs through, with a rolled loop counted once */
 } ash_body_hints;
 

@@ -7,6 +7,22 @@
 
 #include <inttypes.h>
 
+static ashlar_status check_combine(const ashlar_arg *arg, const ashlar_type *type)
+{
+    if ((unsigned)arg->combine > ASHLAR_COMBINE_DISJOINT)
+        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "'%s' has an unknown way to combine (%d)", arg->name,
+                        (int)arg->combine);
+    if (arg->combine != ASHLAR_COMBINE_NONE && arg->access == ASHLAR_READ)
+        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT,
+                        "'%s' is bound for reading, so it has no writes to combine", arg->name);
+    if (ash_is_operator(arg->combine) &&
+        (type->field_count || type->kind == ASHLAR_KIND_BOOL || ash_type_is_half(type)))
+        return ASH_FAIL(ASHLAR_ERROR_UNSUPPORTED,
+                        "'%s' holds %s, but an operator takes integers, f32, f64 or their vectors",
+                        arg->name, type->name);
+    return ASHLAR_OK;
+}
+
 ashlar_status ash_binding_check_modes(const ashlar_arg *arg, const ashlar_type *type)
 {
     ASH_TRY(ash_check_identifier(arg->name, "an array's argument"));
@@ -19,7 +35,7 @@ ashlar_status ash_binding_check_modes(const ashlar_arg *arg, const ashlar_type *
     if (arg->type && arg->type->digest != type->digest)
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "'%s' holds %s, but its argument says %s", arg->name,
                         type->name, arg->type->name);
-    return ASHLAR_OK;
+    return check_combine(arg, type);
 }
 
 ashlar_boundary ash_boundary_for(ashlar_boundary asked, const ashlar_shape *shape)
@@ -34,6 +50,13 @@ ashlar_status ash_binding_read(const ashlar_arg *arg, ash_binding *binding)
     binding->name = arg->name;
     binding->part = arg->array->part;
     binding->access = arg->access;
+    binding->combine = arg->combine;
+    binding->resets = ash_is_operator(arg->combine) && arg->access == ASHLAR_WRITE;
+    if (arg->touches && arg->reach)
+        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "'%s' has both a reach and `touches`: give one",
+                        arg->name);
+    binding->touches = arg->touches;
+    binding->user = arg->touches ? arg->user : NULL;
     binding->texture = arg->texture;
     binding->boundary = ash_boundary_for(arg->boundary, &binding->part.view.shape);
     return ASHLAR_OK;
@@ -93,10 +116,15 @@ ashlar_status ash_binding_set_reach(ash_binding *binding, const ashlar_reach *re
 
 ashlar_box ash_binding_reach(const ash_binding *binding, const ashlar_box *box)
 {
+    if (binding->table && !ash_binding_is_stub(binding))
+        return ash_reach_table_find(binding->table, box);
     ashlar_box reach = ash_box_whole(&binding->part.view.shape);
     for (int axis = 0; axis < binding->part.view.shape.rank; axis++) {
         const ashlar_reach_axis *rule = &binding->axes[axis];
-        if (rule->follows == ASHLAR_WHOLE_AXIS)
+        /* A kernel needs some buffer to be passed. */
+        if (ash_binding_is_stub(binding))
+            reach.extent[axis] = 1;
+        if (rule->follows == ASHLAR_WHOLE_AXIS || ash_binding_is_stub(binding))
             continue;
         int64_t first = box->origin[rule->follows] * rule->scale / rule->divisor;
         int64_t last = (ash_box_end(box, rule->follows) - 1) * rule->scale / rule->divisor;
@@ -134,12 +162,13 @@ ashlar_box ash_binding_need(const ash_binding *binding, const ashlar_box *box)
         if (extent == 0 || (binding->boundary == ASHLAR_WRAP && need.extent[axis] >= extent))
             ash_box_set(&need, axis, 0, extent);
         else if (binding->boundary == ASHLAR_WRAP)
-            need.origin[axis] = first < 0 ? first : first % extent;
+            need.origin[axis] -=
+                first < 0 && last >= 0 ? 0 : ash_floor_divide(first, extent) * extent;
         else if (binding->boundary == ASHLAR_MIRROR)
             fold_mirror(&need, axis, extent);
         else
             ash_box_set(&need, axis, ASH_MIN(ASH_MAX(first, 0), extent - 1),
-                        ASH_MIN(last + 1, extent));
+                        ASH_MIN(ASH_MAX(last + 1, 1), extent));
     }
     return need;
 }
@@ -172,12 +201,12 @@ ashlar_box ash_binding_owned(const ash_binding *binding, const ashlar_box *piece
 
 ashlar_status ash_binding_check_cut(const ash_binding *binding, int axis)
 {
-    if (binding->access == ASHLAR_READ)
+    if (binding->access == ASHLAR_READ || ash_binding_merges(binding))
         return ASHLAR_OK;
     if (!binding->declared)
         return ASH_FAIL(ASHLAR_ERROR_UNSUPPORTED,
                         "the launch cannot be split, for it may write any cell of '%s': declare "
-                        "that array's reach, or bind it for reading",
+                        "that array's reach, which may be `auto`, or bind it for reading",
                         binding->name);
     bool follows = false;
     for (int i = 0; i < binding->part.view.shape.rank; i++) {
@@ -185,16 +214,19 @@ ashlar_status ash_binding_check_cut(const ash_binding *binding, int axis)
         if (rule->follows == axis && binding->strays && overlaps_neighbours(rule))
             return ASH_FAIL(ASHLAR_ERROR_UNSUPPORTED,
                             "the launch cannot be split along axis %d, for it writes '%s' away "
-                            "from its own cell, up to %" PRId64 " cells off: gather instead, or "
-                            "declare a reach of 0 if that is true",
+                            "from its own cell, up to %" PRId64 " cells off: gather instead, "
+                            "combine the writes by an operator or as `disjoint`, or declare a "
+                            "reach of 0 if that is true",
                             axis, binding->name, ASH_MAX(rule->below, rule->above));
         follows |= rule->follows == axis && rule->divisor == 1;
     }
     if (!follows)
-        return ASH_FAIL(ASHLAR_ERROR_UNSUPPORTED,
-                        "the launch cannot be split along axis %d, for its pieces would write the "
-                        "same cells of '%s': split along an axis that this array follows",
-                        axis, binding->name);
+        return ASH_FAIL(
+            ASHLAR_ERROR_UNSUPPORTED,
+            "the launch cannot be split along axis %d, for its pieces would write the "
+            "same cells of '%s': split along an axis that this array follows, or combine "
+            "the writes by an operator",
+            axis, binding->name);
     return ASHLAR_OK;
 }
 

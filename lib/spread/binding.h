@@ -3,8 +3,18 @@
 #define ASH_SPREAD_BINDING_H
 
 #include "lib/array/array.h"
+#include "lib/spread/fold.h"
+#include "lib/spread/reach_table.h"
 
 #include <ashlar/kernel.h>
+
+/* What serves a binding. All but the first are for a dry run, in which every binding is read. */
+typedef enum ash_role {
+    ASH_ROLE_REAL,
+    ASH_ROLE_SCRATCH, /* a window that is never saved */
+    ASH_ROLE_MUTED,   /* nothing: it reads as zeros, and drops what is written */
+    ASH_ROLE_NOTED    /* ...and its table is told of each access */
+} ash_role;
 
 typedef struct ash_binding {
     const char *name;
@@ -16,7 +26,35 @@ typedef struct ash_binding {
     bool guessed;  /* that reach is the launch's own cell, as the kernel's text suggests */
     bool strays;   /* as in ash_array_hints */
     ashlar_reach_axis axes[ASHLAR_MAX_RANK]; /* with no zero for scale or divisor */
+    ashlar_combine combine;
+    bool resets; /* it starts as its operator's identity */
+    bool wary;   /* merging fails where two pieces have changed one item */
+    bool sought; /* a launch that is cut makes a table for it, by `touches` or else by a dry run */
+    void (*touches)(void *user, const ashlar_box *cells, ashlar_box *touched);
+    void *user;
+    /* These are set only in the copies that lib/launch/find_reach.c makes. */
+    ash_reach_table *table; /* it stands in for `axes`, which are then whole */
+    uint8_t *changed;       /* as in ash_change */
+    ash_role role;
+    bool pretends; /* the kernel is compiled to write it */
 } ash_binding;
+
+/* Whether pieces write cells that they do not own, which are then merged: merge.h. */
+static inline bool ash_binding_merges(const ash_binding *binding)
+{
+    return binding->combine != ASHLAR_COMBINE_NONE && binding->access != ASHLAR_READ;
+}
+
+/* ...and by an operator, so that their copies start with none of the array's values. */
+static inline bool ash_binding_folds(const ash_binding *binding)
+{
+    return ash_binding_merges(binding) && ash_is_operator(binding->combine);
+}
+
+static inline bool ash_binding_is_stub(const ash_binding *binding)
+{
+    return binding->role == ASH_ROLE_MUTED || binding->role == ASH_ROLE_NOTED;
+}
 
 /* Checks an array's argument, and reads all of it but its reach. It keeps `arg->name`. */
 ashlar_status ash_binding_read(const ashlar_arg *arg, ash_binding *binding);

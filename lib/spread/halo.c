@@ -37,7 +37,8 @@ static bool owns_writes(const ash_task *task, const ash_share *share, const ash_
 {
     const ash_view *view = &binding->part.view;
     ashlar_box written = ash_binding_owned(binding, &share->box, &task->box);
-    if (binding->access == ASHLAR_READ || !ash_cell_count(view->shape.rank, written.extent))
+    if (binding->access == ASHLAR_READ || ash_binding_merges(binding) ||
+        !ash_cell_count(view->shape.rank, written.extent))
         return true;
     written = ash_view_bounds(view, &written);
     return ash_box_contains(view->base_rank, &shard->owned, &written);
@@ -97,7 +98,9 @@ static ashlar_status find_home(ash_run *run, const ash_task *task, const ash_sha
     ash_store *store = binding->part.store;
     const ashlar_shape *shape = &binding->part.view.shape;
     *home = NULL;
-    if (ash_store_streams(store) || !ash_cell_count(shape->rank, shape->extent))
+    /* Writes in place would not be marked as changes. */
+    if (ash_store_streams(store) || !ash_cell_count(shape->rank, shape->extent) ||
+        binding->role != ASH_ROLE_REAL || binding->changed)
         return ASHLAR_OK;
     if (!is_split(binding)) {
         *home = store->shards->device == share->device ? store->shards : NULL;
@@ -118,20 +121,31 @@ static ashlar_status find_home(ash_run *run, const ash_task *task, const ash_sha
     return ASHLAR_OK;
 }
 
-ashlar_status ash_find_homes(ash_run *run, const ash_task *task, ash_share *share)
+static bool writes_halo(const ash_binding *binding, const ash_shard *home)
 {
+    return home && ash_binding_merges(binding) && is_split(binding);
+}
+
+ashlar_status ash_find_homes(ash_run *run, const ash_task *task, ash_share *shares, int last)
+{
+    ash_share *share = &shares[last];
     share->has_windows = false;
     for (int i = 0; i < task->binding_count; i++) {
         ASH_TRY(find_home(run, task, share, &task->bindings[i], &share->homes[i]));
+        /* A halo that two shares wrote would be merged twice. */
+        for (int k = 0; k < last && writes_halo(&task->bindings[i], share->homes[i]); k++)
+            if (shares[k].homes[i] == share->homes[i])
+                share->homes[i] = NULL;
         share->has_windows |= !share->homes[i];
     }
     return ASHLAR_OK;
 }
 
-/* A binding that is written whole has no cell worth reading. */
+/* A binding that is written whole, or by an operator, has no cell worth reading. */
 static bool lacks_cells(const ash_binding *binding, const ashlar_box *box, const ash_shard *home)
 {
-    if (!home || binding->access == ASHLAR_WRITE || !is_split(binding))
+    if (!home || binding->access == ASHLAR_WRITE || ash_binding_folds(binding) ||
+        !is_split(binding))
         return false;
     ashlar_box need = need_of(binding, box, home);
     return !ash_box_contains(binding->part.view.base_rank, &home->fresh, &need);
@@ -161,12 +175,13 @@ void ash_find_interior(const ash_task *task, ash_share *share)
     for (int i = 0; i < task->binding_count; i++) {
         const ash_binding *binding = &task->bindings[i];
         const ash_shard *home = share->homes[i];
-        if (!lacks_cells(binding, &share->box, home))
+        if (!lacks_cells(binding, &share->box, home) && !writes_halo(binding, home))
             continue;
         confine_to_fresh(binding, home, &share->interior);
         /* A layout's own copies would have to be refreshed both before and after the exchange. */
         if (!ash_cell_count(task->rank, share->interior.extent) || task->indivisible ||
-            ash_layout_has_halo(home->layout) || lacks_cells(binding, &share->interior, home)) {
+            writes_halo(binding, home) || ash_layout_has_halo(home->layout) ||
+            lacks_cells(binding, &share->interior, home)) {
             share->interior = (ashlar_box){0};
             return;
         }
@@ -229,4 +244,18 @@ void ash_piece_at_home(const ash_task *task, const ash_share *share, ash_piece *
             piece->cyclic[i] = ash_box_wraps(&need, &binding->part.store->shape);
         }
     }
+}
+
+bool ash_halo_copy(const ash_task *task, const ash_share *share, int slot, ash_unmerged *copy)
+{
+    const ash_binding *binding = &task->bindings[slot];
+    if (!writes_halo(binding, share->homes[slot]))
+        return false;
+    ash_piece piece;
+    ash_piece_at_home(task, share, &piece);
+    *copy = (ash_unmerged){binding, piece.places[slot], piece.cyclic[slot],
+                           ash_binding_need(binding, &share->box)};
+    if (!ash_view_clip(&binding->part.view, &share->homes[slot]->owned, &copy->own))
+        copy->own = (ashlar_box){0};
+    return true;
 }

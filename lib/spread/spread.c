@@ -15,6 +15,8 @@ typedef struct spreading {
     int count;
     ash_exchange *exchange;
     ash_streams *streams;
+    ash_unmerged *copies; /* of the halos that are written */
+    int copy_count;
 } spreading;
 
 ash_device *ash_task_device(const ash_task *task)
@@ -85,12 +87,27 @@ static ashlar_status visit_at_home(ash_run *run, const ash_task *task, const ash
     return ASHLAR_OK;
 }
 
-static ashlar_status spread(ash_run *run, spreading *s)
+static ashlar_status open_halos(ash_run *run, spreading *s)
+{
+    int most = s->count * s->task->binding_count;
+    for (int i = 0; i < most; i++) {
+        ash_unmerged copy;
+        if (!ash_halo_copy(s->task, &s->shares[i % s->count], i / s->count, &copy))
+            continue;
+        if (!s->copies && !(s->copies = malloc((size_t)most * sizeof copy)))
+            return ASH_FAIL_MEMORY();
+        s->copies[s->copy_count] = copy;
+        ASH_TRY(ash_unmerged_open(run, &s->copies[s->copy_count++]));
+    }
+    return ASHLAR_OK;
+}
+
+static ashlar_status prepare(ash_run *run, spreading *s)
 {
     const ash_task *task = s->task;
     ASH_TRY(find_shares(s));
     for (int i = 0; i < s->count; i++)
-        ASH_TRY(ash_find_homes(run, task, &s->shares[i]));
+        ASH_TRY(ash_find_homes(run, task, s->shares, i));
     if (task->remote && s->shares->has_windows)
         ASH_TRY(task->remote->arrive(task->remote));
     ASH_TRY(ash_streams_prepare(run, task, s->shares, s->count, &s->streams));
@@ -98,18 +115,28 @@ static ashlar_status spread(ash_run *run, spreading *s)
         ash_find_interior(task, &s->shares[i]);
     for (int i = 0; i < s->count; i++)
         ASH_TRY(ash_request_halos(task, &s->shares[i], &s->exchange));
+    return ASHLAR_OK;
+}
 
+static ashlar_status spread(ash_run *run, spreading *s)
+{
+    const ash_task *task = s->task;
+    ASH_TRY(prepare(run, s));
     ASH_TRY(ash_exchange_start(run, s->exchange));
     for (int i = 0; i < s->count; i++)
         ASH_TRY(visit_at_home(run, task, &s->shares[i], true));
     if (task->remote)
         ASH_TRY(task->remote->arrive(task->remote));
     ASH_TRY(ash_exchange_finish(run, s->exchange));
+    ASH_TRY(open_halos(run, s));
     for (int i = 0; i < s->count; i++)
         ASH_TRY(visit_at_home(run, task, &s->shares[i], false));
     for (int i = 0; i < s->count && task->confirm; i++)
         ASH_TRY(task->confirm(run, s->shares[i].device, task->user));
-    return ash_streams_run(run, s->streams);
+    ASH_TRY(ash_streams_run(run, s->streams));
+    for (int i = 0; i < s->copy_count; i++)
+        ASH_TRY(ash_unmerged_merge(run, &s->copies[i], NULL));
+    return ASHLAR_OK;
 }
 
 void ash_task_done(const ash_task *task, ashlar_status status)
@@ -134,6 +161,9 @@ ashlar_status ash_spread(ash_run *run, const ash_task *task)
         status = spread(run, &s);
     ash_exchange_release(s.exchange);
     ash_streams_release(s.streams);
+    while (s.copy_count > 0)
+        ash_unmerged_free(&s.copies[--s.copy_count]);
+    free(s.copies);
     free(s.shares);
     if (task->remote)
         status = task->remote->finish(task->remote, run, status);

@@ -183,11 +183,12 @@ static ashlar_status move_window(ash_run *run, ash_streams *all, const worker *s
     const stream *one = self->stream;
     if (!self->windows[i] || ash_tiling_shares(&one->tiling, one->share, binding) ||
         binding->access == (saves ? ASHLAR_READ : ASHLAR_WRITE) ||
+        (saves ? ash_binding_merges : ash_binding_folds)(binding) ||
         !ash_cell_count(all->task->rank, tile->extent))
         return ASHLAR_OK;
     ashlar_box held = ash_binding_need(binding, tile);
     ashlar_box owned = ash_binding_owned(binding, tile, &all->task->box);
-    bool locks = !is_in_host_memory(binding->part.store);
+    bool locks = ash_binding_merges(binding) || !is_in_host_memory(binding->part.store);
     if (locks)
         pthread_mutex_lock(&all->lock);
     ashlar_status status = saves ? ash_window_save(run, binding, self->windows[i], &held, &owned)
@@ -210,25 +211,44 @@ static ashlar_status visit(ash_run *run, ash_streams *all, stream *one, uint64_t
     return status;
 }
 
-static ashlar_status run_tile(ash_run *run, ash_streams *all, const worker *self, uint64_t number,
-                              const ashlar_box *tile)
+/* `copies` start as zeros, and are the caller's to free. */
+static ashlar_status run_piece(ash_run *run, ash_streams *all, const worker *self, uint64_t number,
+                               const ashlar_box *tile, ash_unmerged *copies)
 {
     const ash_task *task = all->task;
     ash_piece piece;
     ash_piece_at_home(task, self->stream->share, &piece);
     piece.box = piece.turf = *tile;
     for (int i = 0; i < task->binding_count; i++) {
+        if (!self->windows[i])
+            continue;
         ashlar_box held = ash_tile_need(task, &task->bindings[i], tile);
-        if (self->windows[i])
-            ash_window_place(task, i, self->windows[i], &held, &piece);
+        ash_window_place(task, i, self->windows[i], &held, &piece);
         ASH_TRY(move_window(run, all, self, i, tile, false));
+        if (ash_binding_merges(&task->bindings[i])) {
+            copies[i] = (ash_unmerged){&task->bindings[i], piece.places[i], piece.cyclic[i], held};
+            ASH_TRY(ash_unmerged_open(run, &copies[i]));
+        }
     }
     ASH_TRY(visit(run, all, self->stream, number, &piece));
     if (task->confirm)
         ASH_TRY(task->confirm(run, piece.device, task->user));
     for (int i = 0; i < task->binding_count; i++)
-        ASH_TRY(move_window(run, all, self, i, tile, true));
-    piece.device->tiles++;
+        ASH_TRY(copies[i].binding ? ash_unmerged_merge(run, &copies[i], &all->lock)
+                                  : move_window(run, all, self, i, tile, true));
+    return ASHLAR_OK;
+}
+
+static ashlar_status run_tile(ash_run *run, ash_streams *all, const worker *self, uint64_t number,
+                              const ashlar_box *tile)
+{
+    const ash_task *task = all->task;
+    ash_unmerged copies[ASHLAR_MAX_BINDINGS] = {0};
+    ashlar_status status = run_piece(run, all, self, number, tile, copies);
+    for (int i = 0; i < task->binding_count; i++)
+        ash_unmerged_free(&copies[i]);
+    ASH_TRY(status);
+    self->stream->share->device->tiles++;
     pthread_mutex_lock(&all->lock);
     all->cells_done += ash_cell_count(task->rank, tile->extent);
     if (task->progress && all->cells)

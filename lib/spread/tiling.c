@@ -34,8 +34,17 @@ static bool is_cut(const ash_tiling *tiling, const ash_share *share, const ashla
            tiling->edge[rule->follows] < share->box.extent[rule->follows];
 }
 
+static bool varies_by_table(const ash_tiling *tiling, const ash_binding *binding)
+{
+    return binding->table && !ash_binding_is_stub(binding) && tiling->tiles > 1;
+}
+
 bool ash_tiling_shares(const ash_tiling *tiling, const ash_share *share, const ash_binding *binding)
 {
+    if (ash_binding_is_stub(binding))
+        return true;
+    if (varies_by_table(tiling, binding) || binding->role == ASH_ROLE_SCRATCH)
+        return false;
     for (int axis = 0; axis < binding->part.view.shape.rank; axis++)
         if (is_cut(tiling, share, &binding->axes[axis]))
             return false;
@@ -64,13 +73,29 @@ static int64_t widest_need(const ash_tiling *tiling, const ash_share *share,
     return widest;
 }
 
+/* There are no more tiles than the table has blocks. */
+static ashlar_box largest_need(const ash_tiling *tiling, const ash_task *task,
+                               const ash_share *share, const ash_binding *binding)
+{
+    ashlar_box largest = {0};
+    for (uint64_t number = 0; number < tiling->tiles; number++) {
+        ashlar_box tile = ash_tiling_tile(tiling, task, share, number);
+        ashlar_box need = ash_binding_need(binding, &tile);
+        for (int axis = 0; axis < binding->part.view.shape.rank; axis++)
+            largest.extent[axis] = ASH_MAX(largest.extent[axis], need.extent[axis]);
+    }
+    return largest;
+}
+
 ashlar_box ash_tiling_window(const ash_tiling *tiling, const ash_task *task, const ash_share *share,
                              const ash_binding *binding)
 {
+    if (varies_by_table(tiling, binding))
+        return largest_need(tiling, task, share, binding);
     ashlar_box window = ash_tile_need(task, binding, &share->box);
     for (int axis = 0; axis < binding->part.view.shape.rank; axis++) {
         const ashlar_reach_axis *rule = &binding->axes[axis];
-        if (!is_cut(tiling, share, rule))
+        if (!is_cut(tiling, share, rule) || ash_binding_is_stub(binding))
             continue;
         int64_t width = (tiling->edge[rule->follows] - 1) * rule->scale;
         width = ash_ceil_divide(width, rule->divisor) + 1 + rule->below + rule->above;
@@ -293,7 +318,7 @@ static bool choose_chunks(fitting room, ash_tiling *tiling)
     for (int axis = 0; axis < lead->part.view.shape.rank; axis++) {
         const ashlar_reach_axis *rule = &lead->axes[axis];
         if (rule->follows != ASHLAR_WHOLE_AXIS && rule->scale == rule->divisor)
-            room.unit[rule->follows] = ash_grain_edge(&grain, axis);
+            room.unit[rule->follows] = ASH_MAX(room.unit[rule->follows], ash_grain_edge(&grain, axis));
     }
     ash_grid_problem problem = problem_of(&room);
     return problem.axis_count && choose(&room, &problem, tiling);
@@ -310,10 +335,13 @@ static ashlar_status explain(const ash_tiling *least, const ash_task *task, cons
         if (!share->homes[i] && !binding->declared && 2 * whole * ASHLAR_MAX_BINDINGS > bytes &&
             !task->indivisible)
             return ASH_FAIL(ASHLAR_ERROR_MEMORY,
-                            "'%s' has no declared reach, so %s needs all its %" PRIu64
+                            "'%s' has no %s, so %s needs all its %" PRIu64
                             " bytes, and has room for %" PRIu64 " for all arrays: declare the "
-                            "reach, or raise the budget",
-                            binding->name, share->device->info.name, whole, available_bytes);
+                            "reach%s, or raise the budget",
+                            binding->name,
+                            binding->sought ? "reach that a dry run can find" : "declared reach",
+                            share->device->info.name, whole, available_bytes,
+                            binding->sought ? "" : ", which may be `auto`");
     }
     for (int axis = 0; axis < task->rank && !task->indivisible; axis++)
         if (share->box.extent[axis] > 1)
@@ -330,6 +358,9 @@ ashlar_status ash_tiling_fit(const ash_task *task, const ash_share *share, uint6
                              ash_tiling *tiling)
 {
     fitting room = {task, share, available_bytes, 1, UINT64_MAX};
+    for (const ash_binding *at = task->bindings; at < task->bindings + task->binding_count; at++)
+        for (int axis = 0; at->table && axis < task->rank; axis++)
+            room.unit[axis] = (int64_t)1 << at->table->shift[axis];
     ash_grid_problem problem = problem_of(&room);
     *tiling = tiling_of(&room, problem.extent);
     uint64_t bytes = one_set(measure(tiling, task, share));

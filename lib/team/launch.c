@@ -16,17 +16,19 @@ typedef struct launching {
     bool refused;    /* by all ranks together, so that nothing is left to agree on */
 } launching;
 
-typedef struct reading {
+typedef struct needing {
     ash_post *post;
-    const ash_part *part;
+    const ash_binding *binding;
     int user;
-} reading;
+} needing;
 
-static ashlar_status add_read(const ashlar_box *at, const ashlar_box *cells, void *user)
+static ashlar_status add_need(const ashlar_box *at, const ashlar_box *cells, void *user)
 {
     (void)at;
-    const reading *work = user;
-    return ash_post_add(work->post, work->part, cells, work->user, false);
+    const needing *work = user;
+    return ash_binding_merges(work->binding)
+               ? ash_post_add_merged(work->post, work->binding, cells, work->user)
+               : ash_post_add(work->post, &work->binding->part, cells, work->user, false);
 }
 
 static ashlar_status add_share(ash_post *post, const ash_task *task, const ashlar_box *share,
@@ -39,7 +41,7 @@ static ashlar_status add_share(ash_post *post, const ash_task *task, const ashla
             continue;
         if (binding->access != ASHLAR_WRITE) {
             ashlar_box need = ash_binding_need(binding, share);
-            ASH_TRY(ash_box_unwrap(&need, shape, add_read, &(reading){post, &binding->part, user}));
+            ASH_TRY(ash_box_unwrap(&need, shape, add_need, &(needing){post, binding, user}));
         }
         if (binding->access == ASHLAR_READ)
             continue;
@@ -48,6 +50,8 @@ static ashlar_status add_share(ash_post *post, const ash_task *task, const ashla
                             "'%s' is spread over ranks and written, so the driving array '%s' must "
                             "be spread too",
                             binding->name, task->bindings[task->anchor].name);
+        if (ash_binding_merges(binding))
+            continue;
         ashlar_box written = ash_binding_owned(binding, share, &task->box);
         ASH_TRY(ash_post_add(post, &binding->part, &written, user, true));
     }
@@ -91,8 +95,11 @@ static uint64_t digest_of(const ash_task *task, uint64_t digest)
         const ash_binding *binding = &task->bindings[i];
         if (!binding->part.store->peers)
             continue;
-        int64_t modes[] = {i, task->anchor, binding->access, binding->boundary};
+        int64_t modes[] = {i, task->anchor, binding->access, binding->boundary, binding->combine, binding->role};
         digest = fold(ash_team_digest(digest, &binding->part), modes, ASH_COUNT(modes));
+        if (binding->table && binding->role != ASH_ROLE_NOTED)
+            digest = ash_digest(digest, binding->table->spans,
+                                binding->table->span_count * sizeof(ash_interval));
         for (int axis = 0; axis < binding->part.view.shape.rank; axis++) {
             const ashlar_reach_axis *reach = &binding->axes[axis];
             int64_t terms[] = {reach->follows, reach->below, reach->above, reach->scale,

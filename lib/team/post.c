@@ -5,8 +5,10 @@
 #include "lib/base/number.h"
 #include "lib/move/exchange.h"
 #include "lib/move/staging.h"
+#include "lib/spread/merge.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* MPI counts in int. */
 #define MAX_MESSAGE_BYTES ((uint64_t)1 << 30)
@@ -17,6 +19,8 @@ typedef struct ash_parcel {
     int peer;
     bool own;     /* the cells are this rank's, and the peer uses them */
     bool written; /* they go to their owner after the work, not from it before */
+    const ash_binding *merged;       /* if set, the owner merges them */
+    const struct ash_parcel *before; /* ...by their changes from these, unless by an operator */
     ash_shard ghost;
     ashlar_block *block;
     ash_mark *mark;
@@ -73,34 +77,60 @@ static ashlar_status add_parcel(ash_post *post, ash_parcel draft, const ashlar_b
     return ASHLAR_OK;
 }
 
-static ashlar_status add_cells(ash_post *post, const ash_part *part, const ashlar_box *box,
-                               int user, int owner, bool writes)
+/* What one rank does with a box of a part. */
+typedef struct claim {
+    const ash_part *part;
+    const ashlar_box *box;
+    int user;
+    bool writes;
+    const ash_binding *merged;
+} claim;
+
+static ashlar_status add_cells(ash_post *post, const claim *use, int owner)
 {
+    const ash_part *part = use->part;
     int rank = part->view.shape.rank;
     ashlar_box cells;
-    if (!ash_team_piece(part, owner, &cells) || !ash_box_intersect(rank, &cells, box, &cells))
+    if (!ash_team_piece(part, owner, &cells) || !ash_box_intersect(rank, &cells, use->box, &cells))
         return ASHLAR_OK;
     ashlar_box bounds = ash_view_bounds(&part->view, &cells);
-    if (writes &&
+    if (use->writes &&
         ash_cell_count(part->view.base_rank, bounds.extent) != ash_cell_count(rank, cells.extent))
         return ASH_FAIL(ASHLAR_ERROR_UNSUPPORTED,
                         "rank %d would write cells of '%s' that rank %d owns, which a view with "
                         "steps does not allow; let that view drive the launch",
-                        user, part->store->name, owner);
+                        use->user, part->store->name, owner);
     bool own = owner == post->team->rank;
-    return add_parcel(post, (ash_parcel){NULL, part->store, own ? user : owner, own, writes},
-                      &bounds);
+    ash_parcel draft = {NULL, part->store, own ? use->user : owner, own};
+    if (use->merged && !ash_binding_folds(use->merged)) {
+        ASH_TRY(add_parcel(post, draft, &bounds));
+        draft.before = post->last;
+    }
+    draft.written = use->writes;
+    draft.merged = use->merged;
+    return add_parcel(post, draft, &bounds);
+}
+
+static ashlar_status add_claim(ash_post *post, const claim *use)
+{
+    if (use->user != post->team->rank)
+        return add_cells(post, use, post->team->rank);
+    for (int place = 0, owner; (owner = ash_post_next_rank(post, &place)) >= 0;)
+        if (owner != use->user)
+            ASH_TRY(add_cells(post, use, owner));
+    return ASHLAR_OK;
 }
 
 ashlar_status ash_post_add(ash_post *post, const ash_part *part, const ashlar_box *box, int user,
                            bool writes)
 {
-    if (user != post->team->rank)
-        return add_cells(post, part, box, user, post->team->rank, writes);
-    for (int place = 0, owner; (owner = ash_post_next_rank(post, &place)) >= 0;)
-        if (owner != user)
-            ASH_TRY(add_cells(post, part, box, user, owner, writes));
-    return ASHLAR_OK;
+    return add_claim(post, &(claim){part, box, user, writes});
+}
+
+ashlar_status ash_post_add_merged(ash_post *post, const ash_binding *binding, const ashlar_box *box,
+                                  int user)
+{
+    return add_claim(post, &(claim){&binding->part, box, user, true, binding});
 }
 
 void ash_post_recall(ash_post *post, uint64_t digest)
@@ -179,8 +209,26 @@ static void move_all(ash_post *post, ash_run *run, bool written)
         ash_part cells = ash_part_whole(parcel->store);
         cells.view = ash_view_crop(&cells.view, &parcel->ghost.owned);
         ash_place place = ash_part_place(&cells, parcel->store->shards);
-        ash_error_keep(&post->error, ash_exchange_move(run, written ? ASH_UP : ASH_DOWN, &place,
+        ash_writes writes = {cells, parcel->block->host,
+                             parcel->before ? parcel->before->block->host : NULL};
+        ash_error_keep(&post->error, parcel->merged ? ash_merge(run, parcel->merged, &writes)
+                                                    : ash_exchange_move(run, written ? ASH_UP : ASH_DOWN, &place,
                                                        parcel->block->host, &parcel->mark));
+    }
+}
+
+/* The ghosts that writes are merged into start as if none had been made. */
+static void start_merged(const ash_post *post)
+{
+    for (const ash_parcel *parcel = post->first; parcel; parcel = parcel->next) {
+        if (parcel->own || !parcel->merged)
+            continue;
+        size_t bytes = (size_t)bytes_of(parcel);
+        if (parcel->before)
+            memcpy(parcel->block->host, parcel->before->block->host, bytes);
+        else
+            ash_fold_identity(parcel->merged->combine, parcel->store->type, parcel->block->host,
+                              bytes / parcel->ghost.element_bytes);
     }
 }
 
@@ -198,6 +246,7 @@ ashlar_status ash_post_arrive(ash_post *post)
         post->arrived = true;
         post_all(post, true, false);
         wait_all(post);
+        start_merged(post);
     }
     return ash_error_raise(&post->error);
 }
@@ -224,5 +273,7 @@ ashlar_status ash_post_finish(ash_post *post, ash_run *run, ashlar_status status
         free(parcel);
     }
     free(post->requests);
-    return ash_error_take(&post->error);
+    status = ash_error_take(&post->error);
+    *post = (ash_post){post->team};
+    return status;
 }

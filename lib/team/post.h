@@ -6,6 +6,7 @@
 #ifndef ASH_TEAM_POST_H
 #define ASH_TEAM_POST_H
 
+#include "lib/spread/binding.h"
 #include "lib/team/team.h"
 
 /* It starts as zeros but for the team. */
@@ -40,6 +41,10 @@ void ash_post_keep(const ash_post *post, uint64_t digest);
 ashlar_status ash_post_add(ash_post *post, const ash_part *part, const ashlar_box *box, int user,
                            bool writes);
 
+/* The same for a box of a binding whose writes are merged. The binding outlasts the post. */
+ashlar_status ash_post_add_merged(ash_post *post, const ash_binding *binding, const ashlar_box *box,
+                                  int user);
+
 /* Allocates what is left, so that only a device or the link can fail later. */
 ashlar_status ash_post_prepare(ash_post *post);
 
@@ -49,7 +54,8 @@ ashlar_status ash_post_start(ash_post *post, ash_run *run);
 /* Sends what was packed, and waits for all messages. Later calls do nothing. */
 ashlar_status ash_post_arrive(ash_post *post);
 
-/* At any stage: passes the messages that are due, stores what others wrote, and frees the post. */
+/* At any stage: passes the messages that are due, stores what others wrote, and leaves the post as it
+ * started. */
 ashlar_status ash_post_finish(ash_post *post, ash_run *run, ashlar_status status);
 
 #endif

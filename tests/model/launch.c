@@ -98,11 +98,17 @@ static void launch(worker *w, const window *to, const window *from)
     ashlar_reach reach = draw_rule(w, to->shape.rank, &r);
     const ashlar_arg args[] = {
         ASHLAR_ARRAY_ARG("src", from->array, .access = ASHLAR_READ, .boundary = in->boundary,
-                         .reach = in->declares_reach ? &reach : NULL,
+                         .reach = in->finds_reach      ? ASHLAR_AROUND(ASHLAR_AUTO)
+                                  : in->declares_reach ? &reach
+                                                       : NULL,
                          .value = in->boundary == ASHLAR_CONSTANT ? r.constant : NULL),
         ASHLAR_ARRAY_ARG("dst", to->array, .access = in->access,
-                         .reach =
-                             in->declares_reach || in->device_count > 1 ? ASHLAR_AROUND(0) : NULL),
+                         .reach = in->declares_reach || in->device_count > 1
+                                      ? ASHLAR_AROUND(in->combine != ASHLAR_COMBINE_NONE)
+                                      : NULL,
+                         .boundary = in->combine && in->boundary == ASHLAR_WRAP ? ASHLAR_WRAP
+                                                                                : ASHLAR_CLAMP,
+                         .combine = in->combine),
         ASHLAR_VALUE_ARG("follows", "u32x4", r.follows),
         ASHLAR_VALUE_ARG("scale", "i32x4", r.scale),
         ASHLAR_VALUE_ARG("divisor", "i32x4", r.divisor),

@@ -52,7 +52,8 @@ typedef struct world {
     ashlar_kernel *kernel;
     ashlar_boundary boundary;
     ashlar_access access;
-    bool declares_reach, gathers, crops, checked;
+    ashlar_combine combine;
+    bool finds_reach, declares_reach, gathers, crops, checked;
 } world;
 
 void world_create(world *w, uint64_t number);

@@ -1,5 +1,9 @@
 /* The model test's kernel, for each rank. launch.c does the same on the host. */
 
+#ifdef FOLDS
+#undef dst_SET
+#define dst_SET dst_COMBINE
+#endif
 #ifdef ADDS
 #define COMBINE(old, value) ((old) + (value))
 #else

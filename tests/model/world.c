@@ -184,6 +184,11 @@ void world_create(world *w, uint64_t number)
     w->gathers = one_in(&random, 3);
     w->crops = one_in(&random, 3);
     w->checked = one_in(&random, 6);
+    w->finds_reach = w->declares_reach && number % 3 == 0;
+    bool adds = w->element.lane_bytes && w->access == ASHLAR_UPDATE;
+    w->combine = number % 2 == 0 ? ASHLAR_COMBINE_NONE
+                 : adds          ? ASHLAR_COMBINE_ADD
+                                 : ASHLAR_COMBINE_DISJOINT;
 
     bool peers = w->device_count > 1 && number / KINDS % 2 == (kind == SPLIT ? 0 : 1);
     w->context = (peers ? test_peers : test_devices)(
@@ -195,7 +200,9 @@ void world_create(world *w, uint64_t number)
     OK(ashlar_kernel_create(w->context,
                             ASHLAR_PARAMS(ashlar_kernel_params, .source = kernel_source,
                                           .name = name,
-                                          .options = w->element.lane_bytes ? "-DADDS" : NULL),
+                                          .options = w->combine == ASHLAR_COMBINE_ADD ? "-DFOLDS"
+                                                     : w->element.lane_bytes          ? "-DADDS"
+                                                                                      : NULL),
                             &w->kernel));
 }
 

@@ -47,3 +47,26 @@ kernel void stray(src_PARAM, dst_PARAM, int row, int writes)
             dst_SET(y + writes, x, src_GET(y + 2 * !writes, x));
     }
 }
+
+kernel void scatter(src_PARAM, dst_PARAM)
+{
+    src_FOREACH(y, x) {
+        uint value = src_GET(y, x);
+        dst_COMBINE(y + (int)(value % 5) - 2, x + (int)(value / 5 % 5) - 2, value);
+    }
+}
+
+kernel void push(src_PARAM, dst_PARAM)
+{
+    src_FOREACH(y, x) {
+        if (y > 1 && x > 0)
+            dst_SET(y - 2, x - 1, dst_GET(y - 2, x - 1) ^ src_GET(y, x) >> 1);
+    }
+}
+
+kernel void halve(src_PARAM, dst_PARAM)
+{
+    dst_FOREACH(y, x) {
+        dst_SET(y, x, src_READ(2 * y - x / 3, x / 2));
+    }
+}

@@ -78,6 +78,52 @@ START_TEST(corners_and_wrapped_borders_arrive_from_any_distance)
                        filled(NULL, PARTS(4 / across, across)), reach, _i);
 }
 
+START_TEST(combined_writes_go_to_their_owners)
+{
+    ashlar_array *dst = filled(NULL, PARTS(2, 2));
+    const ashlar_arg args[] = {
+        ASHLAR_ARRAY_ARG("src", filled(NULL, PARTS(4 >> _i, 1 << _i)), ASHLAR_READ),
+        ASHLAR_ARRAY_ARG("dst", dst, ASHLAR_UPDATE, ASHLAR_WRAP,
+                         ASHLAR_AROUND(_i == 2 ? ASHLAR_AUTO : 2), .combine = ASHLAR_COMBINE_ADD)};
+    OK(launch("scatter", args, COUNT(args)));
+    memcpy(expected, input, sizeof expected);
+    for (int y = 0; y < ROWS; y++)
+        for (int x = 0; x < COLUMNS; x++)
+            expected[inside(y + (int)(input[y][x] % 5) - 2, ROWS, true)]
+                    [inside(x + (int)(input[y][x] / 5 % 5) - 2, COLUMNS, true)] += input[y][x];
+    ranks_expect(dst, expected, sizeof expected);
+}
+
+START_TEST(disjoint_writes_go_to_their_owners)
+{
+    ashlar_array *dst = filled(NULL, PARTS(2, 2));
+    const ashlar_arg args[] = {
+        ASHLAR_ARRAY_ARG("src", filled(NULL, PARTS(4 >> _i, 1 << _i)), ASHLAR_READ),
+        ASHLAR_ARRAY_ARG("dst", dst, .reach = ASHLAR_AROUND(2),
+                         .combine = ASHLAR_COMBINE_DISJOINT)};
+    OK(launch("push", args, COUNT(args)));
+    memcpy(expected, input, sizeof expected);
+    for (int y = 2; y < ROWS; y++)
+        for (int x = 1; x < COLUMNS; x++)
+            expected[y - 2][x - 1] ^= input[y][x] >> 1;
+    ranks_expect(dst, expected, sizeof expected);
+}
+
+START_TEST(a_reach_is_found_by_all_ranks_together)
+{
+    const ashlar_split *uneven =
+        ASHLAR_PARAMS(ashlar_split, .parts = {4}, .weights = (double[]){0, 1, 2, 3});
+    ashlar_array *dst = filled(NULL, uneven);
+    const ashlar_arg args[] = {ASHLAR_ARRAY_ARG("src", filled(NULL, PARTS(2, 2)), ASHLAR_READ,
+                                                .reach = ASHLAR_AROUND(ASHLAR_AUTO)),
+                               ASHLAR_ARRAY_ARG("dst", dst, ASHLAR_WRITE)};
+    OK(launch("halve", args, COUNT(args)));
+    for (int y = 0; y < ROWS; y++)
+        for (int x = 0; x < COLUMNS; x++)
+            expected[y][x] = input[inside(2 * y - x / 3, ROWS, false)][x / 2];
+    ranks_expect(dst, expected, sizeof expected);
+}
+
 START_TEST(ranks_with_no_cells_take_part)
 {
     const ashlar_split *split =
@@ -353,6 +399,9 @@ Suite *test_suite(void)
 
     TCase *tests = test_case(suite, "launches");
     tcase_add_loop_test(tests, corners_and_wrapped_borders_arrive_from_any_distance, 0, 2);
+    tcase_add_loop_test(tests, combined_writes_go_to_their_owners, 0, 3);
+    tcase_add_loop_test(tests, disjoint_writes_go_to_their_owners, 0, 2);
+    tcase_add_test(tests, a_reach_is_found_by_all_ranks_together);
     tcase_add_test(tests, ranks_with_no_cells_take_part);
     tcase_add_test(tests, every_pool_serves);
     tcase_add_test(tests, one_ranks_write_reaches_its_neighbours);
