@@ -9,8 +9,6 @@ BEGIN {
         for (i = split(levels[level], folders, ","); i > 0; i--)
             rank[folders[i]] = level
     public_only["layouts"] = public_only["tools"] = public_only["doc"] = 1
-    # Folders whose rings are still to be broken.
-    tangled = "^lib/launch/"
     find_rings = "tsort >/dev/null"
 }
 
@@ -33,8 +31,7 @@ FNR == 1 && !(folder_of(FILENAME) in rank) { complain("its folder has no place i
 
 /^# *include *".*\// {
     split($0, quoted, "\"")
-    if (FILENAME !~ tangled)
-        print module_of(FILENAME), module_of(quoted[2]) | find_rings
+    print module_of(FILENAME), module_of(quoted[2]) | find_rings
     from = folder_of(FILENAME)
     to = folder_of(quoted[2])
     if (to == from)

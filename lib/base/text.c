@@ -79,17 +79,6 @@ void ash_text_expand(ashlar_text *text, const char *template, const ash_term *te
     }
 }
 
-void ash_text_repeat(ashlar_text *text, const char *pattern, const char *separator, int count)
-{
-    for (int number = 0; number < count; number++) {
-        const char *rest = pattern;
-        ashlar_text_add(text, "%s", number ? separator : "");
-        for (const char *mark; (mark = strchr(rest, '#')); rest = mark + 1)
-            ashlar_text_add(text, "%.*s%d", (int)(mark - rest), rest, number);
-        ashlar_text_add(text, "%s", rest);
-    }
-}
-
 /* Not isalnum(), whose answer depends on the locale. */
 bool ash_is_identifier_char(char c)
 {

@@ -28,9 +28,6 @@ const ash_term *ash_term_find(const ash_term *terms, const char *name, size_t le
  * "_b", unless there is a term `a_b`. */
 void ash_text_expand(ashlar_text *text, const char *template, const ash_term *terms);
 
-/* Appends `pattern` once for each of `count` numbers, with each `#` replaced by the number. */
-void ash_text_repeat(ashlar_text *text, const char *pattern, const char *separator, int count);
-
 /* Refuses what is no C identifier of at most ASHLAR_MAX_NAME bytes. `what` is as in "a field". */
 ashlar_status ash_check_identifier(const char *name, const char *what);
 

@@ -60,12 +60,16 @@ $function bool $p_outside($a_PARAM, $cell, uint inside)
 /* Brings an offset that could overflow nearer, to one that reads the same cell. */
 $function $coord $p_shorten($a_PARAM, int axis, long offset)
 {
-    if (offset >= -$far && offset <= $far)
-        return ($coord)offset;
+    // The tests that follow this one are narrow, and for an `int` offset this one folds.
+    const $coord narrow = ($coord)offset;
 #if $periodic
+    if (narrow == offset && narrow >= -$far && narrow <= $far)
+        return narrow;
     const long extent = max((long)$p_extent($a_PASS, axis), 1L), rest = offset % (2 * extent);
     return ($coord)(rest > extent ? rest - 2 * extent : rest < -extent ? rest + 2 * extent : rest);
 #else
+    if (narrow == offset)
+        return narrow < $far ? narrow : $far;
     return offset < 0 ? -$far : $far;
 #endif
 }
@@ -75,7 +79,7 @@ $function $value $p_decode($p_stored_t stored)
 #if $half
     return $load_half(0, (const half *)&stored);
 #else
-    return stored;
+    return stored$to_bool;
 #endif
 }
 

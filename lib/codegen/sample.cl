@@ -40,7 +40,7 @@ $function $sampled $p_sample($a_PARAM, $position, int line)
     const float part[] = {$parts};
     _Pragma("unroll") for (int axis = $rank - 1; axis >= 0; axis--)
         _Pragma("unroll") for (int k = 0; k < 1 << ($rank - 1); k++)
-            if (k < 1 << axis)
+            if (k < 1 << axis && part[axis] > 0)
                 corner[k] += part[axis] * (corner[k + (1 << axis)] - corner[k]);
     return corner[0];
 }

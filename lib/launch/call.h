@@ -41,11 +41,6 @@ typedef struct ash_call {
     size_t value_count;
 } ash_call;
 
-/* Sets all but the job's functions and the task's visitor. */
-ashlar_status ash_call_create(ashlar_kernel *kernel, const ashlar_launch_params *params,
-                              ash_remote *remote, ash_call **made);
-void ash_call_free(ash_call *call);
-
 /* A blocking ashlar_launch() that other processes make too. */
 ashlar_status ash_launch_with(ashlar_kernel *kernel, const ashlar_launch_params *params,
                               ash_remote *remote);

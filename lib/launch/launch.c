@@ -3,6 +3,7 @@
 #include "lib/launch/dispatch.h"
 #include "lib/launch/find_reach.h"
 #include "lib/launch/footprint.h"
+#include "lib/launch/read_call.h"
 #include "lib/launch/tuned.h"
 #include "lib/launch/value.h"
 #include "lib/launch/walker.h"
@@ -50,7 +51,8 @@ static ashlar_status run_call(const ash_job *job, ash_run *run)
     ashlar_status status =
         ash_memo_launch(run, &call->kernel->memos, &key, pass_value, call, &found);
     if (!found)
-        return ash_reach_is_to_find(call) ? ash_reach_find_and_launch(run, call) : ash_dispatch_call(run, call, &key);
+        return ash_reach_is_to_find(call) ? ash_reach_find_and_launch(run, call)
+                                          : ash_dispatch_call(run, call, &key);
     ash_task_done(&call->task, status);
     return status;
 }

@@ -115,8 +115,8 @@ static void shape_for_rows(const ash_walker *walker, const ash_walk *walk, int r
         around |= span > 0;
         wide = span >= ASH_WIDE_SPAN && walk->cells[walk->order[i]] == 1 ? walk->order[i] : wide;
     }
-    bool ragged = walk->cells[row] == 1 && ash_walk_cells(walk) > 1;
-    give(g, row, around && !ragged ? row_bits - walker->body.rolled : 31);
+    bool ragged = walk->cells[row] == 1 && ash_walk_cells(walk) > 1 && !walker->body.rolled;
+    give(g, row, around && !ragged ? row_bits - ash_walker_roams(walker) : 31);
     if (wide >= 0 && !walker->body.rolled)
         give(g, wide, 31);
 }

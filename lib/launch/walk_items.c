@@ -10,6 +10,7 @@
 /* Below this, a launch's time is not worth another build, and needs all the items it can get. */
 #define LARGE_CELLS ((uint64_t)1 << 20)
 #define VECTOR_BYTES 16
+#define ROLLED_CELLS 4 /* of an item whose body has loops left in it */
 #define JOINED_CELLS 4 /* the most that a compiler makes a vector of by itself */
 
 /* Only a device that works in the host's memory can be given a buffer that starts anywhere. */
@@ -172,10 +173,16 @@ static void choose_cells(const ash_walker *walker, ash_walk *walk)
     bool spans = false;
     for (int axis = 0; axis < walk->rank; axis++)
         spans |= r.span[axis] > 0;
-    if (walker->operands[walker->driver].form.footprint.checked || walker->body.rolled ||
+    if (walker->operands[walker->driver].form.footprint.checked || ash_walker_roams(walker) ||
         r.bytes > VECTOR_BYTES || (r.bytes == VECTOR_BYTES && !spans) ||
         ash_cell_count(walk->rank, walker->box->extent) < LARGE_CELLS)
         return;
+    /* The loops of an item's cells share no loads, but they do share the work of finding it. */
+    if (walker->body.rolled) {
+        walk->cells[walk->order[0]] = walk->rank > 1 ? ROLLED_CELLS : 1;
+        shrink(walker, walk, MAX_TOKENS / (ROLLED_CELLS * walker->body.tokens + 1));
+        return;
+    }
     for (int axis = 0; axis < walk->rank; axis++) {
         int cells = vector_along(walker, walk, axis);
         walk->cells[axis] = (uint16_t)ASH_MAX(cells, 1);

@@ -81,3 +81,11 @@ bool ash_walker_may_use_copies(const ash_walker *walker, int slot)
            !form->storage.cyclic && !form->footprint.checked && place->shard->segment_count == 1 &&
            !place->store->resource.read_only && !place->store->map_open;
 }
+
+bool ash_walker_roams(const ash_walker *walker)
+{
+    bool roams = walker->body.has_open_loops;
+    for (int i = 0; i < walker->count; i++)
+        roams |= walker->arrays[i].hints.taps && !walker->operands[i].form.footprint.fixed;
+    return roams && walker->body.rolled;
+}

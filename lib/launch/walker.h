@@ -105,4 +105,7 @@ bool ash_walker_may_hold(const ash_walker *walker, const ash_walk *walk, int slo
 /* Whether a_NEAR may use the layout's own copies. */
 bool ash_walker_may_use_copies(const ash_walker *walker, int slot);
 
+/* Whether loops that stay loops lead away from the cell, as a ray does and a radius does not. */
+bool ash_walker_roams(const ash_walker *walker);
+
 #endif

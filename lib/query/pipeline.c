@@ -139,7 +139,8 @@ static void emit_function(ashlar_text *text, const ash_request *request, bool pr
         }
     ashlar_text_add(text, "#line 1 \"<query>\"\n    *ashlar_result = %s;\n    return true;\n",
                     probes ? "ashlar_code(it)" : "it");
-    ash_text_repeat(text, "}}", "", scopes);
+    while (scopes-- > 0)
+        ashlar_text_add(text, "}}");
     ashlar_text_add(text, "\n}\n");
 }
 
@@ -198,7 +199,8 @@ static void emit_probe(ashlar_text *text, const void *user)
             ashlar_text_add(zeros, ", ");
         }
     }
-    ash_text_repeat(zeros, "0, ", "", request->shape.rank + 1);
+    for (int i = 0; i <= request->shape.rank; i++)
+        ashlar_text_add(zeros, "0, ");
     ash_template_emit(&terms, probe_source, text);
     emit_function(text, request, true);
     ash_template_flag(&terms, "kernel", true);

@@ -64,8 +64,7 @@ START_TEST(templates_take_their_terms)
 {
     ashlar_text text = {0};
     ash_text_expand(&text, "${a}_T $ab(", (ash_term[]){{"ab", "two"}, {"a", "$ab"}, {0}});
-    ash_text_repeat(&text, "c# + d#", ", ", 2);
-    ck_assert_str_eq(text.data, "$ab_T two(c0 + d0, c1 + d1");
+    ck_assert_str_eq(text.data, "$ab_T two(");
     free(text.data);
 }
 END_TEST

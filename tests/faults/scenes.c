@@ -294,6 +294,43 @@ static ashlar_status stores(stage *s)
     return ashlar_download(s->arrays[1], &s->result, NULL, NULL);
 }
 
+/* Each cell is added to the one below it, or else takes its place. */
+static ashlar_status move_down(stage *s, bool adds)
+{
+    static const char text[] = "kernel void k(src_PARAM, dst_PARAM)"
+                               "{ src_FOREACH(y, x) PUT(min(y + 1, 95), x, src_GET(y, x)); }";
+    const ashlar_box all_but_last = {{0, 0}, {ROWS - 1, COLUMNS}};
+    for (int i = 0; i < 2; i++) {
+        TRY(make(s, i, "linear", "device", &(ashlar_split){sizeof(ashlar_split)}));
+        TRY(ashlar_upload(s->arrays[i], &s->original, NULL, NULL));
+    }
+    TRY(ashlar_kernel_create(s->context,
+                             ASHLAR_PARAMS(ashlar_kernel_params, text,
+                                           .options = adds ? "-DPUT=dst_COMBINE" : "-DPUT=dst_SET"),
+                             &s->kernel));
+    const ashlar_arg args[] = {
+        ASHLAR_ARRAY_ARG("src", s->arrays[0], ASHLAR_READ),
+        ASHLAR_ARRAY_ARG("dst", s->arrays[1], .reach = ASHLAR_AROUND(ASHLAR_AUTO),
+                         .combine = adds ? ASHLAR_COMBINE_ADD : ASHLAR_COMBINE_DISJOINT)};
+    TRY(ashlar_launch(s->kernel,
+                      ASHLAR_PARAMS(ashlar_launch_params, args, 2, &all_but_last, .checked = !adds),
+                      NULL));
+    for (int y = 1; y < ROWS; y++)
+        for (int x = 0; x < COLUMNS; x++)
+            s->expected.cell[y][x] = s->original.cell[y - 1][x] + adds * s->original.cell[y][x];
+    return ashlar_download(s->arrays[1], &s->result, NULL, NULL);
+}
+
+static ashlar_status merged_halos(stage *s)
+{
+    return move_down(s, true);
+}
+
+static ashlar_status merged_windows(stage *s)
+{
+    return move_down(s, false);
+}
+
 static ashlar_status structs_and_files(stage *s)
 {
     TRY(make_pair_type(s));
@@ -457,6 +494,8 @@ const scene scenes[] = {
     {"streaming", streaming, 1, .budget_bytes = sizeof(picture) * 5 / 2},
     {"caught access", caught_access, 2},
     {"loans", loans, 2},
+    {"merged halos", merged_halos, 2},
+    {"merged windows", merged_windows, 2},
     {"compiled value", compiled_value, 1},
     {"stores", stores, 1},
     {"structs and files", structs_and_files, 1},

@@ -33,6 +33,33 @@ an_output_starts_as_zeros() {
     equal "$(od -An -v -tu4 out.raw | xargs)" '0 1 1 1 1 0'
 }
 
+an_operator_starts_from_its_identity() {
+    echo 'kernel void k(src_PARAM, dst_PARAM) { src_FOREACH(x) dst_COMBINE(x / 2, src_GET(x)); }' >fold.cl
+    for way in 'add:3 7 0' 'min:1 3 255' 'max:2 4 0'; do
+        ashlar run fold.cl --in src=row.raw --out dst=out.raw --shape 4 --shape dst=3 --type u8 \
+            --combine "dst=${way%:*}" --device "${ASHLAR_DEVICE:-0},${ASHLAR_DEVICE:-0}"
+        equal "$(numbers out.raw)" "${way#*:}"
+    done
+    exits 2 'add, min, max' run shift --in src=row.raw --out dst=out.raw --combine dst=mean
+}
+
+a_reach_is_found_or_given_for_each_axis() {
+    two=${ASHLAR_DEVICE:-0},${ASHLAR_DEVICE:-0}
+    shifted '3 4 4 4' --arg by=i32:2 --reach auto --device "$two"
+    echo 'kernel void k(src_PARAM, dst_PARAM) { dst_FOREACH(y, x) dst_SET(y, x, src_READ(y + 1, x)); }' >up.cl
+    set -- ashlar run up.cl --in src=row.raw --out dst=out.raw --shape 2x2 --type u8 --device "$two"
+    "$@" --reach src=1,0
+    equal "$(numbers out.raw)" '3 4 3 4'
+    exits 1 'past the declared reach' "$@" --reach src=0,1
+    exits 2 'its reach has 3' "$@" --reach src=1,0,0
+}
+
+unequal_shapes_are_checked() {
+    echo 'kernel void k(src_PARAM, dst_PARAM) { dst_FOREACH(x) dst_SET(x, src_GET(x)); }' >copy.cl
+    exits 1 "'src' at (4) is out of bounds" ashlar run copy.cl --in src=row.raw --out dst=out.raw \
+        --shape src=4 --shape dst=5 --type u8
+}
+
 inout_updates_a_file_in_its_own_format() {
     cp row.raw 'résumé 1.dat'
     run add --inout 'a=résumé 1.dat' --arg amount=u8:10 --steps 3
@@ -81,6 +108,8 @@ arguments_must_match_the_kernel() {
 bytes 1 2 3 4 >row.raw
 behaviours each_boundary_mode_applies steps_swap_the_input_and_the_output \
     an_output_can_have_its_own_shape an_output_starts_as_zeros \
+    an_operator_starts_from_its_identity a_reach_is_found_or_given_for_each_axis \
+    unequal_shapes_are_checked \
     inout_updates_a_file_in_its_own_format a_kernel_can_have_its_own_sizes \
     checked_mode_names_the_array_and_keeps_the_old_output \
     a_windows_kernel_file_works_with_compiler_options a_build_error_has_the_users_line \

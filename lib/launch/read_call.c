@@ -1,5 +1,5 @@
-/* A call: a launch's parameters, checked and copied. */
-#include "lib/launch/call.h"
+/* Checking a launch's parameters, and copying them into a call. */
+#include "lib/launch/read_call.h"
 
 #include "lib/base/box.h"
 #include "lib/base/number.h"
@@ -208,8 +208,8 @@ static ashlar_status read_reach(reading *r, int slot, const ashlar_shape *walked
     binding->strays &= !r->call->task.indivisible;
     ASH_TRY(ash_binding_set_reach(binding, reach, walked));
     /* Where the user has not said who owns a cell, pieces may write any that no other changes. */
-    bool unowned = binding->sought ||
-                   (automatic && binding->strays && !is_one_to_one(binding, walked->rank));
+    bool unowned =
+        binding->sought || (automatic && binding->strays && !is_one_to_one(binding, walked->rank));
     bool implied = unowned && binding->access != ASHLAR_READ && !binding->combine;
     binding->combine = implied ? ASHLAR_COMBINE_DISJOINT : binding->combine;
     binding->wary = implied || r->call->checked;
@@ -220,9 +220,11 @@ static ashlar_status read_reaches(reading *r)
 {
     static const ashlar_shape no_cells;
     const ash_task *task = &r->call->task;
-    const ashlar_shape *walked = task->rank ? &r->bindings[task->anchor].part.view.shape : &no_cells;
-    bool partial = task->rank && (task->shard >= 0 || ash_cell_count(task->rank, task->box.extent) <
-                                                      ash_cell_count(task->rank, walked->extent));
+    const ashlar_shape *walked =
+        task->rank ? &r->bindings[task->anchor].part.view.shape : &no_cells;
+    bool partial =
+        task->rank && (task->shard >= 0 || ash_cell_count(task->rank, task->box.extent) <
+                                               ash_cell_count(task->rank, walked->extent));
     for (int i = 0; i < task->binding_count; i++) {
         ash_binding *binding = &r->bindings[i];
         ASH_TRY(read_reach(r, i, walked));

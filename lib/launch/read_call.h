@@ -1,0 +1,12 @@
+/* Checking a launch's parameters, and copying them into a call. */
+#ifndef ASH_LAUNCH_READ_CALL_H
+#define ASH_LAUNCH_READ_CALL_H
+
+#include "lib/launch/call.h"
+
+/* Sets all but the job's functions and the task's visitor. */
+ashlar_status ash_call_create(ashlar_kernel *kernel, const ashlar_launch_params *params,
+                              ash_remote *remote, ash_call **made);
+void ash_call_free(ash_call *call);
+
+#endif
