@@ -228,7 +228,10 @@ static ashlar_status read_reaches(reading *r)
     for (int i = 0; i < task->binding_count; i++) {
         ash_binding *binding = &r->bindings[i];
         ASH_TRY(read_reach(r, i, walked));
-        if (partial && binding->access == ASHLAR_WRITE)
+        const ash_part *driver = task->rank ? &r->bindings[task->anchor].part : NULL;
+        if (task->remote && driver && driver->store->peers && !binding->part.store->peers)
+            binding->spread_driver = driver;
+        if ((partial || binding->spread_driver) && binding->access == ASHLAR_WRITE)
             binding->access = ASHLAR_UPDATE;
         r->call->uses[i].access = binding->access;
         if (binding->access == ASHLAR_WRITE && (binding->combine || !only_sets(r->source, i)))

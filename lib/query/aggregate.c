@@ -324,9 +324,6 @@ static ashlar_status take_room(tallying *work, ash_cut *chunks)
     }
     if (request->remote && request->kept_axes)
         ASH_TRY(agree_on_chunks(request->remote, &bytes));
-    /* Cells of other inputs may have to travel between processes, which a run does once. */
-    for (int i = 1; request->remote && i < request->input_count; i++)
-        bytes = request->inputs[i].part.store->peers ? UINT64_MAX : bytes;
     *chunks = ash_cut_shape(&work->result->view.shape, bytes / work->tally_bytes);
     work->chunk_cells = ash_cell_count(chunks->piece.rank, chunks->piece.extent);
     work->partials =

@@ -58,6 +58,7 @@ ashlar_status ash_binding_read(const ashlar_arg *arg, ash_binding *binding)
     binding->touches = arg->touches;
     binding->user = arg->touches ? arg->user : NULL;
     binding->texture = arg->texture;
+    binding->spread_driver = NULL;
     binding->boundary = ash_boundary_for(arg->boundary, &binding->part.view.shape);
     return ASHLAR_OK;
 }
@@ -182,6 +183,12 @@ ashlar_box ash_binding_owned(const ash_binding *binding, const ashlar_box *piece
                              const ashlar_box *launch)
 {
     const ashlar_shape *shape = &binding->part.view.shape;
+    ashlar_box held;
+    if (binding->spread_driver) {
+        held = ash_part_held(binding->spread_driver);
+        ash_box_intersect(binding->spread_driver->view.shape.rank, &held, launch, &held);
+        launch = &held;
+    }
     ashlar_box owned = ash_binding_reach(binding, piece);
     for (int axis = 0; axis < shape->rank; axis++) {
         const ashlar_reach_axis *rule = &binding->axes[axis];

@@ -26,6 +26,9 @@ typedef struct ash_binding {
     bool guessed;  /* that reach is the launch's own cell, as the kernel's text suggests */
     bool strays;   /* as in ash_array_hints */
     ashlar_reach_axis axes[ASHLAR_MAX_RANK]; /* with no zero for scale or divisor */
+    /* Set where a spread array drives and this one is each process's own. For this one, the launch
+     * is then just the process's cells of that. */
+    const ash_part *spread_driver;
     ashlar_combine combine;
     bool resets; /* it starts as its operator's identity */
     bool wary;   /* merging fails where two pieces have changed one item */

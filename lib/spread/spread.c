@@ -61,8 +61,10 @@ static ashlar_status find_shares(spreading *s)
         return ASHLAR_OK;
     }
     for (int axis = 0; axis < task->rank; axis++)
-        if (s->shares->box.extent[axis] < task->box.extent[axis])
-            ASH_TRY(ash_task_check_cut(task, axis));
+        for (int i = 0; i < task->binding_count; i++)
+            if (s->shares->box.extent[axis] < task->box.extent[axis] &&
+                !task->bindings[i].spread_driver)
+                ASH_TRY(ash_binding_check_cut(&task->bindings[i], axis));
     return ASHLAR_OK;
 }
 

@@ -70,3 +70,17 @@ kernel void halve(src_PARAM, dst_PARAM)
         dst_SET(y, x, src_READ(2 * y - x / 3, x / 2));
     }
 }
+
+kernel void count_remainders(src_PARAM, counts_PARAM)
+{
+    src_FOREACH(y, x) {
+        atomic_inc(counts_PTR(src_GET(y, x) % counts_EXTENT(0)));
+    }
+}
+
+kernel void shift_down(src_PARAM, dst_PARAM)
+{
+    src_FOREACH(y, x) {
+        dst_SET(y + 1, x, src_GET(y, x));
+    }
+}

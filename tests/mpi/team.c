@@ -235,6 +235,32 @@ START_TEST(cells_written_for_another_rank_go_to_it)
     ranks_expect(dst, expected, sizeof expected);
 }
 
+START_TEST(a_rank_writes_its_own_array_freely)
+{
+    enum { BINS = 7 };
+    ashlar_context *context = ashlar_mpi_get_context(team);
+    ashlar_array *src = filled(NULL, PARTS(4, 1));
+    ashlar_array *counts = test_array(context, "u32", (ashlar_shape){1, {BINS}}, NULL);
+    ashlar_array *dst = test_array(context, "u32", (ashlar_shape){2, {ROWS + 1, COLUMNS}}, NULL);
+    OK(ashlar_fill(counts, NULL, NULL));
+    OK(ashlar_fill(dst, NULL, NULL));
+    ashlar_arg args[] = {ASHLAR_ARRAY_ARG("src", src, ASHLAR_READ),
+                         ASHLAR_ARRAY_ARG("counts", counts)};
+    OK(launch("count_remainders", args, COUNT(args)));
+    args[1] = (ashlar_arg)ASHLAR_ARRAY_ARG("dst", dst, ASHLAR_WRITE, .reach = ASHLAR_AROUND(1));
+    OK(ashlar_mpi_launch(team, ranks_kernel(KERNELS, "shift_down"),
+                         ASHLAR_PARAMS(ashlar_launch_params, args, COUNT(args), .checked = true)));
+    uint32_t bins[2][BINS] = {{0}}, shifted[2][ROWS + 1][COLUMNS] = {{{0}}};
+    ashlar_box box = owned(src, own_rank);
+    for (int64_t y = box.origin[0]; y < box.origin[0] + box.extent[0]; y++)
+        for (int x = 0; x < COLUMNS; x++)
+            bins[0][(shifted[0][y + 1][x] = input[y][x]) % BINS]++;
+    OK(ashlar_download(counts, bins[1], NULL, NULL));
+    OK(ashlar_download(dst, shifted[1], NULL, NULL));
+    EVERYWHERE(memcmp(bins[0], bins[1], sizeof *bins) == 0);
+    EVERYWHERE(memcmp(shifted[0], shifted[1], sizeof *shifted) == 0);
+}
+
 START_TEST(a_kernel_with_its_own_range_gets_its_halo)
 {
     for (int y = 0; y < ROWS; y++)
@@ -408,6 +434,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, an_undeclared_reach_gets_every_cell);
     tcase_add_test(tests, views_of_spread_arrays_bind_as_arrays);
     tcase_add_test(tests, cells_written_for_another_rank_go_to_it);
+    tcase_add_test(test_case(suite, "own"), a_rank_writes_its_own_array_freely);
     tcase_add_test(tests, a_kernel_with_its_own_range_gets_its_halo);
     tcase_add_test(test_case(suite, "large"), pieces_larger_than_their_devices_are_streamed);
 
