@@ -113,7 +113,6 @@ static uint64_t digest_of(const ash_task *task, uint64_t digest)
 static ashlar_status start(ash_remote *remote, ash_run *run, const ash_task *task)
 {
     launching *work = (launching *)remote;
-    work->post = (ash_post){work->post.team}; /* a query may be several tasks */
     uint64_t digest = digest_of(task, work->digest);
     ashlar_status status =
         ash_team_agree_on(work->post.team, plan(&work->post, task, digest),
