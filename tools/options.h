@@ -35,15 +35,15 @@ ashlar_status options_parse(int argc, char **argv, const option_usage *usage, ch
 ashlar_status option_read(const char *name, option_reader *reader, void *target, const char *text);
 
 /* Readers, each with the type of its target. */
-option_reader option_flag;   /* bool */
-option_reader option_text;   /* const char * */
-option_reader option_count;  /* int64_t, from 0 up */
-option_reader option_size;   /* uint64_t, above 0: "512K", "1.5GiB" */
-option_reader option_shape;  /* ashlar_shape: "64x64x64" */
-option_reader option_reach;  /* ashlar_reach: "2", "8,0,0", "auto" */
+option_reader option_flag;    /* bool */
+option_reader option_text;    /* const char * */
+option_reader option_count;   /* int64_t, from 0 up */
+option_reader option_size;    /* uint64_t, above 0: "512K", "1.5GiB" */
+option_reader option_shape;   /* ashlar_shape: "64x64x64" */
+option_reader option_reach;   /* ashlar_reach: "2", "8,0,0", "auto" */
 option_reader option_combine; /* ashlar_combine: "add" */
-option_reader option_type;   /* const ashlar_type * */
-option_reader option_plugin; /* ashlar_registry *, made at first use; the caller releases it */
+option_reader option_type;    /* const ashlar_type * */
+option_reader option_plugin;  /* ashlar_registry *, made at first use; the caller releases it */
 
 /* Readers for an ashlar_arg whose `type` is set. Whatever happens, the caller frees its `value`. */
 option_reader option_element;  /* "0.5", "1,2,3" */

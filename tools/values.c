@@ -47,7 +47,8 @@ ashlar_status option_reach(void *target, const char *text)
     for (const char *at = text; reach->rank < ASHLAR_MAX_RANK; at++) {
         at = read_digits(at + strspn(at, " "), &reach->around);
         if (!at || (*at && *at != ','))
-            return COMMAND_WRONG("expected a whole number from 0, one for each axis as in 8,0,0, or auto");
+            return COMMAND_WRONG(
+                "expected a whole number from 0, one for each axis as in 8,0,0, or auto");
         reach->axes[reach->rank] = (ashlar_reach_axis){reach->rank, reach->around, reach->around};
         reach->rank += *at || reach->rank;
         if (!*at)

@@ -200,7 +200,8 @@ static void add_operator(ash_template *terms, const ashlar_type *type, ashlar_co
     ash_template_flag(terms, "wide_atom", wide);
     ash_template_set(terms, "atom", wide ? "ulong" : "uint");
     ash_template_set(terms, "exchange", wide ? "atom_cmpxchg" : "atomic_cmpxchg");
-    ash_template_set(terms, "operands", combine == ASHLAR_COMBINE_MIN ? "value, now" : "now, value");
+    ash_template_set(terms, "operands",
+                     combine == ASHLAR_COMBINE_MIN ? "value, now" : "now, value");
     ash_template_set(terms, "native",
                      !real && bytes == sizeof(uint32_t) ? atomics[combine]
                      : !real && wide && adds            ? "atom_add"

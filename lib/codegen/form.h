@@ -50,7 +50,7 @@ typedef struct ash_footprint {
     bool unloaded;      /* the window has not been given the array's values */
     bool kept_constant; /* the record holds the boundary constant, which so has an address */
     uint8_t slot;
-    bool textured; /* a_SAMPLE reads an image of the whole array */
+    bool textured;   /* a_SAMPLE reads an image of the whole array */
     uint8_t combine; /* an ashlar_combine, if that is an operator */
     bool stub;       /* the array is not there, as in a dry run: survey.cl */
     bool noted;      /* ...and its accesses are noted */
@@ -120,8 +120,8 @@ static inline bool ash_footprint_reports(const ash_footprint *footprint)
 /* Whether a_PARAM tells which cell is being visited. */
 static inline bool ash_form_has_visit(const ash_form *form)
 {
-    return (form->footprint.zoned & form->footprint.guarded) || form->footprint.nearby || form->footprint.noted ||
-           form->route.inside || form->route.staged || form->route.held;
+    return (form->footprint.zoned & form->footprint.guarded) || form->footprint.nearby ||
+           form->footprint.noted || form->route.inside || form->route.staged || form->route.held;
 }
 
 #endif

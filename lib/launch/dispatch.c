@@ -146,7 +146,8 @@ static bool is_whole_call(const dispatch *d, const ashlar_box *box, uint64_t val
     for (int i = 0; i < task->binding_count; i++) {
         const ash_operand *operand = &d->variant.operands[i];
         whole &= operand->place.shard == task->bindings[i].part.store->shards &&
-                 !operand->form.route.copies && !task->bindings[i].texture && !task->bindings[i].resets;
+                 !operand->form.route.copies && !task->bindings[i].texture &&
+                 !task->bindings[i].resets;
     }
     /* A value that is left over would go unchecked. */
     size_t passed = 0;

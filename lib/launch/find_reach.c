@@ -194,10 +194,10 @@ static bool is_repeatable(const ash_call *call)
         const ash_binding *binding = &call->task.bindings[i];
         const ash_array_hints *hints = &call->kernel->source.arrays[i].hints;
         bool seen = hints->reads || hints->addressed || call->kernel->source.has_includes;
-        repeatable &= !binding->changed &&
-                      (call->uses[i].access != ASHLAR_UPDATE || binding->resets ||
-                       (!ash_is_operator(binding->combine) && !seen && hints->always_set &&
-                        !hints->away));
+        repeatable &=
+            !binding->changed &&
+            (call->uses[i].access != ASHLAR_UPDATE || binding->resets ||
+             (!ash_is_operator(binding->combine) && !seen && hints->always_set && !hints->away));
     }
     return repeatable;
 }
@@ -234,7 +234,8 @@ ashlar_status ash_reach_find_and_launch(ash_run *run, const ash_call *call)
         return ASH_FAIL_MEMORY();
     f->call = *call;
     f->call.task.bindings = f->bindings;
-    memcpy(f->bindings, call->task.bindings, (size_t)call->task.binding_count * sizeof *f->bindings);
+    memcpy(f->bindings, call->task.bindings,
+           (size_t)call->task.binding_count * sizeof *f->bindings);
     ashlar_status status = find_and_launch(run, f);
     for (int i = 0; i < call->task.binding_count; i++) {
         free(f->bindings[i].table);

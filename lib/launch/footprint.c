@@ -58,7 +58,8 @@ static void add_guards(ash_footprint *footprint, const ash_call *call, const ash
     bool partial = piece->places[slot].store != store || store->shard_count > 1 || store->peers;
     bool rivals = task->anchor >= 0 && task->shard < 0 &&
                   task->bindings[task->anchor].part.store->shard_count > 1;
-    bool shares = binding->access != ASHLAR_READ && !ash_binding_merges(binding) && (partial || rivals || call->checked);
+    bool shares = binding->access != ASHLAR_READ && !ash_binding_merges(binding) &&
+                  (partial || rivals || call->checked);
     footprint->unloaded = partial && binding->access == ASHLAR_WRITE;
     if (!binding->declared || !(partial || narrowed || shares) ||
         !ash_cell_count(task->rank, box->extent))
@@ -132,7 +133,8 @@ static void make_stub(ash_footprint *footprint, const ash_call *call, int slot)
     footprint->stub = true;
     footprint->guarded = (uint16_t)((1U << binding->part.view.shape.rank) - 1);
     footprint->noted = binding->role == ASH_ROLE_NOTED;
-    footprint->counted = footprint->noted && (source->has_includes || (source->body.rolled && source->body.has_open_loops));
+    footprint->counted = footprint->noted && (source->has_includes ||
+                                              (source->body.rolled && source->body.has_open_loops));
 }
 
 ash_footprint ash_footprint_of(const ash_call *call, const ash_piece *piece, int slot,

@@ -12,11 +12,12 @@ static ashlar_status write_text(const ashlar_arg *binding, const ash_storage *st
                                 const ashlar_shape *shape, const ashlar_type *type,
                                 const ashlar_layout *layout, char **written)
 {
-    const ash_form form = {*storage,
-                           {.access = (uint8_t)binding->access,
-                            .boundary = (uint8_t)ash_boundary_for(binding->boundary, shape),
-                            .exclusive = binding->access == ASHLAR_READ,
-.combine = (uint8_t)(ash_is_operator(binding->combine) ? binding->combine : 0)}};
+    const ash_form form = {
+        *storage,
+        {.access = (uint8_t)binding->access,
+         .boundary = (uint8_t)ash_boundary_for(binding->boundary, shape),
+         .exclusive = binding->access == ASHLAR_READ,
+         .combine = (uint8_t)(ash_is_operator(binding->combine) ? binding->combine : 0)}};
     const ash_named_form array = {binding->name, &form, type, layout};
     const ash_walk loose = {
         .kind = ASH_WALK_LOOSE, .rank = storage->rank, .wide = storage->wide_coordinates};

@@ -135,8 +135,8 @@ size_t ash_token_array(const ash_token *token, const char *macros)
 
 int ash_macro_rank(const ash_token *macro, int arguments)
 {
-    int rank =
-        arguments - (ash_token_array(macro, "ITEM") ? 2 : !!ash_token_array(macro, "FIELD SET COMBINE"));
+    int rank = arguments -
+               (ash_token_array(macro, "ITEM") ? 2 : !!ash_token_array(macro, "FIELD SET COMBINE"));
     rank /= ash_token_array(macro, ASH_NEAR_MACROS) ? 2 : 1;
     return rank < 0 || rank > ASHLAR_MAX_RANK ? 0 : rank;
 }

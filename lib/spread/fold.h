@@ -25,7 +25,7 @@ typedef struct ash_change {
     const ashlar_type *type;
     const char *before;
     const char *after;
-    uint8_t *changed; /* NULL, or a bit for each byte of an array that a piece has changed */
+    uint8_t *changed;   /* NULL, or a bit for each byte of an array that a piece has changed */
     uint64_t first_bit; /* of this cell */
 } ash_change;
 

@@ -68,7 +68,7 @@ static void widen(ash_interval *spans, const ash_interval *more, size_t count)
 {
     for (size_t i = 0; i < count; i++)
         spans[i] = (ash_interval){ASH_MIN(spans[i].low, more[i].low),
-                              ASH_MAX(spans[i].high, more[i].high)};
+                                  ASH_MAX(spans[i].high, more[i].high)};
 }
 
 void ash_reach_table_add(ash_reach_table *table, const int64_t *block, const ash_interval *spans)

@@ -318,7 +318,8 @@ static bool choose_chunks(fitting room, ash_tiling *tiling)
     for (int axis = 0; axis < lead->part.view.shape.rank; axis++) {
         const ashlar_reach_axis *rule = &lead->axes[axis];
         if (rule->follows != ASHLAR_WHOLE_AXIS && rule->scale == rule->divisor)
-            room.unit[rule->follows] = ASH_MAX(room.unit[rule->follows], ash_grain_edge(&grain, axis));
+            room.unit[rule->follows] =
+                ASH_MAX(room.unit[rule->follows], ash_grain_edge(&grain, axis));
     }
     ash_grid_problem problem = problem_of(&room);
     return problem.axis_count && choose(&room, &problem, tiling);

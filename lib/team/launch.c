@@ -95,7 +95,8 @@ static uint64_t digest_of(const ash_task *task, uint64_t digest)
         const ash_binding *binding = &task->bindings[i];
         if (!binding->part.store->peers)
             continue;
-        int64_t modes[] = {i, task->anchor, binding->access, binding->boundary, binding->combine, binding->role};
+        int64_t modes[] = {
+            i, task->anchor, binding->access, binding->boundary, binding->combine, binding->role};
         digest = fold(ash_team_digest(digest, &binding->part), modes, ASH_COUNT(modes));
         if (binding->table && binding->role != ASH_ROLE_NOTED)
             digest = ash_digest(digest, binding->table->spans,

@@ -17,8 +17,8 @@ typedef struct ash_parcel {
     struct ash_parcel *next;
     ash_store *store;
     int peer;
-    bool own;     /* the cells are this rank's, and the peer uses them */
-    bool written; /* they go to their owner after the work, not from it before */
+    bool own;                        /* the cells are this rank's, and the peer uses them */
+    bool written;                    /* they go to their owner after the work, not from it before */
     const ash_binding *merged;       /* if set, the owner merges them */
     const struct ash_parcel *before; /* ...by their changes from these, unless by an operator */
     ash_shard ghost;
@@ -211,9 +211,10 @@ static void move_all(ash_post *post, ash_run *run, bool written)
         ash_place place = ash_part_place(&cells, parcel->store->shards);
         ash_writes writes = {cells, parcel->block->host,
                              parcel->before ? parcel->before->block->host : NULL};
-        ash_error_keep(&post->error, parcel->merged ? ash_merge(run, parcel->merged, &writes)
-                                                    : ash_exchange_move(run, written ? ASH_UP : ASH_DOWN, &place,
-                                                       parcel->block->host, &parcel->mark));
+        ash_error_keep(&post->error,
+                       parcel->merged ? ash_merge(run, parcel->merged, &writes)
+                                      : ash_exchange_move(run, written ? ASH_UP : ASH_DOWN, &place,
+                                                          parcel->block->host, &parcel->mark));
     }
 }
 

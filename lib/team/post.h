@@ -54,8 +54,8 @@ ashlar_status ash_post_start(ash_post *post, ash_run *run);
 /* Sends what was packed, and waits for all messages. Later calls do nothing. */
 ashlar_status ash_post_arrive(ash_post *post);
 
-/* At any stage: passes the messages that are due, stores what others wrote, and leaves the post as it
- * started. */
+/* At any stage: passes the messages that are due, stores what others wrote, and leaves the post as
+ * it started. */
 ashlar_status ash_post_finish(ash_post *post, ash_run *run, ashlar_status status);
 
 #endif

@@ -8,11 +8,11 @@ enum { ROWS = 150, COLUMNS = 131, CELLS = ROWS * COLUMNS, BINS = 16, ITEMS = 3 }
 
 static const ashlar_shape plane = {2, {ROWS, COLUMNS}};
 
-static const char scatter_source[] =
-    "kernel void k(src_PARAM, dst_PARAM) { src_FOREACH(y, x) {\n"
-    "    uint v = src_GET(y, x);\n"
-    "    dst_COMBINE(y + (int)(v % 5) - 2, x + (int)(v / 5 % 5) - 2, (dst_T)((int)(v >> 25) - 60));\n"
-    "} }";
+static const char scatter_source[] = "kernel void k(src_PARAM, dst_PARAM) { src_FOREACH(y, x) {\n"
+                                     "    uint v = src_GET(y, x);\n"
+                                     "    dst_COMBINE(y + (int)(v % 5) - 2, x + (int)(v / 5 % 5) - "
+                                     "2, (dst_T)((int)(v >> 25) - 60));\n"
+                                     "} }";
 
 static const struct operator_case {
     const char *type, *layout;
@@ -72,8 +72,9 @@ START_TEST(operators_fold_alike_however_the_launch_is_cut)
         model[i] = i % 7;
     char *start = encode(c, model);
     ashlar_array *src = cut_array(context, cut, (ashlar_array_params){.shape = plane}, cells);
-    ashlar_array *dst = cut_array(
-        context, cut, (ashlar_array_params){0, ashlar_type_named(c->type), plane, c->layout}, start);
+    ashlar_array *dst =
+        cut_array(context, cut,
+                  (ashlar_array_params){0, ashlar_type_named(c->type), plane, c->layout}, start);
     ashlar_kernel *kernel = rig_source(context, scatter_source);
     for (int round = 0; round < 2; round++) {
         OK(LAUNCH(kernel, READS("src", src),
@@ -100,15 +101,17 @@ START_TEST(histograms_and_projections_need_no_owner)
         counts[cells[i] % BINS]++;
         highest[i % COLUMNS] = cells[i] > highest[i % COLUMNS] ? cells[i] : highest[i % COLUMNS];
     }
-    ashlar_array *src = cut_array(context, (cut_kind)_i, (ashlar_array_params){.shape = plane}, cells);
+    ashlar_array *src =
+        cut_array(context, (cut_kind)_i, (ashlar_array_params){.shape = plane}, cells);
     ashlar_array *bins = test_array(context, "u32", (ashlar_shape){1, {BINS}}, NULL);
     ashlar_array *top =
         cut_array(context, (cut_kind)_i, (ashlar_array_params){.shape = {1, {COLUMNS}}}, cells);
-    OK(LAUNCH(rig_source(context, "kernel void k(src_PARAM, bins_PARAM, top_PARAM) {"
-                                  " src_FOREACH(y, x) { bins_COMBINE(src_GET(y, x) % 16, 1);"
-                                  " top_COMBINE(x, src_GET(y, x)); } }"),
-              READS("src", src), WRITES("bins", bins, .combine = ASHLAR_COMBINE_ADD),
-              WRITES("top", top, .reach = ASHLAR_AROUND(ASHLAR_AUTO), .combine = ASHLAR_COMBINE_MAX)));
+    OK(LAUNCH(
+        rig_source(context, "kernel void k(src_PARAM, bins_PARAM, top_PARAM) {"
+                            " src_FOREACH(y, x) { bins_COMBINE(src_GET(y, x) % 16, 1);"
+                            " top_COMBINE(x, src_GET(y, x)); } }"),
+        READS("src", src), WRITES("bins", bins, .combine = ASHLAR_COMBINE_ADD),
+        WRITES("top", top, .reach = ASHLAR_AROUND(ASHLAR_AUTO), .combine = ASHLAR_COMBINE_MAX)));
     rig_expect(bins, counts);
     rig_expect(top, highest);
     free(cells);
@@ -128,17 +131,22 @@ START_TEST(disjoint_writes_reach_their_owners)
                           &type));
     uint32_t *cells = test_random_bytes(sizeof *cells * CELLS * ITEMS, 3);
     ashlar_array *a = cut_array(
-        context, cut, (ashlar_array_params){0, type, plane, _i < CUT_KINDS ? "linear+soa" : "brick:4"}, cells);
+        context, cut,
+        (ashlar_array_params){0, type, plane, _i < CUT_KINDS ? "linear+soa" : "brick:4"}, cells);
     ashlar_kernel *kernel =
         rig_source(context, "kernel void k(a_PARAM) { a_FOREACH(y, x) for (int i = 0; i < 3; i++)"
                             " a_NEAR_ITEM(f, i, y, x, i - 1, i - 1) += y * 1000 + x; }");
-    const ashlar_arg arg = ASHLAR_ARRAY_ARG("a", a, .access = ASHLAR_UPDATE, .boundary = ASHLAR_WRAP,
-                                            .reach = ASHLAR_AROUND(1), .combine = ASHLAR_COMBINE_DISJOINT);
+    const ashlar_arg arg =
+        ASHLAR_ARRAY_ARG("a", a, .access = ASHLAR_UPDATE, .boundary = ASHLAR_WRAP,
+                         .reach = ASHLAR_AROUND(1), .combine = ASHLAR_COMBINE_DISJOINT);
     for (int round = 0; round < 2; round++) {
-        OK(rig_launch(kernel, &arg, 1, &(ashlar_launch_params){.checked = _i >= CUT_KINDS && round}));
+        OK(rig_launch(kernel, &arg, 1,
+                      &(ashlar_launch_params){.checked = _i >= CUT_KINDS && round}));
         for (int i = 0; i < CELLS * ITEMS; i++)
-            cells[i] += (uint32_t)(rig_bound(i / ITEMS / COLUMNS + 1 - i % ITEMS, ROWS, ASHLAR_WRAP) * 1000 +
-                                   rig_bound(i / ITEMS % COLUMNS + 1 - i % ITEMS, COLUMNS, ASHLAR_WRAP));
+            cells[i] +=
+                (uint32_t)(rig_bound(i / ITEMS / COLUMNS + 1 - i % ITEMS, ROWS, ASHLAR_WRAP) *
+                               1000 +
+                           rig_bound(i / ITEMS % COLUMNS + 1 - i % ITEMS, COLUMNS, ASHLAR_WRAP));
         rig_expect(a, cells);
     }
     free(cells);
@@ -155,8 +163,9 @@ START_TEST(checked_mode_reports_a_collision_across_pieces)
     ashlar_kernel *kernel = rig_source(
         context, "kernel void k(a_PARAM) { a_FOREACH(y, x) { a_SET(y, x, 1 + (y + x) % 200);"
                  " if (y && x) a_SET(y - 1, x - 1, 256); } }");
-    const ashlar_arg arg = ASHLAR_ARRAY_ARG("a", a, .access = ASHLAR_UPDATE, .reach = ASHLAR_AROUND(1),
-                                            .combine = ASHLAR_COMBINE_DISJOINT);
+    const ashlar_arg arg =
+        ASHLAR_ARRAY_ARG("a", a, .access = ASHLAR_UPDATE, .reach = ASHLAR_AROUND(1),
+                         .combine = ASHLAR_COMBINE_DISJOINT);
     REFUSED(rig_launch(kernel, &arg, 1, &(ashlar_launch_params){.checked = true}),
             ASHLAR_ERROR_ACCESS, "write the same item of 'a'");
     ashlar_context_release(context);
@@ -173,9 +182,12 @@ START_TEST(misuse_is_refused)
     ashlar_kernel *sets = rig_source(
         context, "kernel void k(a_PARAM) { a_FOREACH(y, x) a_SET(y, x, a_GET(y, x) + 1); }");
     REFUSED(LAUNCH(folds, WRITES("a", a)), ASHLAR_ERROR_BUILD, "no_operator");
-    REFUSED(LAUNCH(sets, WRITES("a", a, .combine = ASHLAR_COMBINE_ADD)), ASHLAR_ERROR_BUILD, "use_COMBINE");
-    REFUSED(LAUNCH(folds, READS("a", a, .combine = ASHLAR_COMBINE_ADD)), ASHLAR_ERROR_ARGUMENT, "no writes");
-    REFUSED(LAUNCH(folds, WRITES("a", half, .combine = ASHLAR_COMBINE_MIN)), ASHLAR_ERROR_UNSUPPORTED, "holds f16");
+    REFUSED(LAUNCH(sets, WRITES("a", a, .combine = ASHLAR_COMBINE_ADD)), ASHLAR_ERROR_BUILD,
+            "use_COMBINE");
+    REFUSED(LAUNCH(folds, READS("a", a, .combine = ASHLAR_COMBINE_ADD)), ASHLAR_ERROR_ARGUMENT,
+            "no writes");
+    REFUSED(LAUNCH(folds, WRITES("a", half, .combine = ASHLAR_COMBINE_MIN)),
+            ASHLAR_ERROR_UNSUPPORTED, "holds f16");
     ashlar_context_release(context);
 }
 END_TEST
@@ -184,10 +196,12 @@ Suite *test_suite(void)
 {
     Suite *suite = suite_create("merging");
     TCase *all = test_case(suite, "merging");
-    tcase_add_loop_test(all, operators_fold_alike_however_the_launch_is_cut, 0, COUNT(operators) * CUT_KINDS);
+    tcase_add_loop_test(all, operators_fold_alike_however_the_launch_is_cut, 0,
+                        COUNT(operators) * CUT_KINDS);
     tcase_add_loop_test(all, histograms_and_projections_need_no_owner, 0, CUT_KINDS);
     tcase_add_loop_test(all, disjoint_writes_reach_their_owners, 0, 2 * CUT_KINDS);
-    tcase_add_loop_test(all, checked_mode_reports_a_collision_across_pieces, CUT_DEVICES, CUT_KINDS);
+    tcase_add_loop_test(all, checked_mode_reports_a_collision_across_pieces, CUT_DEVICES,
+                        CUT_KINDS);
     tcase_add_test(all, misuse_is_refused);
     return suite;
 }
