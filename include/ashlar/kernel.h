@@ -12,7 +12,7 @@
 /** As ashlar_reach_axis::follows: any cell along this axis may be touched. */
 #define ASHLAR_WHOLE_AXIS (-1)
 /** As ashlar_reach::around: Ashlar finds what each piece of the launch touches. */
-#define ASHLAR_AUTO (-1)
+#define ASHLAR_AUTO INT64_MIN
 
 /** One kernel's source. It is compiled when a launch first needs it in some form. */
 typedef struct ashlar_kernel ashlar_kernel;

@@ -68,6 +68,7 @@ static void add_bounds(ash_template *terms, const ash_form *form)
     ash_template_list(terms, "e", "e$i");
     ash_template_list(terms, "n", "n$i");
     ash_template_list(terms, "offset", "long d$i");
+    ash_template_join(terms, "offset_sum", "(d$i)", " + ", terms->rank);
 }
 
 static void add_guard(ash_template *terms, const ash_named_form *array)

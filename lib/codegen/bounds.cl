@@ -58,17 +58,17 @@ $function bool $p_outside($a_PARAM, $cell, uint inside)
 }
 
 /* Brings an offset that could overflow nearer, to one that reads the same cell. */
-$function $coord $p_shorten($a_PARAM, int axis, long offset)
+$function $coord $p_shorten($a_PARAM, int axis, long offset, bool is_int)
 {
-    // The tests that follow this one are narrow, and for an `int` offset this one folds.
     const $coord narrow = ($coord)offset;
+    const bool fits = is_int || narrow == offset;
 #if $periodic
-    if (narrow == offset && narrow >= -$far && narrow <= $far)
+    if (fits && narrow >= -$far && narrow <= $far)
         return narrow;
     const long extent = max((long)$p_extent($a_PASS, axis), 1L), rest = offset % (2 * extent);
     return ($coord)(rest > extent ? rest - 2 * extent : rest < -extent ? rest + 2 * extent : rest);
 #else
-    if (narrow == offset)
+    if (fits)
         return narrow < $far ? narrow : $far;
     return offset < 0 ? -$far : $far;
 #endif

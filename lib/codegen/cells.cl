@@ -53,13 +53,13 @@ $function $value $p_read($a_PARAM, $cell, int line)
     return $p_find($a_PASS, $c, true);
 }
 
-$function $value $p_near($a_PARAM, $cell, $offset, int line)
+$function $value $p_near($a_PARAM, $cell, $offset, bool narrow, int line)
 {
 #if $checked
     if (!$p_starts_well($a_PASS, $c, line))
         return $zero;
 #endif
-    const $coord n$i = c$i + $p_shorten($a_PASS, $i, d$i);
+    const $coord n$i = c$i + $p_shorten($a_PASS, $i, d$i, narrow);
 #if $copies
     const uint zone = $p_zone($a_PASS, $n), inside = $p_inside($a_PASS, $n);
     const $coord e$i = $p_bound($a_PASS, $i, n$i, inside, zone) - c$i;
@@ -157,4 +157,4 @@ $function $value $p_get_held($a_PARAM, const $p_held_t *held, $cell, int line)
 #endif
 #endif
 #define $a_READ($c) $p_read($a_PASS, $c, $line)
-#define $a_NEAR($c, $d) $p_near($a_PASS, $c, $d, $line)
+#define $a_NEAR($c, $d) $p_near($a_PASS, $c, $d, ASHLAR_IS_INT($offset_sum), $line)

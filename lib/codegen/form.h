@@ -108,7 +108,8 @@ typedef struct ash_walk {
     bool edges;        /* the ends of a row get a pass of their own, with border tests */
     bool round_corner; /* an array is `aligned` */
     bool masked;       /* the last cells of a row are one vector too, some of whose lanes are off */
-    uint8_t padding[2];
+    bool holds_box;    /* an item's values are held back until its last cell, not just a row's */
+    uint8_t padding[1];
 } ash_walk;
 
 static inline bool ash_footprint_reports(const ash_footprint *footprint)

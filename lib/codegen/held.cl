@@ -1,4 +1,4 @@
-// a_SET holds back the values of a row's own cells, and stores them at its end in
+// a_SET holds back the values of a row's or a box's own cells, and stores them at its end in
 // vectors or runs. Code that could see the array meanwhile does not compile.
 
 typedef struct {

@@ -16,7 +16,7 @@ $function $p_member${member}_t
 #endif
 ${p}_near_${part}_$member_name($a_PARAM, long item, $cell, $offset, int line)
 {
-    const $coord n$i = c$i + $p_shorten($a_PASS, $i, d$i);
+    const $coord n$i = c$i + $p_shorten($a_PASS, $i, d$i, false);
 #if !$dereference
     if ($p_outside($a_PASS, $n, $p_inside($a_PASS, $n)) && (ulong)item < $items)
         return ((const $p_member${member}_t *)((const uchar *)&$p_constant + $member_offset))[item];

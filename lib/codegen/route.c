@@ -4,6 +4,7 @@
 #include "lib/base/number.h"
 #include "lib/codegen/storage.h"
 #include "lib/codegen/typedef.h"
+#include "lib/codegen/walk.h"
 
 #define WORD_BYTES 4
 #define PREFETCHED_RUN_BYTES 32 /* shorter runs cost less to wait for than to ask for */
@@ -105,7 +106,7 @@ static void emit_stage(ash_template *terms, const ash_named_form *array, const a
 
 static void emit_held(ash_template *terms, const ash_walk *walk, ashlar_text *text)
 {
-    ash_template_number(terms, "held_cells", walk->cells[walk->order[walk->rank - 1]]);
+    ash_template_number(terms, "held_cells", ash_held_cells(walk));
     ash_template_emit(terms, held_source, text);
 }
 

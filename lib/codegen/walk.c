@@ -34,6 +34,14 @@ size_t ash_visit_bytes(int rank, bool wide)
     return (size_t)(2 + 2 * rank) * (wide ? sizeof(int64_t) : sizeof(int32_t));
 }
 
+int ash_held_cells(const ash_walk *walk)
+{
+    int cells = 1;
+    for (int i = walk->holds_box ? 0 : walk->rank - 1; i < walk->rank; i++)
+        cells *= walk->cells[walk->order[i]];
+    return cells;
+}
+
 static void add_common(ash_template *terms, const ash_walk *walk)
 {
     terms->rank = walk->rank;
@@ -65,6 +73,7 @@ static void add_axes(ash_template *terms, const ash_walk *walk)
     ash_template_number(terms, "slowest", walk->order[0]);
     ash_template_number(terms, "fastest", walk->order[last]);
     ash_template_number(terms, "row_cells", walk->cells[walk->order[last]]);
+    ash_template_number(terms, "held_cells", ash_held_cells(walk));
     ash_template_flag(terms, "round_corner", walk->round_corner);
     if (last > 0)
         ash_template_number(terms, "second", walk->order[last - 1]);

@@ -15,4 +15,7 @@ size_t ash_visit_bytes(int rank, bool wide);
 void ash_emit_foreach(ashlar_text *text, const ash_walk *walk, const ash_named_form *arrays,
                       int count, const char *leave);
 
+/* The cells whose values a held array keeps at once. */
+int ash_held_cells(const ash_walk *walk);
+
 #endif

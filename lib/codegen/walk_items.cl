@@ -11,7 +11,7 @@ typedef struct {
 } ashlar_walk_t;
 
 #define ASHLAR_CELLS $cell_count
-#define ASHLAR_ROW_CELLS $row_cells
+#define ASHLAR_ROW_CELLS $held_cells
 
 /* The item's own cells are in bounds. */
 $function bool ashlar_within(ashlar_visit_t visit, int axis, $coord c, int below, int above)
@@ -56,7 +56,7 @@ $unfold
 $function ashlar_visit_t ashlar_visit(ashlar_visit_t item, uint number)
 {
     item.on = 1;
-    item.number = number % $row_cells;
+    item.number = number % $held_cells;
     item.cell[$i] = item.corner[$i] + ($coord)(number / $strides % $cells);
     return item;
 }

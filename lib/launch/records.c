@@ -5,6 +5,9 @@
 #include <string.h>
 
 #define MAX_KEPT 64
+/* Past so many that differ, one is written again: making and freeing a buffer can stall a device.
+ */
+#define MAX_IDLE 16
 
 struct ash_record {
     ash_record *next;
@@ -12,11 +15,14 @@ struct ash_record {
     const ash_device *device;
     cl_mem buffer;
     size_t bytes;
+    bool is_written; /* the user's queue may still be reading `content` */
     char content[];
 };
 
 static void destroy(ash_record *record)
 {
+    if (record && record->is_written)
+        clFinish(record->user.queue);
     if (record)
         clReleaseMemObject(record->buffer);
     free(record);
@@ -62,26 +68,43 @@ void ash_records_destroy(ash_records *records)
     pthread_mutex_destroy(&records->lock);
 }
 
-static cl_mem find(ash_records *records, ash_record_user user, const ash_device *device,
-                   const void *content, size_t bytes)
+/* Gives a user the record that has these bytes, or else one that has been idle for long. */
+static ash_record *find(ash_records *records, ash_record_user user, const ash_device *device,
+                        const void *content, size_t bytes)
 {
-    cl_mem buffer = NULL;
+    ash_record *found = NULL;
+    int idle = 0;
     pthread_mutex_lock(&records->lock);
-    for (ash_record *at = records->first; at && !buffer; at = at->next)
-        if ((!at->user.launch || is_used_by(at, user)) && at->device == device &&
-            at->bytes == bytes && memcmp(at->content, content, bytes) == 0) {
-            at->user = user;
-            buffer = at->buffer;
-        }
+    for (ash_record *at = records->first; at; at = at->next) {
+        if (at->device != device || at->bytes != bytes ||
+            (at->user.launch && !is_used_by(at, user)))
+            continue;
+        bool same = memcmp(at->content, content, bytes) == 0;
+        if (same || (!at->user.launch && ++idle > MAX_IDLE))
+            found = at;
+        if (same)
+            break;
+    }
+    if (found)
+        found->user = user;
     pthread_mutex_unlock(&records->lock);
-    return buffer;
+    return found;
 }
 
 ashlar_status ash_records_take(ash_records *records, ash_record_user user, ash_device *device,
                                const void *content, size_t bytes, cl_mem *buffer)
 {
-    if ((*buffer = find(records, user, device, content, bytes)))
-        return ASHLAR_OK;
+    ash_record *kept = find(records, user, device, content, bytes);
+    if (kept) {
+        *buffer = kept->buffer;
+        if (memcmp(kept->content, content, bytes) == 0)
+            return ASHLAR_OK;
+        memcpy(kept->content, content, bytes);
+        kept->is_written = true;
+        return ash_opencl(clEnqueueWriteBuffer(user.queue, *buffer, CL_FALSE, 0, bytes,
+                                               kept->content, 0, NULL, NULL),
+                          "clEnqueueWriteBuffer");
+    }
     ash_record *record = malloc(sizeof *record + bytes);
     if (!record)
         return ASH_FAIL_MEMORY();
@@ -106,6 +129,7 @@ ashlar_status ash_records_collect(ash_records *records, ash_record_user user, bo
         ash_fault found = {0};
         cl_int code = clEnqueueReadBuffer(user.queue, record->buffer, CL_TRUE, 0, sizeof found,
                                           &found, 0, NULL, NULL);
+        record->is_written &= code != CL_SUCCESS;
         if (code == CL_SUCCESS && keeps && !found.claimed && !found.lent_line) {
             link_first(records, record, (ash_record_user){0});
             destroy(unlink_of(records, (ash_record_user){0}, MAX_KEPT));

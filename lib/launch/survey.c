@@ -126,7 +126,7 @@ ashlar_status ash_survey_collect(ash_run *run, const ash_variant *variant, const
         free(ints);
         ASH_TRY(ash_opencl(code, "clEnqueueReadBuffer"));
     }
-    return ASHLAR_OK;
+    return ash_run_status(run);
 }
 
 void ash_survey_free(const ash_variant *variant, ash_variant_extras *extras)

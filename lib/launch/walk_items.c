@@ -10,8 +10,9 @@
 /* Below this, a launch's time is not worth another build, and needs all the items it can get. */
 #define LARGE_CELLS ((uint64_t)1 << 20)
 #define VECTOR_BYTES 16
-#define ROLLED_CELLS 4 /* of an item whose body has loops left in it */
-#define JOINED_CELLS 4 /* the most that a compiler makes a vector of by itself */
+#define SECTOR_BYTES 32 /* the least that memory is written in */
+#define ROLLED_CELLS 4  /* of an item whose body has loops left in it */
+#define JOINED_CELLS 4  /* the most that a compiler makes a vector of by itself */
 
 /* Only a device that works in the host's memory can be given a buffer that starts anywhere. */
 static bool starts_on_vector(const ash_place *place)
@@ -235,6 +236,19 @@ static bool has_round_values(const ashlar_layout_plan *plan)
     return round;
 }
 
+/* Where an item's stores each fill only a part of a sector, they must not wait for loads between
+ * them, or memory fetches the rest. */
+static bool stores_in_pieces(const ash_walker *walker, const ash_walk *walk)
+{
+    const ash_operand *driver = &walker->operands[walker->driver];
+    const ash_shard *shard = driver->place.shard;
+    size_t bytes = shard->element_bytes;
+    return ash_walk_cells(walk) > 1 && !walker->body.rolled && !ash_operand_is_strided(driver) &&
+           bytes < VECTOR_BYTES && !(bytes & (bytes - 1)) &&
+           (size_t)ash_layout_vector_cells(shard->layout) * bytes < SECTOR_BYTES &&
+           ash_walker_may_hold(walker, walk, walker->driver);
+}
+
 static void choose_route(const ash_walker *walker, const ash_walk *walk, int slot, ash_route *route)
 {
     const ash_operand *operand = &walker->operands[slot];
@@ -247,7 +261,7 @@ static void choose_route(const ash_walker *walker, const ash_walk *walk, int slo
         return;
     int lanes = takes_lanes(walker, walk, slot) ? lanes_of(walker, slot) | walk->cells[along] : 1;
     lanes &= -lanes;
-    route->lanes = (uint8_t)(lanes > 1 ? lanes : 0);
+    route->lanes = (uint8_t)(lanes > 1 || (walk->holds_box && slot == walker->driver) ? lanes : 0);
     route->held = route->lanes && operand->form.footprint.access != ASHLAR_READ;
     route->copies &= !route->lanes;
     route->aligned = !route->lanes && along == walk->order[walk->rank - 1] &&
@@ -286,6 +300,7 @@ static bool can_fill_lines(const ash_walk *walk, const ash_operand *driver, cons
 ashlar_status ash_items_choose(const ash_walker *walker, ash_walk *walk, ash_route *routes)
 {
     ASH_TRY(take_cells(walker, walk));
+    walk->holds_box = stores_in_pieces(walker, walk);
     for (int i = 0; i < walker->count; i++) {
         routes[i].copies = ash_walker_may_use_copies(walker, i);
         if (ash_walk_cells(walk) > 1)
