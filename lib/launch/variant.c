@@ -32,7 +32,7 @@ static void init_operand(ash_variant *variant, int slot, bool wide)
     }
     ash_operand *operand = &variant->operands[slot];
     ash_operand_init(operand, &params->piece->places[slot],
-                     binding->role == ASH_ROLE_SCRATCH ? ASHLAR_UPDATE : binding->access, &needs);
+                     binding->pretends ? ASHLAR_UPDATE : binding->access, &needs);
     operand->form.footprint =
         ash_footprint_of(params->call, params->piece, slot, ash_variant_served(variant, slot),
                          operand->form.storage.based, params->lean);

@@ -128,8 +128,9 @@ static reading read_zones(const ash_walker *walker)
 
 /* Along the slower axes, cells that share the most loads for the fewest registers. In a tile, rows
  * that follow one another share their lines of memory, so there items spread over those. */
-static void choose_rows(const reading *r, bool tiled, ash_walk *walk)
+static void choose_rows(const reading *r, const ash_operand *driver, ash_walk *walk)
 {
+    bool tiled = !ash_operand_is_strided(driver);
     int last = walk->rank - 1;
     int row_cells = walk->cells[walk->order[last]];
     int wide = -1;
@@ -142,7 +143,8 @@ static void choose_rows(const reading *r, bool tiled, ash_walk *walk)
     } else if (last == 1) {
         walk->cells[walk->order[0]] = row_cells > 1 && !r->span[walk->order[0]] ? 2 : 4;
     } else if (last > 1) {
-        bool narrow = tiled && (size_t)row_cells * r->bytes < VECTOR_BYTES;
+        bool narrow = tiled && (size_t)row_cells * r->bytes < VECTOR_BYTES &&
+                      !ash_layout_has_halo(driver->place.shard->layout);
         bool square = r->diagonal && r->span[walk->order[last - 1]];
         walk->cells[walk->order[last - 1]] = narrow || square ? 2 : 1;
         walk->cells[walk->order[last - 2]] = narrow && row_cells > JOINED_CELLS ? 2 : 4;
@@ -190,7 +192,7 @@ static void choose_cells(const ash_walker *walker, ash_walk *walk)
         crossed |= axis != fastest && cells > 1;
     }
     if (!crossed)
-        choose_rows(&r, !ash_operand_is_strided(&walker->operands[walker->driver]), walk);
+        choose_rows(&r, &walker->operands[walker->driver], walk);
     uint64_t most = r.hidden ? 16 : ASH_MIN(MAX_CELLS, MAX_TOKENS / (walker->body.tokens + 1));
     shrink(walker, walk, ASH_MIN(most, 4 * MAX_CELLS / ASH_MAX(r.bytes, 1)));
 }

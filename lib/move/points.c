@@ -47,8 +47,10 @@ typedef struct batch {
 
 static void emit(ashlar_text *text, const void *user)
 {
-    (void)user;
-    ash_template_emit(&(ash_template){0}, points_source, text);
+    ash_template terms = {0};
+    ash_template_flag(&terms, "up", *(const bool *)user);
+    ash_template_emit(&terms, points_source, text);
+    ash_template_clear(&terms);
 }
 
 static ashlar_status launch(ash_run *run, const batch *work, uint32_t bytes, bool up)
@@ -60,7 +62,6 @@ static ashlar_status launch(ash_run *run, const batch *work, uint32_t bytes, boo
     ash_args_block(&args, work->block, !up);
     ash_args_value(&args, &work->count, sizeof work->count);
     ash_args_value(&args, &bytes, sizeof bytes);
-    ash_args_value(&args, &(uint32_t){up}, sizeof(uint32_t));
     return ash_enqueue_kernel(run, work->kernel, &args,
                               &(ash_range){1, {(size_t)ash_round_up(work->count, GROUP_ITEMS)}});
 }
@@ -106,8 +107,10 @@ static ashlar_status move_sorted(ash_run *run, batch *work, size_t count)
     uint64_t point_bytes = sizeof *work->list + work->shard->element_bytes;
     uint64_t most = ASH_MIN(ash_scratch_available_bytes(device, 1), LIST_BYTES) / point_bytes;
     most = ASH_MAX(ASH_MIN(most, count), 1);
-    ASH_TRY(ash_kernel_get(device, &(ash_kernel_request){"move_points", "", 1, .emit = emit},
-                           &work->kernel));
+    bool up = work->job->direction == ASH_UP;
+    ASH_TRY(ash_kernel_get(
+        device, &(ash_kernel_request){"move_points", &up, sizeof up, .emit = emit, .user = &up},
+        &work->kernel));
     ASH_TRY(ash_block_create(
         &(ash_block_request){.device = device, .bytes = most * point_bytes, .name = "points"},
         &work->block));

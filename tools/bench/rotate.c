@@ -12,6 +12,7 @@ static const ashlar_reach automatic = {ASHLAR_AUTO};
 typedef struct rotation {
     link_by_hand link;
     ashlar_array_params params;
+    uint64_t bytes; /* of one volume */
     ashlar_kernel *kernel;
     ashlar_array *src, *dst;
 } rotation;
@@ -52,7 +53,7 @@ static ashlar_status check(void *user)
     const bench *rig = streamed->link.rig;
     rotation whole = *streamed;
     whole.params.pool = NULL;
-    BENCH_TRY(ashlar_device_set_budget(rig->context, 0, rig->device.memory_bytes));
+    BENCH_TRY(ashlar_device_set_budget(rig->context, 0, streamed->bytes * 5 / 2));
     BENCH_TRY(make_volumes(&whole));
     BENCH_TRY(rotate(&whole));
     ashlar_kernel *compare;
@@ -76,7 +77,7 @@ static ashlar_status measure(rotation *self)
 {
     bench *rig = self->link.rig;
     int64_t edge = rig->gpu || rig->small ? 2 * rig->edge : rig->edge;
-    uint64_t bytes = (uint64_t)(edge * edge * edge) * sizeof(uint16_t);
+    uint64_t bytes = self->bytes = (uint64_t)(edge * edge * edge) * sizeof(uint16_t);
     self->params = (ashlar_array_params){
         sizeof self->params, ashlar_type_named("u16"), {3, {edge, edge, edge}}};
     BENCH_TRY(ashlar_device_set_budget(rig->context, 0, bytes / 4));

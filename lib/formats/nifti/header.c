@@ -4,21 +4,19 @@
 #include <string.h>
 
 /* What both versions have under one name, with its type in the first. */
+/* clang-format off */
 #define NUMBERS(X) \
-    X(int, sizeof_hdr) \
-    X(char, dim_info) \
-    X(float, intent_p1) X(float, intent_p2) X(float, intent_p3) X(short, intent_code) \
-        X(short, datatype) X(short, bitpix) X(short, slice_start) X(short, slice_end) \
-            X(char, slice_code) X(float, slice_duration) X(float, scl_slope) X(float, scl_inter) \
-                X(float, cal_min) X(float, cal_max) X(char, xyzt_units) X(float, toffset) \
-                    X(short, qform_code) X(short, sform_code) X(float, quatern_b) \
-                        X(float, quatern_c) X(float, quatern_d) X(float, qoffset_x) \
-                            X(float, qoffset_y) X(float, qoffset_z)
+    X(int, sizeof_hdr) X(char, dim_info) X(float, intent_p1) X(float, intent_p2) \
+    X(float, intent_p3) X(short, intent_code) X(short, datatype) X(short, bitpix) \
+    X(short, slice_start) X(short, slice_end) X(char, slice_code) X(float, slice_duration) \
+    X(float, scl_slope) X(float, scl_inter) X(float, cal_min) X(float, cal_max) \
+    X(char, xyzt_units) X(float, toffset) X(short, qform_code) X(short, sform_code) \
+    X(float, quatern_b) X(float, quatern_c) X(float, quatern_d) \
+    X(float, qoffset_x) X(float, qoffset_y) X(float, qoffset_z)
 #define ROWS(X) \
-    X(short, dim) \
-    X(float, pixdim) \
-    X(float, srow_x) X(float, srow_y) X(float, srow_z) X(char, descrip) X(char, aux_file) \
-        X(char, intent_name)
+    X(short, dim) X(float, pixdim) X(float, srow_x) X(float, srow_y) X(float, srow_z) \
+    X(char, descrip) X(char, aux_file) X(char, intent_name)
+/* clang-format on */
 
 #define WIDEN(type, name) two.name = one->name;
 #define WIDEN_ROW(type, name) \
