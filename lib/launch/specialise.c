@@ -63,7 +63,7 @@ static ash_constant declare(const ashlar_arg *arg, ashlar_text *text)
 {
     const ashlar_type *type = arg->type;
     size_t bytes = type->component_bytes;
-    int64_t components[ASHLAR_MAX_RANK];
+    int64_t components[ASHLAR_MAX_RANK] = {0};
     for (int i = 0; i < type->components; i++)
         components[i] = component_of(arg->value, bytes, i);
     ash_template terms = {.rank = type->components};
