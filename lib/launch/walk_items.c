@@ -12,7 +12,9 @@
 #define VECTOR_BYTES 16
 #define SECTOR_BYTES 32 /* the least that memory is written in */
 #define ROLLED_CELLS 4  /* of an item whose body has loops left in it */
-#define JOINED_CELLS 4  /* the most that a compiler makes a vector of by itself */
+#define LONG_TILE_CELLS \
+    64                 /* shorter rows between a layout's copies want many items more than cells */
+#define JOINED_CELLS 4 /* the most that a compiler makes a vector of by itself */
 
 /* Only a device that works in the host's memory can be given a buffer that starts anywhere. */
 static bool starts_on_vector(const ash_place *place)
@@ -143,11 +145,15 @@ static void choose_rows(const reading *r, const ash_operand *driver, ash_walk *w
     } else if (last == 1) {
         walk->cells[walk->order[0]] = row_cells > 1 && !r->span[walk->order[0]] ? 2 : 4;
     } else if (last > 1) {
-        bool narrow = tiled && (size_t)row_cells * r->bytes < VECTOR_BYTES &&
-                      !ash_layout_has_halo(driver->place.shard->layout);
+        bool copies = ash_layout_has_halo(driver->place.shard->layout);
+        bool narrow = tiled && (size_t)row_cells * r->bytes < VECTOR_BYTES && !copies;
         bool square = r->diagonal && r->span[walk->order[last - 1]];
         walk->cells[walk->order[last - 1]] = narrow || square ? 2 : 1;
-        walk->cells[walk->order[last - 2]] = narrow && row_cells > JOINED_CELLS ? 2 : 4;
+        bool cramped =
+            copies && ash_operand_plan(driver)->tile[driver->place.view.axis[walk->order[last]]] <
+                          LONG_TILE_CELLS;
+        walk->cells[walk->order[last - 2]] =
+            cramped || (narrow && row_cells > JOINED_CELLS) ? 2 : 4;
     }
 }
 

@@ -8,6 +8,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include <string.h>
+
 ash_host_region ash_host_region_constant(const ashlar_type *type, const ashlar_shape *shape,
                                          const void *value)
 {
@@ -74,21 +76,28 @@ ash_host_region ash_host_region_in_layout(const ash_place *place, char *const *s
                              .pinned = !block->buffer && block->pinned};
 }
 
-ash_host_region ash_host_region_of_place(const ash_place *place, char *const *segments)
+bool ash_place_pitches(const ash_place *place, ash_pitches *found)
 {
-    const ash_shard *shard = place->shard;
-    ash_host_region region = ash_host_region_in_layout(place, segments);
-    int segment = 0;
     int last_segment = 0;
     uint64_t first = 0;
-    ash_place_segments(place, &segment, &last_segment);
-    if (segment != last_segment || !find_strides(place, &first, region.pitch_bytes))
+    ash_place_segments(place, &found->segment, &last_segment);
+    if (found->segment != last_segment || !find_strides(place, &first, found->bytes))
+        return false;
+    found->offset_bytes = ash_shard_offset(place->shard, first, 0, place->shard->element_bytes);
+    for (int axis = 0; axis < place->view.shape.rank; axis++)
+        found->bytes[axis] *= (int64_t)place->shard->element_bytes;
+    return true;
+}
+
+ash_host_region ash_host_region_of_place(const ash_place *place, char *const *segments)
+{
+    ash_host_region region = ash_host_region_in_layout(place, segments);
+    ash_pitches pitches = {0};
+    if (!ash_place_pitches(place, &pitches))
         return region;
     region.shard = NULL;
-    region.first =
-        region.segments[segment] + ash_shard_offset(shard, first, 0, shard->element_bytes);
-    for (int axis = 0; axis < region.view.shape.rank; axis++)
-        region.pitch_bytes[axis] *= (int64_t)shard->element_bytes;
+    region.first = region.segments[pitches.segment] + pitches.offset_bytes;
+    memcpy(region.pitch_bytes, pitches.bytes, sizeof region.pitch_bytes);
     return region;
 }
 

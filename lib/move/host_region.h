@@ -53,6 +53,16 @@ ash_place ash_place_crop(const ash_place *place, const ashlar_box *box);
 void ash_place_order(const ash_place *place, int *order);
 void ash_place_permute(ash_place *place, const int *order);
 
+/* Where cells lie in one segment. */
+typedef struct ash_pitches {
+    int segment;
+    uint64_t offset_bytes; /* of the first */
+    int64_t bytes[ASHLAR_MAX_RANK];
+} ash_pitches;
+
+/* Whether a place's cells lie so. */
+bool ash_place_pitches(const ash_place *place, ash_pitches *found);
+
 /* Whether a place's cells, in row-major order, are whole elements at the indexes from `*first`. */
 bool ash_place_is_packed(const ash_place *place, uint64_t *first);
 

@@ -5,6 +5,7 @@
 #include "lib/base/number.h"
 #include "lib/move/device_copy.h"
 #include "lib/move/host_copy.h"
+#include "lib/move/rectangle.h"
 #include "lib/move/staging.h"
 #include "lib/pool/command.h"
 
@@ -207,6 +208,12 @@ static ashlar_status set_up_and_turn(pipeline *self, bool *fits)
     uint64_t packed_bytes = ash_host_region_packed_bytes(&self->region);
     bool direct = (packed_bytes == bytes && (small || self->region.pinned)) ||
                   (packed_bytes >= MIN_DIRECT_BYTES && self->region.pinned);
+    if (!direct && !small) {
+        ASH_TRY(
+            ash_rectangle_transfer(self->run, self->direction, &self->place, &self->region, fits));
+        if (*fits)
+            return ASHLAR_OK;
+    }
     uint64_t piece_bytes = direct ? packed_bytes : ASH_MIN(bytes, ASH_CHUNK_BYTES);
     uint64_t first = 0;
     *fits = ash_place_is_packed(&self->place, &first);

@@ -12,6 +12,8 @@
 
 /* Larger tiles would only lengthen the start and the end, when one direction idles. */
 #define GOOD_TILE_BYTES ((uint64_t)256 << 20)
+/* ...unless a table cuts them into boxes, whose rows are short. */
+#define GOOD_BOX_BYTES ((uint64_t)1 << 30)
 /* Tiles that take turns at the link must share the room, for which this much traffic is paid. */
 #define OVERLAP_COST 1.25
 #define NEARLY_BEST 1.02
@@ -289,7 +291,10 @@ static bool choose(fitting *room, ash_grid_problem *problem, ash_tiling *tiling)
 {
     double uncut = cost(problem->extent, room);
     problem->good_cost = uncut * NEARLY_BEST;
-    double overlapped = search(room, problem, ASH_TILE_THREADS, GOOD_TILE_BYTES, tiling);
+    uint64_t good_bytes = GOOD_TILE_BYTES;
+    for (int i = 0; i < room->task->binding_count; i++)
+        good_bytes = room->task->bindings[i].table ? GOOD_BOX_BYTES : good_bytes;
+    double overlapped = search(room, problem, ASH_TILE_THREADS, good_bytes, tiling);
     if (overlapped <= uncut * OVERLAP_COST)
         return true;
     ash_tiling alone;

@@ -1,17 +1,12 @@
 /* The scenes of the fault sweep, which between them cross the whole library. */
 #include "tests/faults/scenes.h"
 
+#include "tests/faults/launch_scenes.h"
+#include "tests/faults/props.h"
 #include "tests/io/memory_store.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-#define TRY(call) \
-    do { \
-        ashlar_status tried_ = (call); \
-        if (tried_ != ASHLAR_OK) \
-            return tried_; \
-    } while (0)
 
 #define ON(...) ASHLAR_PARAMS(ashlar_async, __VA_ARGS__)
 
@@ -37,23 +32,6 @@ void stage_clear(stage *s)
     ashlar_type_release(s->type);
     ashlar_context_release(s->own_context);
     memset(&s->own_context, 0, sizeof *s - offsetof(stage, own_context));
-}
-
-static ashlar_context *context_of(const stage *s)
-{
-    return s->own_context ? s->own_context : s->context;
-}
-
-static ashlar_status make(stage *s, int number, const char *layout, const char *pool,
-                          const ashlar_split *split)
-{
-    ashlar_array_params params = {sizeof params,
-                                  s->type ? s->type : ashlar_type_named("u32"),
-                                  {2, {ROWS, COLUMNS}},
-                                  layout,
-                                  .split = split};
-    TRY(ashlar_pool_named(context_of(s), pool, &params.pool));
-    return ashlar_array_create(context_of(s), &params, &s->arrays[number]);
 }
 
 /* Adds the row below to each row, there and in what is expected. */
@@ -206,70 +184,6 @@ static ashlar_status streaming(stage *s)
     return two_steps(s, "host", NULL);
 }
 
-/* Copies each row of `kept` from `dy` rows below, and declares a reach of 1. */
-static ashlar_status shift(stage *s, int dy, bool compiled)
-{
-    static const char text[] = "kernel void k(src_PARAM, dst_PARAM, int dy)"
-                               "{ dst_FOREACH(y, x) dst_SET(y, x, src_NEAR(y, x, dy, 0)); }";
-    if (!s->kernel)
-        TRY(ashlar_kernel_create(s->context, ASHLAR_PARAMS(ashlar_kernel_params, text),
-                                 &s->kernel));
-    ashlar_arg args[] = {
-        ASHLAR_ARRAY_ARG("src", s->kept, .access = ASHLAR_READ, .reach = ASHLAR_AROUND(1)),
-        ASHLAR_ARRAY_ARG("dst", s->arrays[0], .access = ASHLAR_WRITE),
-        ASHLAR_VALUE_ARG("dy", "i32", &dy)};
-    args[2].compiled = compiled;
-    return ashlar_launch(s->kernel, ASHLAR_PARAMS(ashlar_launch_params, args, 3), NULL);
-}
-
-static ashlar_status shift_once(stage *s, bool compiled)
-{
-    TRY(shift(s, 1, compiled));
-    memmove(s->expected.cell[0], s->expected.cell[1], (ROWS - 1) * sizeof s->expected.cell[0]);
-    return ashlar_download(s->arrays[0], &s->result, NULL, NULL);
-}
-
-static ashlar_status compiled_value(stage *s)
-{
-    TRY(make(s, 0, "linear", "device", NULL));
-    return shift_once(s, true);
-}
-
-/* If a fault lets the first launch succeed, the scene ends with no result, which is a wrong one. */
-static ashlar_status caught_access(stage *s)
-{
-    TRY(make(s, 0, "linear", "device", &(ashlar_split){sizeof(ashlar_split)}));
-    ashlar_status status = shift(s, -2, false);
-    return status == ASHLAR_ERROR_ACCESS ? shift_once(s, false) : status;
-}
-
-static ashlar_status make_pair_type(stage *s)
-{
-    const ashlar_field fields[] = {{"a", ashlar_type_named("u16"), 0},
-                                   {"b", ashlar_type_named("u8"), 2, {2}}};
-    return ashlar_type_create(ASHLAR_PARAMS(ashlar_type_params, "pair", 4, fields, 2), &s->type);
-}
-
-/* A shard reads another's cells, and the boundary constant, through their addresses. */
-static ashlar_status loans(stage *s)
-{
-    static const char text[] =
-        "kernel void k(p_PARAM)"
-        "{ p_FOREACH(y, x) p_FIELD(a, y, x) = p_NEAR_ITEM(b, 1, y, x, 1, 0); }";
-    TRY(make_pair_type(s));
-    TRY(make(s, 0, "linear", "device", &(ashlar_split){sizeof(ashlar_split)}));
-    TRY(ashlar_upload(s->arrays[0], &s->original, NULL, NULL));
-    TRY(ashlar_kernel_create(s->context, ASHLAR_PARAMS(ashlar_kernel_params, text), &s->kernel));
-    const ashlar_arg arg =
-        ASHLAR_ARRAY_ARG("p", s->arrays[0], .boundary = ASHLAR_CONSTANT, .reach = ASHLAR_AROUND(1));
-    TRY(ashlar_launch(s->kernel, ASHLAR_PARAMS(ashlar_launch_params, &arg, 1), NULL));
-    for (int y = 0; y < ROWS; y++)
-        for (int x = 0; x < COLUMNS; x++)
-            s->expected.cell[y][x] = (s->original.cell[y][x] & 0xffff0000) |
-                                     (y + 1 < ROWS ? s->original.cell[y + 1][x] >> 24 : 0);
-    return ashlar_download(s->arrays[0], &s->result, NULL, NULL);
-}
-
 /* A launch streams into chunks, of which the cache holds two, and a copy takes those to a file. */
 static ashlar_status stores(stage *s)
 {
@@ -292,43 +206,6 @@ static ashlar_status stores(stage *s)
     TRY(add(s, s->arrays[0], s->kept, false, NULL));
     TRY(ashlar_copy(s->arrays[1], s->arrays[0], NULL));
     return ashlar_download(s->arrays[1], &s->result, NULL, NULL);
-}
-
-/* Each cell is added to the one below it, or else takes its place. */
-static ashlar_status move_down(stage *s, bool adds)
-{
-    static const char text[] = "kernel void k(src_PARAM, dst_PARAM)"
-                               "{ src_FOREACH(y, x) PUT(min(y + 1, 95), x, src_GET(y, x)); }";
-    const ashlar_box all_but_last = {{0, 0}, {ROWS - 1, COLUMNS}};
-    for (int i = 0; i < 2; i++) {
-        TRY(make(s, i, "linear", "device", &(ashlar_split){sizeof(ashlar_split)}));
-        TRY(ashlar_upload(s->arrays[i], &s->original, NULL, NULL));
-    }
-    TRY(ashlar_kernel_create(s->context,
-                             ASHLAR_PARAMS(ashlar_kernel_params, text,
-                                           .options = adds ? "-DPUT=dst_COMBINE" : "-DPUT=dst_SET"),
-                             &s->kernel));
-    const ashlar_arg args[] = {
-        ASHLAR_ARRAY_ARG("src", s->arrays[0], ASHLAR_READ),
-        ASHLAR_ARRAY_ARG("dst", s->arrays[1], .reach = ASHLAR_AROUND(ASHLAR_AUTO),
-                         .combine = adds ? ASHLAR_COMBINE_ADD : ASHLAR_COMBINE_DISJOINT)};
-    TRY(ashlar_launch(s->kernel,
-                      ASHLAR_PARAMS(ashlar_launch_params, args, 2, &all_but_last, .checked = !adds),
-                      NULL));
-    for (int y = 1; y < ROWS; y++)
-        for (int x = 0; x < COLUMNS; x++)
-            s->expected.cell[y][x] = s->original.cell[y - 1][x] + adds * s->original.cell[y][x];
-    return ashlar_download(s->arrays[1], &s->result, NULL, NULL);
-}
-
-static ashlar_status merged_halos(stage *s)
-{
-    return move_down(s, true);
-}
-
-static ashlar_status merged_windows(stage *s)
-{
-    return move_down(s, false);
 }
 
 static ashlar_status structs_and_files(stage *s)

@@ -98,6 +98,28 @@ START_TEST(a_contiguous_box_of_pinned_memory_needs_no_staging)
 }
 END_TEST
 
+START_TEST(short_rows_of_pinned_memory_go_straight_to_their_places)
+{
+    start(1);
+    ashlar_pool *pinned = NULL;
+    OK(ashlar_pool_create(
+        context, ASHLAR_PARAMS(ashlar_pool_params, .kind = "host", .pinned = true), &pinned));
+    model host = make((ashlar_shape){3, {14, 300, 500}}, NULL, 0, pinned);
+    model tile = make((ashlar_shape){3, {9, 290, 410}}, NULL, 0, NULL);
+    uint64_t peak_bytes = model_stats(context, 0).peak_bytes;
+    model low = box_of(&host, (ashlar_box){{0, 11, 93}, {7, 280, 401}});
+    model high = box_of(&host, (ashlar_box){{7, 2, 5}, {7, 280, 401}});
+    model part = box_of(&tile, (ashlar_box){{2, 10, 9}, {7, 280, 401}});
+    model_copy(&part, &low);
+    model_copy(&high, &part);
+    ck_assert_uint_eq(model_stats(context, 0).peak_bytes, peak_bytes);
+    model_check(&host);
+    model_check(&tile);
+    model_release(&host);
+    model_release(&tile);
+}
+END_TEST
+
 START_TEST(wrapped_memory_stays_coherent_through_kernels_and_the_host)
 {
     static _Alignas(4096) int32_t numbers[1024] = {1};
@@ -221,6 +243,7 @@ Suite *test_suite(void)
     tcase_add_checked_fixture(tests, NULL, tear_down);
     tcase_add_loop_test(tests, staging_stays_within_the_budget, 0, 2);
     tcase_add_test(tests, a_contiguous_box_of_pinned_memory_needs_no_staging);
+    tcase_add_test(tests, short_rows_of_pinned_memory_go_straight_to_their_places);
     tcase_add_test(tests, wrapped_memory_stays_coherent_through_kernels_and_the_host);
     tcase_add_test(tests, a_copy_between_two_such_devices_goes_by_the_host);
     tcase_add_loop_test(tests, an_exchange_gathers_from_every_shard_and_moves_only_what_it_must, 0,
