@@ -42,6 +42,7 @@ ashlar_status caught_access(stage *s)
     return status == ASHLAR_ERROR_ACCESS ? shift_once(s, false) : status;
 }
 
+/* A shard reads another's cells, and the boundary constant, through their addresses. */
 ashlar_status loans(stage *s)
 {
     static const char text[] =

@@ -35,6 +35,4 @@ static inline ashlar_status make_pair_type(stage *s)
     return ashlar_type_create(ASHLAR_PARAMS(ashlar_type_params, "pair", 4, fields, 2), &s->type);
 }
 
-/* A shard reads another's cells, and the boundary constant, through their addresses. */
-
 #endif
