@@ -30,8 +30,10 @@ bool ash_footprint_may_report(const ash_call *call, int slot)
 {
     const ash_binding *binding = &call->task.bindings[slot];
     const ash_store *store = binding->part.store;
+    /* A job that widens a halo changes the segments, but a launch on shards blocks in any case. */
+    bool unsplit = store->shard_count == 1 && !store->peers;
     return call->checked || keeps_constant(call, slot) ||
-           (binding->declared && store->shard_count && store->shards->segment_count > 1);
+           (binding->declared && unsplit && store->shards->segment_count > 1);
 }
 
 /* Outside an image, hardware knows no other constant than zeros. */
