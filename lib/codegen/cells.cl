@@ -10,9 +10,15 @@ $function $value $p_find($a_PARAM, $cell, bool anywhere)
 #endif
     const bool outside = anywhere && $p_outside($a_PASS, $c, inside);
 #if $constant
+    // The load that is made all the same must not meet another item's write, or leave the window.
+#if $writable
+    if (outside)
+        return $p_constant;
+#else
 #if $guarded
     if (outside && ($guarded & ~zone))
         return $p_constant;
+#endif
 #endif
 #endif
     $coord b$i = anywhere ? $p_bound($a_PASS, $i, c$i, inside, zone) : c$i;
