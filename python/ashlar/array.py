@@ -1,0 +1,256 @@
+"""Arrays and their views."""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias, TypedDict, Unpack
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from . import _indexing, _transfer, dtypes
+from ._ffi import ffi, lib
+from ._native import CData, Owner, chars, create, describe, new, text
+from .context import Context, Pool, default_context
+from .errors import ArgumentError, check
+
+Shape: TypeAlias = int | Sequence[int]
+
+
+@dataclass(frozen=True)
+class Split:
+    """How to spread an array: a device for each shard, by default each of the context's.
+
+    `parts` are the pieces along each axis, and `weights` the devices' shares, which `measure`
+    takes from their speed. `halo` leaves room for that many cells round each shard.
+    """
+
+    devices: Sequence[int] = ()
+    parts: Sequence[int] = ()
+    weights: Sequence[float] = ()
+    measure: bool = False
+    halo: int = 0
+
+
+class Placement(TypedDict, total=False):
+    """Where an array lies: the keywords of every function that makes one."""
+
+    layout: str | None
+    pool: str | Pool | None
+    devices: int | Sequence[int] | Literal["all"] | Split | None
+    context: Context | None
+    name: str | None
+
+
+class ArrayParams:
+    """A placement as an `ashlar_array_params` in `c`. What it leaves out is as in `like`."""
+
+    def __init__(self, placement: Placement, like: Array | None = None) -> None:
+        if unknown := placement.keys() - Placement.__annotations__.keys():
+            raise ArgumentError(f"unexpected keyword {min(unknown)!r}")
+        pool = placement.get("pool")
+        owner = pool if isinstance(pool, Pool) else like
+        self.context: Context = placement.get("context") or (
+            default_context() if owner is None else owner.context
+        )
+        near = like if like is not None and like.context is self.context else None
+        if pool is None:
+            pool = "device" if near is None else near.pool
+        self.pool = pool if isinstance(pool, Pool) else self.context.pool(pool)
+        layout = chars(placement.get("layout") or (None if like is None else like.layout))
+        name = chars(placement.get("name"))
+        self._kept = [layout, name, like]
+        self.c = new("ashlar_array_params", layout=layout, name=name, pool=self.pool.handle)
+        self._spread(placement.get("devices"), near)
+
+    def _spread(self, devices: Any, like: Array | None) -> None:
+        if devices is None:
+            if like is not None and len(like.devices) > 1:
+                self._split(like=like.handle)
+            elif like is not None and like.devices:
+                self.c.device = like.devices[0]
+        elif isinstance(devices, int | np.integer):
+            self.c.device = devices
+        elif isinstance(devices, str) and devices != "all":
+            raise ArgumentError(f"devices are numbers within the context, or 'all': {devices!r}")
+        else:
+            split = devices
+            if not isinstance(split, Split):
+                split = Split(() if isinstance(devices, str) else devices)
+            count = len(split.devices) or len(self.context.devices)
+            if len(split.weights) not in (0, count):
+                raise ArgumentError(f"{len(split.weights)} weights do not suit {count} devices")
+            self._split(
+                devices=ffi.new("int[]", list(split.devices) or list(range(count))),
+                device_count=count,
+                parts=list(split.parts),
+                weights=ffi.new("double[]", list(split.weights)) if split.weights else ffi.NULL,
+                measure=split.measure,
+                halo=split.halo,
+            )
+
+    def _split(self, **members: Any) -> None:
+        self.c.split = split = new("ashlar_split", **members)
+        self._kept += [members, split]
+
+    def holding(self, shape: Shape, dtype: DTypeLike) -> ArrayParams:
+        """Sets the shape and the element."""
+        self.c.shape = c_shape(shape)[0]
+        self.c.type = dtypes.type_of(dtypes.native(dtype))
+        return self
+
+    def create(self, needs: object = None) -> Array:
+        """Makes the array, whose storage `needs` that object."""
+        slot = create("ashlar_array", lib.ashlar_array_create, self.context.handle, self.c)
+        return Array(slot, self.context, needs)
+
+
+def c_shape(shape: Shape) -> CData:
+    """An `ashlar_shape *`. A shape of no axes is one cell."""
+    try:
+        extents = [operator.index(n) for n in np.atleast_1d(np.array(shape, object))] or [1]
+        return ffi.new("ashlar_shape *", (len(extents), extents))
+    except (TypeError, OverflowError, IndexError):
+        limit = lib.ASHLAR_MAX_RANK
+        raise ArgumentError(f"a shape is up to {limit} 64-bit integers, not {shape}") from None
+
+
+class Array(Owner):
+    """Cells on one or more devices, in any layout. `asarray`, `empty` and `zeros` make one.
+
+    Slices are views. One cell, or an array of integers for every axis, reads into NumPy.
+    Assignment casts and broadcasts host values, and copies arrays of the same shape and dtype.
+    """
+
+    def __init__(self, slot: CData, context: Context, needs: object = None) -> None:
+        """Takes over the handle in an `ashlar_array **`, and keeps `needs` alive with it."""
+        super().__init__(slot, lib.ashlar_array_release, (context, needs))
+        info = self._describe()
+        self.context = context
+        self.pool: Pool = context._pool_at(info.pool)
+        self.shape: tuple[int, ...] = tuple(info.shape.extent[0 : info.shape.rank])
+        self.dtype: dtypes.DType = dtypes.dtype_of(info.type)
+        self.layout: str = text(info.layout)
+
+    def _describe(self) -> CData:
+        return describe("ashlar_array_info", lib.ashlar_array_describe, self.handle)
+
+    @property
+    def ndim(self) -> int:
+        """The number of axes. A vector's components are not one."""
+        return len(self.shape)
+
+    @property
+    def size(self) -> int:
+        """The number of cells."""
+        return math.prod(self.shape)
+
+    @property
+    def nbytes(self) -> int:
+        """The bytes that its cells take in NumPy."""
+        return self.size * self.dtype.itemsize
+
+    @property
+    def storage_bytes(self) -> int:
+        """The size of its storage, with padding, halos and tables."""
+        return int(self._describe().storage_bytes)
+
+    @property
+    def devices(self) -> tuple[int, ...]:
+        """The device of each shard of its storage."""
+        return tuple(
+            describe("ashlar_shard_info", lib.ashlar_array_describe_shard, self.handle, i).device
+            for i in range(self._describe().shard_count)
+        )
+
+    def __len__(self) -> int:
+        return self.shape[0]
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.get()) if self.ndim == 1 else (self[i] for i in range(len(self)))
+
+    def __repr__(self) -> str:
+        dtype = self.dtype.name if self.dtype.kind != "V" else self.dtype
+        return (
+            f"ashlar.Array(shape={self.shape}, dtype={dtype}, layout={self.layout!r}, "
+            f"pool={self.pool.kind!r}, devices={list(self.devices)})"
+        )
+
+    def _view(self, **members: Any) -> Array:
+        params = new("ashlar_view_params", **members)
+        slot = create("ashlar_array", lib.ashlar_array_view, self.handle, params)
+        return Array(slot, self.context, self)
+
+    def _sliced(self, key: Any) -> tuple[Array, bool]:
+        """The view at a basic index, and whether that names one cell."""
+        origin, extent, steps, axes = _indexing.view_of(key, self.shape)
+        box = ffi.new("ashlar_box *", (origin, extent))
+        return self._view(box=box, step=steps, rank=len(axes), axes=axes), not axes
+
+    def __getitem__(self, key: Any) -> Any:
+        points = _indexing.points_of(key, self.shape)
+        if points is not None:
+            return _transfer.download_points(self, points)[()]
+        view, is_cell = self._sliced(key)
+        return view.item() if is_cell else view
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        points = _indexing.points_of(key, self.shape)
+        if points is not None:
+            _transfer.upload_points(self, points, value)
+        else:
+            self._sliced(key)[0].set(value)
+
+    def transpose(self, *axes: int | Sequence[int]) -> Array:
+        """A view with its axes in that order, by default reversed."""
+        order = [int(a) for a in np.ravel(np.array(axes))] or list(reversed(range(self.ndim)))
+        if len(order) != self.ndim:
+            raise ArgumentError(f"{len(order)} axes do not suit an array of {self.ndim}")
+        return self._view(rank=self.ndim, axes=[a + self.ndim if a < 0 else a for a in order])
+
+    @property
+    def T(self) -> Array:
+        """A view with its axes reversed."""
+        return self.transpose()
+
+    def set(self, value: Any) -> None:
+        """Sets every cell, as `array[...] = value` does."""
+        if isinstance(value, Array) and value.context is self.context:
+            check(lib.ashlar_copy(self.handle, value.handle, ffi.NULL))
+        else:
+            _transfer.upload(self, value)
+
+    def get(self, out: NDArray[Any] | None = None) -> NDArray[Any]:
+        """Copies the cells into a new NumPy array, or into `out`."""
+        host = np.zeros(self.shape, self.dtype) if out is None else out
+        _transfer.download(self, host)
+        return host
+
+    def item(self) -> Any:
+        """Its only cell, as NumPy's scalar."""
+        if self.size != 1:
+            raise ArgumentError(f"an array of {self.size} cells is not one value")
+        return self.get()[(0,) * self.ndim]
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        if copy is False:
+            raise ArgumentError(f"NumPy cannot see {self!r} without a copy")
+        return np.asarray(self.get(), dtype)
+
+    def to(self, **placement: Unpack[Placement]) -> Array:
+        """A copy, with another `layout`, `pool`, `devices` or `context` where they are given."""
+        made = ArrayParams(placement, self).holding(self.shape, self.dtype).create()
+        made.set(self)
+        return made
+
+    def copy(self) -> Array:
+        """A copy in the same layout, pool and devices."""
+        return self.to()
+
+    __copy__ = copy
+
+    def __deepcopy__(self, memo: object) -> Array:
+        return self.to()
