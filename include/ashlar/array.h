@@ -47,6 +47,8 @@ typedef struct ashlar_array_params {
     const void *background;    /**< The element that absent cells read as; zeros by default. */
     /** Or a store that has the cells, and gives the type, the shape and a `linear` layout. */
     ashlar_store *store;
+    /** It has no storage, and only passes between the launches of a chain, starting as zeros. */
+    bool transient;
 } ashlar_array_params;
 
 /** Makes an array. Its cells are undefined until written, unless its storage is the caller's. */

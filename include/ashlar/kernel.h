@@ -9,6 +9,8 @@
 
 /** The most arrays in one launch. */
 #define ASHLAR_MAX_BINDINGS 32
+/** The most steps, or launches of a chain, in one pass over the data. */
+#define ASHLAR_MAX_DEPTH 64
 /** As ashlar_reach_axis::follows: any cell along this axis may be touched. */
 #define ASHLAR_WHOLE_AXIS (-1)
 /** As ashlar_reach::around: Ashlar finds what each piece of the launch touches. */
@@ -139,13 +141,30 @@ typedef struct ashlar_launch_params {
     bool checked; /**< Checks this launch's accesses. */
     /** Is told, from any thread but one at a time, how many cells of a streamed launch are done. */
     void (*progress)(void *user, uint64_t done, uint64_t total);
-    void *user; /**< Passed to `progress`. */
-    bool tuned; /**< With no `traversal`, takes the one that tuning found, if it found one. */
+    void *user;    /**< Passed to `progress`. */
+    bool tuned;    /**< With no `traversal`, takes the one that tuning found, if it found one. */
+    int64_t steps; /**< Does the work of so many launches; 0 is 1. */
+    /**
+     * Bindings whose arrays change places after each step: "src:dst", or "a:b,b:c" in that order.
+     * Results lie where single launches would leave them. An array that one more step would
+     * overwrite whole, without reading it, is left with unspecified cells.
+     */
+    const char *swap;
+    const char *counter; /**< An integer argument that goes up by one after each step. */
+    int depth; /**< Steps in one pass, up to #ASHLAR_MAX_DEPTH; by default Ashlar chooses. */
 } ashlar_launch_params;
 
 /** Runs a kernel, on as many buffers, devices and tiles as its arrays need. */
 ASHLAR_API ashlar_status ashlar_launch(ashlar_kernel *kernel, const ashlar_launch_params *params,
                                        const ashlar_async *async);
+
+/**
+ * Does the work of @p count launches in a row, in one pass over the data where it can. Only a chain
+ * can use arrays that are ashlar_array_params::transient. The first launch's `progress` is told.
+ */
+ASHLAR_API ashlar_status ashlar_launch_chain(ashlar_kernel *const *kernels,
+                                             const ashlar_launch_params *params, size_t count,
+                                             const ashlar_async *async);
 
 /**
  * Gives a binding's macros, to put before the source of a program that you build; `free` them.

@@ -109,9 +109,9 @@ static ashlar_status choose_pool(ash_store *store, const ashlar_array_params *pa
                         "it starts %zu past one",
                         store->type->name, number_bytes,
                         (size_t)((uintptr_t)params->host % number_bytes));
+    bool on_host = params->host || params->store || params->transient;
     if (!params->pool)
-        return ash_pool_builtin(store->context, params->host || params->store ? "host" : "device",
-                                &store->pool);
+        return ash_pool_builtin(store->context, on_host ? "host" : "device", &store->pool);
     if (ash_pool_context(params->pool) != store->context)
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "the pool belongs to another context");
     store->pool = ash_pool_retain(params->pool);
@@ -193,7 +193,7 @@ static ashlar_status build(ash_store *store, const ashlar_array_params *params,
     for (int i = 0; i < store->shard_count; i++) {
         ash_shard *shard = &store->shards[i];
         ash_wrap wrap = {params->host, params->host_bytes, params->cl_buffer,
-                         .detached = params->store != NULL};
+                         .detached = params->store || params->transient};
         if (wrap.host && store->shard_count > 1)
             ASH_TRY(wrap_slab(store, shard, &wrap));
         ASH_TRY(ash_shard_allocate(store, shard, &wrap));
@@ -227,6 +227,11 @@ static ashlar_status create(ashlar_context *context, const ashlar_array_params *
 {
     ashlar_array_params own = *given;
     const ashlar_array_params *params = &own;
+    if (own.transient && (own.layout || own.pool || own.split || own.host || own.cl_buffer ||
+                          own.store || own.zero_copy))
+        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT,
+                        "a transient array has no storage, so it takes no layout, pool, split, "
+                        "memory or store");
     if (own.store)
         ASH_TRY(take_from_backing(&own));
     ASH_TRY(ash_type_check(params->type));
@@ -240,6 +245,7 @@ static ashlar_status create(ashlar_context *context, const ashlar_array_params *
     snprintf(store->name, sizeof store->name, "%s", params->name ? params->name : "array");
     ash_resource_init(&store->resource, store->name, destroy);
     store->resource.read_only = params->read_only;
+    store->resource.transient = params->transient;
     store->context = context;
     store->type = ash_type_retain(params->type);
     store->shape = ash_view_whole(&params->shape).shape;

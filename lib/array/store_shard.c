@@ -115,8 +115,9 @@ static ashlar_status allocate_segments(ash_store *store, ash_shard *shard, const
         .read_only = store->resource.read_only,
     };
     for (int segment = 0; segment < shard->segment_count; segment++) {
-        /* A backing store has the cells, so a block is there only to order their commands. */
-        uint64_t cells = store->backing ? 1 : ash_shard_segment_cells(shard, segment);
+        /* Where the cells are elsewhere, a block is there only to order their commands. */
+        bool elsewhere = store->backing || store->resource.transient;
+        uint64_t cells = elsewhere ? 1 : ash_shard_segment_cells(shard, segment);
         request.bytes = ash_shard_bytes_for(shard, cells);
         ASH_TRY(ash_block_create(&request, &shard->segments[segment]));
         if (store->zero_copy && !shard->segments[segment]->zero_copy)

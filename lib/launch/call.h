@@ -27,12 +27,23 @@ typedef struct ash_call_plan {
     ash_range range; /* for a kernel with no a_FOREACH */
 } ash_call_plan;
 
+/* What makes a call stand for several launches. */
+typedef struct ash_stepping {
+    int64_t count; /* at least 1 */
+    int depth;     /* 0 unless the user has fixed it */
+    int counter;   /* among the values, or -1 */
+    /* For each binding, the one whose array it takes after a step, or -1 if it keeps its own. It
+     * is a permutation, and may have cycles of more than two. */
+    int8_t partner[ASHLAR_MAX_BINDINGS];
+} ash_stepping;
+
 /* It is one allocation, and never changes. */
 typedef struct ash_call {
     ash_job job;
     ashlar_kernel *kernel;
     ash_task task; /* its bindings are in the order of the source's arrays */
     ash_call_plan plan;
+    ash_stepping stepping;
     bool checked;
     ash_inquiry *inquiry; /* if set, the call is only planned */
     ash_use *uses;

@@ -1,60 +1,14 @@
-/* Launching: a job that repeats a memo, or else spreads its call and dispatches each piece. */
+/* Launching: submitting a call, or a chain of them, as a job. */
 #include "lib/base/params.h"
-#include "lib/launch/dispatch.h"
-#include "lib/launch/find_reach.h"
-#include "lib/launch/footprint.h"
+#include "lib/launch/chain.h"
 #include "lib/launch/read_call.h"
+#include "lib/launch/run_call.h"
 #include "lib/launch/tuned.h"
-#include "lib/launch/value.h"
 #include "lib/launch/walker.h"
-
-/* Leaves the key empty unless every array is one shard on the device, with no halo to keep and no
- * other process. A block serves one shard for life, so its serial stands for the type, the layout
- * and the device too. */
-static void derive_key(const ash_call *call, ash_memo_key *key)
-{
-    const ash_task *task = &call->task;
-    bool plain = !call->job.blocks && !call->inquiry && !task->remote;
-    for (int i = 0; i < task->binding_count; i++)
-        plain &= !task->bindings[i].part.store->peers;
-    key->count = key->bytes = 0;
-    if (!plain)
-        return;
-    for (int i = 0; i < task->binding_count; i++) {
-        const ash_store *store = task->bindings[i].part.store;
-        const ashlar_block *block = store->shards->segments[0];
-        ash_memo_key_add(key, &block->serial, sizeof block->serial);
-        ash_memo_key_add(key, &store->foreign, sizeof store->foreign);
-        if (task->bindings[i].boundary == ASHLAR_CONSTANT)
-            ash_memo_key_add(key, call->constants[i], ash_argument_bytes(store->type));
-    }
-    ash_memo_key_add(key, task->bindings, (size_t)task->binding_count * sizeof *task->bindings);
-    ash_memo_key_add(key, task, offsetof(ash_task, context));
-    ash_memo_key_add(key, &call->plan, sizeof call->plan);
-    ash_memo_key_add(key, &call->value_count, sizeof call->value_count);
-    for (const ash_value *at = call->values; at < call->values + call->value_count; at++)
-        if (at->type)
-            ash_memo_key_add(key, &at->type->digest, sizeof at->type->digest);
-}
-
-static ashlar_status pass_value(const void *call, const ash_parameter *parameter, ash_args *args)
-{
-    return ash_value_pass(call, parameter, args);
-}
 
 static ashlar_status run_call(const ash_job *job, ash_run *run)
 {
-    const ash_call *call = (const ash_call *)job;
-    ash_memo_key key;
-    derive_key(call, &key);
-    bool found = false;
-    ashlar_status status =
-        ash_memo_launch(run, &call->kernel->memos, &key, pass_value, call, &found);
-    if (!found)
-        return ash_reach_is_to_find(call) ? ash_reach_find_and_launch(run, call)
-                                          : ash_dispatch_call(run, call, &key);
-    ash_task_done(&call->task, status);
-    return status;
+    return ash_call_run(run, (const ash_call *)job);
 }
 
 static void destroy_call(ash_job *job)
@@ -64,12 +18,16 @@ static void destroy_call(ash_job *job)
 
 static ashlar_status first_written(const ash_job *job, ashlar_array **array)
 {
-    const ash_call *call = (const ash_call *)job;
-    for (int i = 0; i < call->task.binding_count; i++)
-        if (call->task.bindings[i].access != ASHLAR_READ)
-            return ash_array_from_part(&call->task.bindings[i].part, array);
-    return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "kernel '%s' writes no array",
-                    call->kernel->source.name);
+    return ash_call_result((const ash_call *)job, array);
+}
+
+static ashlar_status create_call(ashlar_kernel *kernel, ashlar_launch_params *params,
+                                 ash_remote *remote, ash_call **call)
+{
+    if (params->tuned && !ash_has_any(params->traversal.group, ASHLAR_MAX_RANK) &&
+        !ash_has_any(params->traversal.cells, ASHLAR_MAX_RANK))
+        ASH_TRY(ash_tuned_find(kernel, params, true, &params->traversal));
+    return ash_call_create(kernel, params, remote, call);
 }
 
 static ashlar_status submit(ashlar_kernel *kernel, const ashlar_launch_params *params,
@@ -77,19 +35,50 @@ static ashlar_status submit(ashlar_kernel *kernel, const ashlar_launch_params *p
 {
     ashlar_launch_params ours;
     ASH_TRY(ASH_READ_PARAMS(&ours, params));
-    if (ours.tuned && !ash_has_any(ours.traversal.group, ASHLAR_MAX_RANK) &&
-        !ash_has_any(ours.traversal.cells, ASHLAR_MAX_RANK))
-        ASH_TRY(ash_tuned_find(kernel, &ours, true, &ours.traversal));
     ash_call *call = NULL;
-    ASH_TRY(ash_call_create(kernel, &ours, remote, &call));
+    ASH_TRY(create_call(kernel, &ours, remote, &call));
+    if (call->stepping.count > 1 && !inquiry)
+        return ash_chain_submit(&call, 1, false, async);
     call->inquiry = inquiry;
-    call->job.blocks = ash_task_blocks(&call->task);
-    for (int i = 0; i < call->task.binding_count; i++)
-        call->job.blocks |= ash_footprint_may_report(call, i);
+    call->job.blocks = ash_call_blocks(call);
     call->job.run = run_call;
     call->job.destroy = destroy_call;
     call->job.result = first_written;
     return ash_submit(&call->job, async);
+}
+
+static ashlar_status create_link(ashlar_kernel *const *kernels, const ashlar_launch_params *params,
+                                 size_t number, ash_call **call)
+{
+    if (!kernels[number])
+        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "kernel %zu of the chain is NULL", number);
+    if (kernels[number]->context != kernels[0]->context)
+        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT,
+                        "kernel '%s' of the chain belongs to another context",
+                        kernels[number]->source.name);
+    ashlar_launch_params ours;
+    ASH_TRY(ASH_READ_ITEM(&ours, params, number));
+    return create_call(kernels[number], &ours, NULL, call);
+}
+
+ashlar_status ashlar_launch_chain(ashlar_kernel *const *kernels, const ashlar_launch_params *params,
+                                  size_t count, const ashlar_async *async)
+{
+    ASH_NEED(kernels);
+    ASH_NEED(params);
+    if (count < 1 || count > ASHLAR_MAX_DEPTH)
+        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "a chain has %zu launches; it can have 1 to %d",
+                        count, ASHLAR_MAX_DEPTH);
+    ash_call *links[ASHLAR_MAX_DEPTH];
+    for (size_t made = 0; made < count; made++) {
+        ashlar_status status = create_link(kernels, params, made, &links[made]);
+        if (status == ASHLAR_OK)
+            continue;
+        while (made > 0)
+            ash_call_free(links[--made]);
+        return status;
+    }
+    return ash_chain_submit(links, (int)count, true, async);
 }
 
 ashlar_status ashlar_launch(ashlar_kernel *kernel, const ashlar_launch_params *params,

@@ -5,6 +5,7 @@
 #include "lib/base/number.h"
 #include "lib/base/params.h"
 #include "lib/launch/specialise.h"
+#include "lib/launch/stepping.h"
 #include "lib/launch/value.h"
 #include "lib/launch/walks.h"
 
@@ -157,13 +158,6 @@ static ashlar_status choose_anchor(reading *r)
     return ash_box_check(&task->box, shape);
 }
 
-/* Whether a kernel seems only to set an array's cells, so that a window of it needs no values. */
-static bool only_sets(const ash_source *source, int slot)
-{
-    const ash_array_hints *hints = &source->arrays[slot].hints;
-    return hints->always_set && !hints->reads && !hints->addressed && !source->has_includes;
-}
-
 /* The reach that the kernel's text suggests, if it is a constant one on every axis. */
 static bool hinted_reach(const reading *r, int slot, ashlar_reach *reach)
 {
@@ -234,7 +228,8 @@ static ashlar_status read_reaches(reading *r)
         if ((partial || binding->spread_driver) && binding->access == ASHLAR_WRITE)
             binding->access = ASHLAR_UPDATE;
         r->call->uses[i].access = binding->access;
-        if (binding->access == ASHLAR_WRITE && (binding->combine || !only_sets(r->source, i)))
+        if (binding->access == ASHLAR_WRITE &&
+            (binding->combine || !ash_source_only_sets(r->source, i)))
             binding->access = ASHLAR_UPDATE;
     }
     return ASHLAR_OK;
@@ -256,7 +251,8 @@ static ashlar_status read_all(reading *r)
     ASH_TRY(read_range(r));
     ASH_TRY(choose_anchor(r));
     ASH_TRY(ash_traversal_check(&r->call->plan.traversal, r->call->task.rank));
-    return read_reaches(r);
+    ASH_TRY(read_reaches(r));
+    return ash_stepping_read(r->params, r->call);
 }
 
 static ashlar_status measure_data(const ashlar_launch_params *params, size_t *bytes, bool *compiles)

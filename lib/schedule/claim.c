@@ -8,6 +8,10 @@
 
 static ashlar_status add_claim(ash_submission *submission, const ash_use *use)
 {
+    if (use->resource->transient)
+        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT,
+                        "\"%s\" is transient, so it has cells only within a chain of launches",
+                        use->resource->name);
     if (use->access != ASHLAR_READ && use->resource->read_only)
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "\"%s\" is read-only", use->resource->name);
     ash_claim *claim = submission->claims;

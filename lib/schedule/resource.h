@@ -13,6 +13,7 @@ typedef struct ash_resource {
     atomic_bool mapped;      /* while set, ash_submit() refuses jobs that are not `while_mapped` */
     atomic_bool handed_over; /* it is `mapped` for another API, which messages tell */
     atomic_bool immovable;   /* it is in use with no lock held, so compaction leaves it */
+    bool transient;          /* it has no cells, so ash_submit() refuses every job */
     bool read_only;          /* ash_submit() refuses jobs that write it */
 
     /* The scheduler's own: the last job that wrote it, and those that have read it since. */

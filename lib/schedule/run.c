@@ -26,6 +26,14 @@ ashlar_status ash_run_status(const ash_run *run)
     return ash_marks_status_now(&run->marks);
 }
 
+ashlar_status ash_run_catch_up(ash_run *run, size_t most)
+{
+    ash_mark *mark = ash_marks_last(&run->marks);
+    for (size_t i = 0; mark && i < most; i++)
+        mark = TAILQ_PREV(mark, ash_mark_list, link);
+    return mark ? ash_mark_wait(mark) : ASHLAR_OK;
+}
+
 bool ash_run_may_group(ash_run *run, const ash_mark *mark)
 {
     return run->unwatched && mark->device->quirks.shares_markers && !run->queue->timing &&

@@ -39,6 +39,10 @@ ashlar_status ash_run_now(ashlar_context *context, ashlar_status (*work)(ash_run
 ashlar_status ash_run_mark(ash_run *run, ash_device *device, cl_command_queue queue,
                            ash_mark **mark);
 
+/* Waits for the command that has `most` of the run's after it, so that a long job queues bounded
+ * work. */
+ashlar_status ash_run_catch_up(ash_run *run, size_t most);
+
 /* A launch that the first call allows may skip its event and flush, and make the second instead. */
 bool ash_run_may_group(ash_run *run, const ash_mark *mark);
 void ash_run_group(ash_run *run, ash_mark *mark);

@@ -27,6 +27,13 @@ typedef struct ash_source {
     bool has_includes;
 } ash_source;
 
+/* Whether a kernel seems only to set an array's cells, so that a window of it needs no values. */
+static inline bool ash_source_only_sets(const ash_source *source, int slot)
+{
+    const ash_array_hints *hints = &source->arrays[slot].hints;
+    return hints->always_set && !hints->reads && !hints->addressed && !source->has_includes;
+}
+
 /* A parameter whose value is compiled in. */
 typedef struct ash_constant {
     const char *name;
