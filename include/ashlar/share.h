@@ -42,6 +42,12 @@ ASHLAR_API ashlar_status ashlar_array_import(ashlar_context *context,
                                              ashlar_array **array);
 
 /**
+ * Keeps an array's storage where it is from now on. If it is zero-copy or in the "host" pool,
+ * ashlar_mapped_pointer() then gives the same address at every mapping.
+ */
+ASHLAR_API ashlar_status ashlar_array_keep_in_place(ashlar_array *array);
+
+/**
  * Lets another API use all of an array's storage as @p access says, once this command is done.
  * Until ashlar_take_back(), commands on the array or its views are refused.
  */

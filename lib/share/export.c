@@ -57,6 +57,25 @@ static void find_pitches(const ash_place *place, int segment, ashlar_external_me
         *memory = found;
 }
 
+/* Under the store's lock. A shard with neighbours would move to widen its halo. Others keep their
+ * fast paths. */
+static void fix_halos(ash_store *store)
+{
+    if (store->shard_count > 1 || store->peers)
+        store->foreign = true;
+}
+
+ashlar_status ashlar_array_keep_in_place(ashlar_array *array)
+{
+    ASH_NEED(array);
+    ash_store *store = array->part.store;
+    pthread_mutex_lock(&store->resource.lock);
+    store->resource.immovable = true;
+    fix_halos(store);
+    pthread_mutex_unlock(&store->resource.lock);
+    return ASHLAR_OK;
+}
+
 /* Under the store's lock. */
 static ashlar_status describe(const ash_part *part, ash_shard *shard, int segment,
                               ashlar_external_memory *memory)
@@ -65,9 +84,7 @@ static ashlar_status describe(const ash_part *part, ash_shard *shard, int segmen
     if (segment < 0 || segment >= shard->segment_count)
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "there is no segment %d: that shard of '%s' has %d",
                         segment, store->name, shard->segment_count);
-    /* A shard with neighbours would move to widen its halo. Others keep their fast paths. */
-    if (store->shard_count > 1 || store->peers)
-        store->foreign = true;
+    fix_halos(store);
     ASH_TRY(ash_block_locate(shard->segments[segment], memory));
     ash_place place;
     if (has_pitches(part, shard, &place))

@@ -219,6 +219,21 @@ START_TEST(compaction_leaves_what_is_mapped_or_given_out)
 }
 END_TEST
 
+START_TEST(compaction_leaves_what_is_kept_in_place)
+{
+    ashlar_context *context = test_context(NULL);
+    ashlar_pool *pool = with_parent(context, 12 * KIB);
+    ashlar_array *gap = new_bytes(context, pool, 4 * KIB, 1);
+    ashlar_array *array = new_bytes(context, pool, 4 * KIB, 2);
+    ashlar_array_release(gap);
+    OK(ashlar_array_keep_in_place(array));
+    REFUSED(try_bytes(context, pool, 8 * KIB, &gap), ASHLAR_ERROR_MEMORY,
+            "largest free block is 4096");
+    check_bytes(array, 4 * KIB, 2);
+    ashlar_context_release(context);
+}
+END_TEST
+
 typedef struct worker {
     pthread_t thread;
     ashlar_context *context;
@@ -377,6 +392,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, arrays_released_behind_running_commands_are_waited_for);
     tcase_add_test(tests, compaction_slides_an_array_over_its_own_place);
     tcase_add_loop_test(tests, compaction_leaves_what_is_mapped_or_given_out, 0, 2);
+    tcase_add_test(tests, compaction_leaves_what_is_kept_in_place);
     tcase_add_test(tests, threads_share_a_pool_that_keeps_compacting);
     tests = test_case(suite, "large");
     tcase_add_loop_test(tests, a_real_pool_is_refused_only_near_its_budget, 0, 2);
