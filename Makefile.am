@@ -93,6 +93,7 @@ include tools/local.am
 include lib/gl/local.am
 include doc/local.am
 include doc/install.am
+include python/local.am
 include tests/fuzz/local.am
 include tests/tools/local.am
 include tests/release/local.am

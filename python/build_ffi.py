@@ -1,27 +1,42 @@
-"""Builds the extension `ashlar._ffi`, whose declarations are those of the public headers.
+"""Writes the C source of `ashlar._ffi`, whose declarations are those of the public headers.
 
-`python python/build_ffi.py BUILD_DIR` builds it in place, against the library in BUILD_DIR.
+Usage: build_ffi.py FILE.c
+`make python-package` runs this, and leaves the package in python/ of the build folder.
 """
 
 import os
 import re
 import shlex
-import shutil
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
 from cffi import FFI
 
-ROOT = Path(__file__).resolve().parent.parent
-INCLUDE = ROOT / "include"
+INCLUDE = Path(__file__).resolve().parent.parent / "include"
+HEADER = INCLUDE / "ashlar" / "formats.h"
+
+SOURCE = """
+#include <CL/cl.h>
+#include <ashlar/formats.h>
+#include <stdlib.h>
+
+static void python_set_flag(void *flag) { __atomic_store_n((char *)flag, 1, __ATOMIC_RELEASE); }
+static bool python_flag_is_set(char *flag) { return __atomic_load_n(flag, __ATOMIC_ACQUIRE); }
+"""
+
+OTHER_DECLARATIONS = """
+void free(void *);
+int32_t clGetMemObjectInfo(struct _cl_mem *, uint32_t, size_t, void *, size_t *);
+void (*const python_set_flag)(void *);
+bool python_flag_is_set(char *);
+"""
 
 
 def declarations() -> str:
-    """What the preprocessor leaves of `ashlar.h`, in the C that cffi reads."""
+    """What the preprocessor leaves of the headers, in the C that cffi reads."""
     compiler = shlex.split(os.environ.get("CC", "cc"))
-    command = [*compiler, "-E", "-dD", "-D__attribute__(x)=", f"-I{INCLUDE}", f"{INCLUDE}/ashlar.h"]
+    command = [*compiler, "-E", "-dD", "-D__attribute__(x)=", f"-I{INCLUDE}", str(HEADER)]
     text = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
     lines = []
     ours = False
@@ -33,29 +48,13 @@ def declarations() -> str:
         elif ours and not line.startswith("#"):
             lines.append(line)
     # A plugin defines this function; the library does not.
-    text = re.sub(r"extern\s+ashlar_status\s+ashlar_plugin\([^;]*;", "", "\n".join(lines))
-    return text + "\nvoid free(void *);\n"
-
-
-def builder(build: Path) -> FFI:
-    """The extension, linked with the library that Autotools built in `build`."""
-    libraries = str(build.resolve() / ".libs")
-    ffi = FFI()
-    ffi.cdef(declarations())
-    ffi.set_source(
-        "ashlar._ffi",
-        "#include <ashlar.h>\n#include <stdlib.h>",
-        include_dirs=[str(INCLUDE)],
-        libraries=["ashlar"],
-        library_dirs=[libraries],
-        runtime_library_dirs=[libraries],
-        extra_compile_args=["-O1", "-g0"],
-        py_limited_api=True,
-    )
-    return ffi
+    return re.sub(r"extern\s+ashlar_status\s+ashlar_plugin\([^;]*;", "", "\n".join(lines))
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        built = builder(Path(sys.argv[1])).compile(tmpdir=scratch)
-        shutil.move(built, ROOT / "python" / "ashlar" / "_ffi.abi3.so")
+    if not sys.argv[-1].endswith(".c"):
+        sys.exit(__doc__)
+    ffi = FFI()
+    ffi.cdef(declarations() + OTHER_DECLARATIONS)
+    ffi.set_source("ashlar._ffi", SOURCE)
+    ffi.emit_c_code(sys.argv[1])

@@ -13,7 +13,7 @@ from .context import (
     devices,
     set_default_context,
 )
-from .creation import asarray, empty, empty_like, full, zeros, zeros_like
+from .creation import asarray, empty, empty_like, from_dlpack, full, zeros, zeros_like
 from .dtypes import struct
 from .errors import (
     AccessError,
@@ -30,6 +30,9 @@ from .errors import (
     TimedOutError,
     UnsupportedError,
 )
+from .files import Axis, FileInfo, Geometry, create, describe, load, open, save
+from .opencl import from_pyopencl, to_pyopencl
+from .streams import stream
 
 __version__ = _text(_lib.ashlar_version())
 
@@ -37,6 +40,7 @@ __all__ = [
     "AccessError",
     "ArgumentError",
     "Array",
+    "Axis",
     "BuildError",
     "CancelledError",
     "Context",
@@ -44,6 +48,8 @@ __all__ = [
     "DeviceStats",
     "Error",
     "FileError",
+    "FileInfo",
+    "Geometry",
     "IndexingError",
     "NoDeviceError",
     "OpenCLError",
@@ -56,13 +62,22 @@ __all__ = [
     "TimedOutError",
     "UnsupportedError",
     "asarray",
+    "create",
     "default_context",
+    "describe",
     "devices",
     "empty",
     "empty_like",
+    "from_dlpack",
+    "from_pyopencl",
     "full",
+    "load",
+    "open",
+    "save",
     "set_default_context",
+    "stream",
     "struct",
+    "to_pyopencl",
     "zeros",
     "zeros_like",
 ]

@@ -46,6 +46,11 @@ def text(pointer: CData) -> str:
     return str(ffi.string(pointer).decode(errors="replace")) if pointer else ""
 
 
+def address_of(pointer: CData) -> int:
+    """A pointer as a number."""
+    return int(ffi.cast("uintptr_t", pointer))
+
+
 def take_text(function: Callable[..., int], *arguments: Any) -> str:
     """The text that `function` allocates and stores in its last argument."""
     return text(ffi.gc(create("char", function, *arguments)[0], lib.free))

@@ -11,9 +11,10 @@ from typing import Any, Literal, TypeAlias, TypedDict, Unpack
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from . import _indexing, _transfer, dtypes
+from . import _indexing, _lend, _transfer, dtypes
 from ._ffi import ffi, lib
 from ._native import CData, Owner, chars, create, describe, new, text
+from ._turns import Turns, using
 from .context import Context, Pool, default_context
 from .errors import ArgumentError, check
 
@@ -134,6 +135,7 @@ class Array(Owner):
         self.shape: tuple[int, ...] = tuple(info.shape.extent[0 : info.shape.rank])
         self.dtype: dtypes.DType = dtypes.dtype_of(info.type)
         self.layout: str = text(info.layout)
+        self._turns = Turns(slot)
 
     def _describe(self) -> CData:
         return describe("ashlar_array_info", lib.ashlar_array_describe, self.handle)
@@ -182,7 +184,9 @@ class Array(Owner):
     def _view(self, **members: Any) -> Array:
         params = new("ashlar_view_params", **members)
         slot = create("ashlar_array", lib.ashlar_array_view, self.handle, params)
-        return Array(slot, self.context, self)
+        view = Array(slot, self.context, self)
+        view._turns = self._turns
+        return view
 
     def _sliced(self, key: Any) -> tuple[Array, bool]:
         """The view at a basic index, and whether that names one cell."""
@@ -193,14 +197,17 @@ class Array(Owner):
     def __getitem__(self, key: Any) -> Any:
         points = _indexing.points_of(key, self.shape)
         if points is not None:
-            return _transfer.download_points(self, points)[()]
+            with using(self):
+                return _transfer.download_points(self, points)[()]
         view, is_cell = self._sliced(key)
         return view.item() if is_cell else view
 
     def __setitem__(self, key: Any, value: Any) -> None:
         points = _indexing.points_of(key, self.shape)
         if points is not None:
-            _transfer.upload_points(self, points, value)
+            value = np.array(value) if isinstance(value, Array) else value
+            with using(self):
+                _transfer.upload_points(self, points, value)
         else:
             self._sliced(key)[0].set(value)
 
@@ -219,14 +226,22 @@ class Array(Owner):
     def set(self, value: Any) -> None:
         """Sets every cell, as `array[...] = value` does."""
         if isinstance(value, Array) and value.context is self.context:
-            check(lib.ashlar_copy(self.handle, value.handle, ffi.NULL))
-        else:
+            with using(self, value):
+                check(lib.ashlar_copy(self.handle, value.handle, ffi.NULL))
+            return
+        if isinstance(value, Array) or _lend.aliases(self, value):
+            value = np.array(value)
+        with using(self):
             _transfer.upload(self, value)
 
     def get(self, out: NDArray[Any] | None = None) -> NDArray[Any]:
         """Copies the cells into a new NumPy array, or into `out`."""
         host = np.zeros(self.shape, self.dtype) if out is None else out
-        _transfer.download(self, host)
+        if _lend.aliases(self, out):
+            host[...] = self.get()
+            return host
+        with using(self):
+            _transfer.download(self, host)
         return host
 
     def item(self) -> Any:
@@ -236,9 +251,23 @@ class Array(Owner):
         return self.get()[(0,) * self.ndim]
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
-        if copy is False:
-            raise ArgumentError(f"NumPy cannot see {self!r} without a copy")
-        return np.asarray(self.get(), dtype)
+        """The same memory for a `linear` array in a "host" or "shared" pool, else a copy."""
+        return _lend.to_numpy(self, dtype, copy)
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        """By its pool: the CPU for "host" and "shared", CUDA for "exportable", else OpenCL."""
+        return _lend.dlpack_device(self)
+
+    def __dlpack__(
+        self,
+        *,
+        stream: object = None,
+        max_version: tuple[int, int] | None = None,
+        dl_device: tuple[int, int] | None = None,
+        copy: bool | None = None,
+    ) -> Any:
+        """A DLPack capsule. The array's commands are done on return, so any `stream` will do."""
+        return _lend.to_dlpack(self, max_version, dl_device, copy)
 
     def to(self, **placement: Unpack[Placement]) -> Array:
         """A copy, with another `layout`, `pool`, `devices` or `context` where they are given."""

@@ -8,7 +8,7 @@ from dataclasses import dataclass, fields
 from typing import Any, TypeVar
 
 from ._ffi import ffi, lib
-from ._native import CData, Owner, chars, create, describe, new, take_text, text
+from ._native import CData, Owner, address_of, chars, create, describe, new, take_text, text
 from .errors import ArgumentError, check
 
 _Record = TypeVar("_Record", "Device", "DeviceStats", "PoolStats")
@@ -122,6 +122,9 @@ class Context(Owner):
         super().__init__(slot, lib.ashlar_context_release)
         self.devices = _devices(self.handle)
         self._pools: weakref.WeakValueDictionary[CData, Pool] = weakref.WeakValueDictionary()
+        for device in range(len(self.devices)):
+            info = describe("ashlar_device_info", lib.ashlar_device_describe, self.handle, device)
+            _contexts[address_of(info.cl_context)] = self
 
     def __repr__(self) -> str:
         return f"<ashlar.Context on {', '.join(device.name for device in self.devices)}>"
@@ -202,6 +205,14 @@ class Pool(Owner):
     def dump(self) -> str:
         """Its memory map, as lines of text."""
         return take_text(lib.ashlar_pool_dump, self.handle)
+
+
+_contexts: weakref.WeakValueDictionary[int, Context] = weakref.WeakValueDictionary()
+
+
+def context_in(cl_context: int) -> Context | None:
+    """The latest context to be made in the `cl_context` at that address, if it is still there."""
+    return _contexts.get(cl_context)
 
 
 _default: Context | None = None

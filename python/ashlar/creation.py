@@ -7,10 +7,12 @@ from typing import Any, Unpack
 import numpy as np
 from numpy.typing import DTypeLike
 
-from . import dtypes
+from . import _capsules, _wrap, dtypes
 from ._ffi import ffi, lib
 from .array import Array, ArrayParams, Placement, Shape
-from .errors import ArgumentError, check
+from .errors import ArgumentError, UnsupportedError, check
+from .opencl import from_pyopencl, is_pyopencl
+from .streams import is_sliceable, stream
 
 
 def empty(shape: Shape, dtype: DTypeLike = np.float32, **placement: Unpack[Placement]) -> Array:
@@ -59,6 +61,41 @@ def _is_placed(array: Array, placement: Placement) -> bool:
     return all(v is None or v in present.get(key, ()) for key, v in placement.items())
 
 
+def _in_place(source: Any, dtype: dtypes.DType | None, placement: Placement) -> Array:
+    """The array whose storage is that of `source`."""
+    if isinstance(source, np.ndarray):
+        element = dtypes.native(source.dtype) if dtype is None else dtype
+        if source.shape[source.ndim - element.ndim :] != element.shape:
+            raise UnsupportedError(f"its shape does not end in that of {element}")
+        return _wrap.host_memory(source, element, placement)
+    if is_sliceable(source):
+        array = stream(source, dtype, context=placement.get("context"))
+        if array.dtype.base == dtypes.native(source.dtype) and _is_placed(array, placement):
+            return array
+    raise UnsupportedError("it is not in that place, or not of that dtype")
+
+
+def from_dlpack(source: Any, *, copy: bool | None = None, **placement: Unpack[Placement]) -> Array:
+    """An array of any object with `__dlpack__`, on the same memory where it can be.
+
+    That is so for the host's memory, unless another pool than "host" is named, and for OpenCL's.
+    Any other device's is copied through the host.
+    """
+    if isinstance(source, Array):
+        return asarray(source, copy=copy, **placement)
+    if not hasattr(source, "__dlpack_device__"):
+        raise ArgumentError(f"a {type(source).__name__} does not offer DLPack")
+    kind = source.__dlpack_device__()[0]
+    if kind == _capsules.OPENCL:
+        return asarray(_wrap.opencl_memory(_capsules.unpack(source)), copy=copy, **placement)
+    if kind == _capsules.CPU:
+        placement["pool"] = placement.get("pool") or "host"
+        return asarray(np.from_dlpack(source), copy=copy, **placement)
+    if copy is False:
+        raise ArgumentError("OpenCL cannot use that device's memory; let Ashlar allocate it")
+    return asarray(np.from_dlpack(source, device="cpu"), **placement)
+
+
 def asarray(
     source: Any,
     dtype: DTypeLike | None = None,
@@ -69,14 +106,33 @@ def asarray(
     """An array with the cells of `source`, which is anything that NumPy takes, or an `Array`.
 
     A `dtype` such as `(np.float32, 3)` takes the last axis as the components of vectors.
-    `copy=True` always copies, and `copy=False` raises where it would have to.
+    `copy=True` always copies, and `copy=False` raises where it would have to. With that or with
+    `pool="host"`, a NumPy array becomes the storage itself. So does a PyOpenCL array. The arrays
+    of Zarr, h5py and Dask are copied in pieces, or with `copy=False` streamed.
     """
     wanted = None if dtype is None else dtypes.native(dtype)
+    if is_pyopencl(source):
+        source = from_pyopencl(source)
+    elif hasattr(source, "__dlpack_device__") and not isinstance(source, np.ndarray | Array):
+        if source.__dlpack_device__()[0] == _capsules.CPU:
+            source = np.from_dlpack(source)
+        else:
+            source = from_dlpack(source, copy=copy, **placement)
     same = isinstance(source, Array) and (wanted is None or wanted == source.dtype)
     if same and not copy and _is_placed(source, placement):
         return source  # type: ignore[no-any-return]
-    if copy is False:
-        raise ArgumentError("this array cannot be made without a copy")
+    pool = placement.get("pool")
+    on_host = isinstance(source, np.ndarray) and getattr(pool, "kind", pool) == "host"
+    if copy is False or copy is None and on_host:
+        try:
+            return _in_place(source, wanted, placement)
+        except UnsupportedError as error:
+            if copy is False:
+                raise ArgumentError(f"this array cannot be made without a copy: {error}") from None
+    if is_sliceable(source) and (wanted is None or wanted == dtypes.native(source.dtype)):
+        array = empty_like(source, **placement)
+        array.set(stream(source, context=array.context))
+        return array
     if same:
         return Array.to(source, **placement)
     params = ArrayParams(placement, source if isinstance(source, Array) else None)

@@ -147,6 +147,18 @@ CALL(cuCtxSetCurrent, void *context)
     return SUCCESS;
 }
 
+CALL(cuCtxPushCurrent_v2, void *context)
+{
+    NEED(context == &strict_cuda);
+    return SUCCESS;
+}
+
+CALL(cuCtxPopCurrent_v2, void **context)
+{
+    *context = &strict_cuda;
+    return SUCCESS;
+}
+
 CALL(cuCtxSynchronize, void)
 {
     return SUCCESS;

@@ -1,0 +1,188 @@
+"""Arrays in `.npy`, raw, NIfTI, NRRD, Zarr, TIFF and HDF5 files.
+
+A path is `FILE`, or `FILE:/PATH` for an array inside an HDF5 file or a Zarr group. An input's
+format is told from its contents, and an output's from its ending.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, TypeAlias, Unpack
+
+from numpy.typing import DTypeLike
+
+from . import _native, dtypes
+from ._ffi import ffi, lib
+from ._native import CData, Owner, chars, new, text
+from ._turns import using
+from .array import Array, ArrayParams, Placement, Shape, c_shape
+from .context import Context
+from .creation import asarray
+from .errors import ArgumentError, check
+from .streams import is_sliceable, on_store, stream
+
+Path: TypeAlias = str | os.PathLike[str]
+_SPACES = (None, "plain", "RAS")
+
+
+@dataclass(frozen=True)
+class Axis:
+    """Where the cells of one axis lie. `direction` counts if the geometry has a space."""
+
+    name: str = ""
+    unit: str = ""
+    spacing: float = 0
+    offset: float = 0
+    direction: tuple[float, ...] = (0, 0, 0)
+
+
+@dataclass(frozen=True)
+class Geometry:
+    """Where an array lies in the world. Its `space` is None, "plain" or "RAS"."""
+
+    axes: tuple[Axis, ...]
+    space: str | None = None
+    origin: tuple[float, ...] = (0, 0, 0)
+
+
+@dataclass(frozen=True)
+class FileInfo:
+    """What a file holds."""
+
+    format: str
+    shape: tuple[int, ...]
+    dtype: dtypes.DType
+    geometry: Geometry | None
+
+
+def _geometry_of(c: CData, rank: int) -> Geometry:
+    axes = tuple(
+        Axis(text(a.name), text(a.unit), a.spacing, a.offset, tuple(a.direction))
+        for a in c.axes[0:rank]
+    )
+    return Geometry(axes, _SPACES[c.space], tuple(c.origin))
+
+
+def _c_geometry(geometry: Geometry, rank: int) -> CData:
+    if len(geometry.axes) != rank:
+        raise ArgumentError(f"a geometry of {len(geometry.axes)} axes does not suit {rank}")
+    try:
+        axes = [
+            (a.name.encode() + b"\0", a.unit.encode() + b"\0", a.spacing, a.offset, a.direction)
+            for a in geometry.axes
+        ]
+        return ffi.new("ashlar_geometry *", (axes, _SPACES.index(geometry.space), geometry.origin))
+    except (IndexError, TypeError, ValueError) as error:
+        raise ArgumentError(f"{geometry} is not valid: {error}") from None
+
+
+_log = ffi.callback(
+    "void(void *, const char *)", lambda user, message: ffi.from_handle(user).append(text(message))
+)
+
+
+class _Params:
+    """An `ashlar_dataset_params` in `c`, and the warnings that its dataset has given."""
+
+    def __init__(
+        self, dtype: DTypeLike | None, shape: Shape | None, geometry: Geometry | None = None
+    ) -> None:
+        self._messages: list[str] = []
+        self._kept = [ffi.new_handle(self._messages)]
+        self.c = new("ashlar_dataset_params", log=_log, user=self._kept[0])
+        if dtype is not None:
+            self.c.type = dtypes.type_of(dtypes.native(dtype))
+        if shape is not None:
+            self.c.shape = c_shape(shape)[0]
+        if geometry is not None:
+            self._kept.append(_c_geometry(geometry, self.c.shape.rank))
+            self.c.geometry = self._kept[-1]
+
+    def warn(self) -> None:
+        while self._messages:
+            warnings.warn(self._messages.pop(0), stacklevel=3)
+
+    def dataset(self, function: Any, path: Path) -> Owner:
+        slot = _native.create("ashlar_dataset", function, chars(os.fspath(path)), self.c)
+        return Owner(slot, lib.ashlar_dataset_release, self)
+
+
+def _info(dataset: Owner) -> CData:
+    return _native.describe("ashlar_dataset_info", lib.ashlar_dataset_describe, dataset.handle)
+
+
+def _input(path: Path, dtype: DTypeLike | None, shape: Shape | None) -> Owner:
+    params = _Params(dtype, shape)
+    dataset = params.dataset(lib.ashlar_dataset_open, path)
+    params.warn()
+    return dataset
+
+
+def describe(path: Path) -> FileInfo:
+    """What a file holds, from its header alone and with no device."""
+    dataset = _input(path, None, None)
+    info = _info(dataset)
+    rank = info.shape.rank
+    geometry = _geometry_of(info.geometry, rank) if info.geometry else None
+    shape = tuple(info.shape.extent[0:rank])
+    return FileInfo(text(info.format), shape, dtypes.dtype_of(info.type), geometry)
+
+
+def load(
+    path: Path,
+    dtype: DTypeLike | None = None,
+    shape: Shape | None = None,
+    **placement: Unpack[Placement],
+) -> Array:
+    """Copies a file into a new array. `dtype` and `shape` must be its own; a raw one needs both."""
+    dataset = _input(path, dtype, shape)
+    params = ArrayParams(placement)
+    arguments = (dataset.handle, params.context.handle, params.c)
+    return Array(_native.create("ashlar_array", lib.ashlar_dataset_load, *arguments), params.context)
+
+
+def open(
+    path: Path,
+    dtype: DTypeLike | None = None,
+    shape: Shape | None = None,
+    *,
+    context: Context | None = None,
+) -> Array:
+    """A read-only array whose cells stay in the file, so that it may be larger than memory."""
+    dataset = _input(path, dtype, shape)
+    return on_store(_info(dataset).store, context, dataset, True)
+
+
+@contextlib.contextmanager
+def create(
+    path: Path,
+    shape: Shape,
+    dtype: DTypeLike,
+    *,
+    geometry: Geometry | None = None,
+    context: Context | None = None,
+) -> Iterator[Array]:
+    """An array of zeros in a draft of the file, which appears if the `with` block succeeds."""
+    params = _Params(dtype, shape, geometry)
+    dataset = params.dataset(lib.ashlar_dataset_create, path)
+    array = on_store(_info(dataset).store, context, dataset, False)
+    yield array
+    array.context.finish()
+    check(lib.ashlar_dataset_commit([dataset.handle], 1))
+    params.warn()
+
+
+def save(path: Path, source: Any, *, geometry: Geometry | None = None) -> None:
+    """Writes an array, or anything that `asarray` takes, whole or not at all."""
+    if isinstance(source, Array):
+        array = source
+    else:
+        array = stream(source) if is_sliceable(source) else asarray(source, pool="host")
+    params = _Params(array.dtype, array.shape, geometry)
+    with using(array):
+        check(lib.ashlar_dataset_save(array.handle, chars(os.fspath(path)), params.c))
+    params.warn()

@@ -1,0 +1,141 @@
+"""Arrays whose cells stay in a Python object that can be sliced."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from . import dtypes
+from ._ffi import ffi, lib
+from ._native import CData, Owner, create, new
+from ._turns import Guest
+from .array import Array, ArrayParams, c_shape
+from .context import Context
+from .errors import ArgumentError, check
+
+
+def is_sliceable(source: object) -> bool:
+    """Whether it has a shape, a NumPy dtype and slicing, and is not in NumPy's own memory."""
+    return (
+        not isinstance(source, np.ndarray | np.generic | Array)
+        and isinstance(getattr(source, "dtype", None), np.dtype)
+        and bool(getattr(source, "shape", None))
+        and hasattr(source, "__getitem__")
+    )
+
+
+class _Source(Guest):
+    """The object behind a store. It has every written cell when a command returns."""
+
+    def __init__(self, source: Any, dtype: dtypes.DType, rank: int) -> None:
+        super().__init__("a sliced object")
+        self.source = source
+        self.dtype = dtype
+        self.rank = rank
+        self.store: CData = ffi.NULL
+        self.failure: BaseException | None = None
+
+    def stays(self) -> bool:
+        return True
+
+    def give_back(self, handle: CData) -> None:
+        pass
+
+    def receive(self, handle: CData) -> None:
+        status = lib.ashlar_store_flush(self.store)
+        failure, self.failure = self.failure, None
+        if failure is not None:
+            raise failure
+        check(status)
+
+    def _chunk(self, box: CData, cells: CData) -> tuple[tuple[slice, ...], NDArray[Any]]:
+        origin, extent = box.origin[0 : self.rank], tuple(box.extent[0 : self.rank])
+        stored = dtypes.stored(self.dtype)
+        memory = ffi.buffer(cells, int(np.prod(extent)) * stored.itemsize)
+        chunk = np.ndarray(extent + stored.shape, stored.base, memory)
+        key = tuple(slice(first, first + count) for first, count in zip(origin, extent))
+        return key, dtypes.trimmed(chunk, self.dtype)
+
+    def move(self, box: CData, cells: CData, writes: bool) -> int:
+        try:
+            # The library reuses its memory, so neither the object nor a traceback may see it.
+            key = self._chunk(box, cells)[0]
+            if writes:
+                self.source[key] = self._chunk(box, cells)[1].copy()
+            else:
+                given = np.asarray(self.source[key])
+                wanted = self._chunk(box, cells)[1].shape
+                if given.shape != wanted:
+                    raise ArgumentError(f"the slice {key} has the shape {given.shape}")
+                self._chunk(box, cells)[1][...] = given
+        except BaseException as failure:
+            self.failure = self.failure or failure
+            return int(lib.ashlar_fail(lib.ASHLAR_ERROR_FILE, b"a streamed object has failed"))
+        return 0
+
+
+_MOVE = "ashlar_status(void *, const ashlar_box *, void *)"
+_read = ffi.callback(_MOVE, lambda user, *chunk: ffi.from_handle(user).move(*chunk, False), 7)
+_write = ffi.callback(_MOVE, lambda user, *chunk: ffi.from_handle(user).move(*chunk, True), 7)
+
+
+def _own_chunks(source: object) -> Sequence[int]:
+    """Zarr's shards, Dask's largest chunk, or the chunks of Zarr and h5py."""
+    for name in ("shards", "chunksize", "chunks"):
+        chunks = getattr(source, name, None)
+        if isinstance(chunks, tuple) and all(isinstance(n, int | np.integer) for n in chunks):
+            return chunks
+    return ()
+
+
+def on_store(store: CData, context: Context | None, needs: object, read_only: bool) -> Array:
+    """The array whose cells are in an `ashlar_store`."""
+    params = ArrayParams({"context": context, "pool": "host"})
+    params.c.store, params.c.read_only = store, read_only
+    return params.create(needs)
+
+
+def stream(
+    source: Any,
+    dtype: DTypeLike | None = None,
+    *,
+    chunks: Sequence[int] | None = None,
+    context: Context | None = None,
+) -> Array:
+    """An array that reads and writes `source` by slices, so that it may be larger than memory.
+
+    `source` has `shape`, `dtype` and slicing, as the arrays of Zarr, h5py and Dask do. It is sliced
+    in `chunks`, by default its own, from any thread but by one at a time. What it raises comes out
+    of the command that used it.
+    """
+    if not all(hasattr(source, name) for name in ("shape", "dtype", "__getitem__")):
+        raise ArgumentError(f"a {type(source).__name__} lacks a shape, a dtype or slicing")
+    element = dtypes.native(source.dtype if dtype is None else dtype)
+    rank = len(source.shape) - element.ndim
+    if rank < 1 or tuple(source.shape[rank:]) != element.shape:
+        raise ArgumentError(f"the shape {source.shape} is no array of {element}")
+    if chunks is not None and len(chunks) != rank:
+        raise ArgumentError(f"the chunks {chunks} do not suit {rank} axes")
+    guest = _Source(source, element, rank)
+    user = ffi.new_handle(guest)
+    writable = hasattr(source, "__setitem__")
+    params = new(
+        "ashlar_store_params",
+        type=dtypes.type_of(element),
+        shape=c_shape(source.shape[:rank])[0],
+        chunk=[operator.index(n) for n in (chunks or _own_chunks(source))[:rank]],
+        read=_read,
+        write=_write if writable else ffi.NULL,
+        user=user,
+    )
+    store = Owner(
+        create("ashlar_store", lib.ashlar_store_create, params), lib.ashlar_store_release, user
+    )
+    guest.store = store.handle
+    array = on_store(store.handle, context, store, not writable)
+    array._turns.guest = guest
+    return array
