@@ -72,7 +72,7 @@ class _Source(Guest):
                 if given.shape != wanted:
                     raise ArgumentError(f"the slice {key} has the shape {given.shape}")
                 self._chunk(box, cells)[1][...] = given
-        except BaseException as failure:
+        except BaseException as failure:  # noqa: BLE001 (it is raised again outside C)
             self.failure = self.failure or failure
             return int(lib.ashlar_fail(lib.ASHLAR_ERROR_FILE, b"a streamed object has failed"))
         return 0
