@@ -24,7 +24,7 @@
  * a_PARAM is, in order: the segments; the layout's table, if it has one; the sizes; the aliases;
  * the boundary constant, if there is one; the image if it is textured; a visit of zeros, if it has
  * one; local memory if it is staged; the record if it reports; spans and blocks if it is noted; the
- * limits if it is checked; the walk's argument if it drives.
+ * limits if it is checked; the walk's argument if it drives; a pass's if it is levelled.
  *
  * `walk` is NULL in a program that has none with an argument.
  */

@@ -80,7 +80,8 @@ typedef struct ash_route {
     /* If not 0, the one buffer of a `+soa` array is passed this many more times, and each strand is
      * reached through one of those. That tells a compiler that strands do not overlap. */
     uint8_t aliases;
-    uint8_t padding[2];
+    bool levelled; /* a_PARAM carries the arguments of a pass of several steps: levels.h */
+    uint8_t padding[1];
 } ash_route;
 
 /* All that an array's macros are compiled for. */

@@ -126,6 +126,7 @@ static void add_parameters(ash_template *terms, const ash_form *form)
     ash_template_flag(terms, "checked", footprint->checked);
     ash_template_flag(terms, "noted", footprint->noted);
     ash_template_flag(terms, "drives", form->route.drives);
+    ash_template_flag(terms, "levelled", form->route.levelled);
 }
 
 /* What lets an item's cells share an index. */

@@ -66,6 +66,9 @@ typedef struct {
 #if $drives
     , const ashlar_walk_t $p_walk \
 #endif
+#if $levelled
+    , const int4 $p_edges, local $p_stored_t *restrict $p_planes, global int *$p_astray \
+#endif
 
 #define $p_ARGUMENTS $buffers \
 #if $table
@@ -98,6 +101,9 @@ typedef struct {
 #endif
 #if $drives
     , $p_walk \
+#endif
+#if $levelled
+    , $p_edges, $p_planes, $p_astray \
 #endif
 
 #define $a_PASS $p_ARGUMENTS

@@ -17,7 +17,8 @@ struct ashlar_kernel {
     char *path;           /* what messages call the source */
     uint64_t code_digest; /* of the source, the kernel's name and the options */
     uint64_t digest;      /* of that, the path and, if it includes files, the time of its making */
-    atomic_bool hints_fail; /* the source compiles only without them */
+    atomic_bool hints_fail;  /* the source compiles only without them */
+    atomic_bool levels_fail; /* a pass of several steps has not worked */
     ash_memos memos;
     ash_records records;
     pthread_mutex_t lock;    /* for the rest */

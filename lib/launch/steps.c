@@ -3,7 +3,9 @@
 
 #include "lib/base/box.h"
 #include "lib/base/number.h"
+#include "lib/launch/levels.h"
 #include "lib/launch/run_call.h"
+#include "lib/move/copy.h"
 
 /* Enough commands in flight to keep a device busy, and few enough to stop soon when asked to. */
 #define COMMANDS_AHEAD 32
@@ -27,17 +29,24 @@ void ash_tally_tell(void *tally, uint64_t done, uint64_t total)
         own->progress(own->user, own->done + ASH_MIN(part, own->current), own->total);
 }
 
-/* How many steps one kernel can take on a device that has all the arrays. */
-static int on_device_depth(const ash_step *step)
-{
-    (void)step;
-    return 1;
-}
-
-/* Such a pass swaps the arrays once, whatever its depth, so those of even depth come in pairs. */
+/* A pass on one device swaps the arrays once, whatever its depth, so those of even depth come in
+ * pairs. */
 static int next_on_device(int depth, int64_t left, bool unpaired)
 {
     return unpaired || left >= (depth % 2 ? depth : 2 * depth) ? depth : 1;
+}
+
+/* Stands in for the swap that the second pass of a pair would have made. */
+static ashlar_status move_over(ash_run *run, ash_step *step)
+{
+    int slot = 0;
+    while (step->bindings[slot].access == ASHLAR_READ)
+        slot++;
+    const ash_part *to = &step->bindings[slot].part;
+    ash_store_written(to->store);
+    ASH_TRY(ash_copy(run, to, &step->bindings[step->call.stepping.partner[slot]].part));
+    ash_step_swap(step);
+    return ASHLAR_OK;
 }
 
 ashlar_status ash_steps_run(ash_run *run, ash_step *step, ash_tally *tally)
@@ -45,13 +54,19 @@ ashlar_status ash_steps_run(ash_run *run, ash_step *step, ash_tally *tally)
     ash_call *call = &step->call;
     call->task.progress = ash_tally_tell;
     call->task.progress_user = tally;
-    int deepest = on_device_depth(step);
+    int deepest = ash_levels_depth(call);
     bool unpaired = false;
     for (int64_t left = call->stepping.count, passes = 1; left > 0; passes++) {
         int depth = next_on_device(deepest, left, unpaired);
-        unpaired ^= depth % 2 == 0;
+        bool taken = true;
         tally->current = ash_tally_weight(call, depth);
-        ASH_TRY(ash_call_run(run, call));
+        ASH_TRY(depth > 1 ? ash_levels_launch(run, call, depth, &taken) : ash_call_run(run, call));
+        if (!taken) {
+            ASH_TRY(unpaired ? move_over(run, step) : ASHLAR_OK);
+            deepest = 1;
+            continue;
+        }
+        unpaired ^= depth % 2 == 0;
         ash_step_swap(step);
         ash_step_count(step, depth);
         left -= depth;

@@ -59,6 +59,11 @@ ashlar_status ash_variant_init(ash_variant *variant, const ash_variant_params *p
                                    .box = &variant->params.box,
                                    .plain = params->plain || params->lean,
                                    .guesses = params->hinted};
+    if (params->levels) {
+        variant->walk = (ash_walk){0};
+        variant->operands[params->levels->written].form.route.levelled = true;
+        return ASHLAR_OK;
+    }
     ash_route routes[ASHLAR_MAX_BINDINGS];
     ASH_TRY(ash_walk_choose(&variant->walker, &variant->walk, routes));
     for (int i = 0; i < source->array_count; i++)
@@ -82,12 +87,25 @@ bool ash_variant_is_dry(const ash_variant *variant)
     return dry;
 }
 
+static void emit_levels(ashlar_text *text, const ash_variant *variant, const ash_named_form *arrays,
+                        const char *leave)
+{
+    const ash_call *call = variant->params.call;
+    ash_levels_names names = {arrays, call->kernel->source.driver, leave};
+    if (call->stepping.counter >= 0) {
+        names.counter = call->values[call->stepping.counter].name;
+        names.counter_type = call->values[call->stepping.counter].type->value_name;
+    }
+    ash_emit_levels(text, variant->params.levels, &names);
+}
+
 static void emit(ashlar_text *text, const void *user)
 {
     const ash_variant *variant = user;
     const ash_call *call = variant->params.call;
     const ash_source *source = &call->kernel->source;
-    const ash_walk *walk = source->driver >= 0 ? &variant->walk : NULL;
+    const ash_walk *walk = variant->walk.kind != ASH_WALK_NONE ? &variant->walk : NULL;
+    const char *leave = source->body.returns ? ASH_RETURN_FROM_BODY : NULL;
     ash_emit_prelude(text);
     if (ash_variant_reports(variant))
         ash_emit_record(text);
@@ -99,8 +117,9 @@ static void emit(ashlar_text *text, const void *user)
         ash_emit_array(text, &arrays[i], walk);
     }
     if (walk)
-        ash_emit_foreach(text, walk, arrays, source->array_count,
-                         source->body.returns ? ASH_RETURN_FROM_BODY : NULL);
+        ash_emit_foreach(text, walk, arrays, source->array_count, leave);
+    if (variant->params.levels)
+        emit_levels(text, variant, arrays, leave);
     for (size_t i = 0; i < call->value_count; i++)
         if (call->values[i].type)
             ash_emit_typedef(text, call->values[i].type);
@@ -130,6 +149,12 @@ static ashlar_status build(const ash_variant *variant, ash_kernel **kernel)
         ash_form forms[ASHLAR_MAX_BINDINGS];
     } key;
     key.source = call->kernel->digest + variant->params.hinted;
+    if (variant->params.levels) {
+        int counter = call->stepping.counter;
+        const char *name = counter >= 0 ? call->values[counter].name : "";
+        key.source = ash_digest(key.source, variant->params.levels, sizeof(ash_levels));
+        key.source = ash_digest(key.source, name, strlen(name));
+    }
     key.value_types = 0;
     key.walk = variant->walk;
     for (const ash_value *at = call->values; at < call->values + call->value_count; at++) {
@@ -177,7 +202,7 @@ static bool rests_on_hints(const ash_variant *variant)
     bool rests = variant->params.call->kernel->source.hinted.length > 0 || variant->walk.masked;
     for (int i = 0; i < variant->walker.count; i++)
         rests |= variant->operands[i].form.route.held;
-    return rests && variant->params.hinted;
+    return rests && variant->params.hinted && !variant->params.levels;
 }
 
 ashlar_status ash_variant_build(ash_variant *variant, ash_kernel **kernel)
@@ -247,8 +272,12 @@ static void pass_array(const ash_variant *variant, int slot, const ash_variant_e
     if (form->footprint.checked)
         pass_limits(&call->task.bindings[slot], &variant->params.box,
                     form->storage.wide_coordinates, args);
-    if (form->route.drives)
+    if (form->route.drives || form->route.levelled)
         ash_args_value(args, &extras->walk->data, ash_words_bytes(extras->walk));
+    if (form->route.levelled) {
+        ash_args_local(args, extras->local_bytes);
+        ash_args_value(args, &extras->record, sizeof(cl_mem));
+    }
 }
 
 size_t ash_variant_argument_bytes(const ash_variant *variant, ash_args *args)

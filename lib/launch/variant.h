@@ -2,6 +2,7 @@
 #ifndef ASH_LAUNCH_VARIANT_H
 #define ASH_LAUNCH_VARIANT_H
 
+#include "lib/codegen/levels.h"
 #include "lib/launch/call.h"
 #include "lib/launch/walker.h"
 
@@ -13,6 +14,7 @@ typedef struct ash_variant_params {
     bool plain;  /* as in ash_walker */
     bool lean;   /* ...and with no zones either, which takes the fewest arguments */
     bool hinted; /* it passes the source's hints on, and does not compile if those are wrong */
+    const ash_levels *levels; /* if set, these take the place of a walk */
 } ash_variant_params;
 
 typedef struct ash_variant {
@@ -40,6 +42,7 @@ typedef struct ash_variant_extras {
     cl_mem record;
     cl_mem spans[ASHLAR_MAX_BINDINGS]; /* these two are a dry run's: survey.h */
     ash_words blocks;
+    size_t local_bytes; /* of levels */
 } ash_variant_extras;
 
 /* At least the bytes of its arguments. `args` is room to work in. */

@@ -42,6 +42,10 @@ static void note_use(ash_source *source, const ash_token *at, size_t *work)
     if (!source->body.has_open_loops && ash_token_is(at, "for while"))
         source->body.has_open_loops = is_open_loop(source, at);
     source->body.has_alternatives |= at->directive != 0;
+    source->body.has_effects |= ash_token_is(
+        at, "printf barrier work_group_barrier local __local global __global get_global_id "
+            "get_global_size get_global_linear_id get_local_id get_local_size get_local_linear_id "
+            "get_group_id get_num_groups get_work_dim");
     source->body.returns |= ash_token_is(at, ASH_RETURN_FROM_BODY);
     int array = ash_array_of(source, at, "FOREACH PASS " ASH_CELL_MACROS);
     if (array < 0)

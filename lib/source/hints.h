@@ -28,11 +28,12 @@ typedef struct ash_array_hints {
     bool samples;
 
     /* These come from following one cell through the body. */
-    int taps;        /* its accesses */
-    bool hidden;     /* code that was not followed may touch it */
-    bool away;       /* it may be touched at another cell than the walk's */
-    bool strays;     /* it is seen to be written there */
-    bool always_set; /* no way through the body leaves out a_SET */
+    int taps;          /* its accesses */
+    bool hidden;       /* code that was not followed may touch it */
+    bool away;         /* it may be touched at another cell than the walk's */
+    bool strays;       /* it is seen to be written there */
+    bool always_set;   /* no way through the body leaves out a_SET */
+    uint32_t diagonal; /* a bit for each axis along which an access is offset, as along another */
     ash_axis_hints axes[ASHLAR_MAX_RANK];
 } ash_array_hints;
 
@@ -43,6 +44,8 @@ typedef struct ash_body_hints {
     bool returns;          /* its text has ASH_RETURN_FROM_BODY */
     bool rolled;           /* some stay loops */
     bool has_open_loops;   /* some do not plainly count up or down to a bound */
+    bool has_effects;      /* it prints, or knows of work-items or of memory that is no array's */
+    bool may_skip_walk;    /* a_FOREACH is within another statement, or follows a jump */
     size_t tokens;         /* that one cell runs through, with a rolled loop counted once */
 } ash_body_hints;
 

@@ -69,6 +69,18 @@ static ashlar_status add_arrays(ash_source *source, const ash_definition *kernel
     return ASHLAR_OK;
 }
 
+static void read_opening(ash_source *source, const ash_definition *kernel, const ash_token *walk)
+{
+    int blocks = 0;
+    for (const ash_token *at = kernel->body; at < walk; at++) {
+        blocks += ash_token_is(at, "{") - ash_token_is(at, "}");
+        source->body.may_skip_walk |= ash_token_is(at, "return goto");
+        if (at->is_word)
+            ashlar_text_add(&source->opening, " %.*s ", (int)at->length, at->text);
+    }
+    source->body.may_skip_walk |= blocks != 1 || !ash_token_is(walk - 1, "; { }");
+}
+
 static ashlar_status read_foreach(reader *r, const ash_definition *definition, const ash_token *at)
 {
     ash_source *source = r->source;
@@ -97,6 +109,8 @@ static ashlar_status read_foreach(reader *r, const ash_definition *definition, c
         return ASH_FAIL(ASHLAR_ERROR_BUILD, "kernel '%s' has more than one _FOREACH", source->name);
     source->driver = driver;
     r->walk = at;
+    read_opening(source, definition, at);
+    ASH_TRY(ash_text_status(&source->opening));
     return ash_mend_jumps(definition, at, source->text);
 }
 
@@ -165,6 +179,7 @@ void ash_source_free(ash_source *source)
 {
     free(source->text);
     free(source->hinted.data);
+    free(source->opening.data);
     free(source->name);
     ash_build_options_free(&source->options);
 }

@@ -16,9 +16,10 @@ typedef struct ash_source_array {
 } ash_source_array;
 
 typedef struct ash_source {
-    char *text;         /* without other kernels' code */
-    ashlar_text hinted; /* the same with pragmas and constants; empty if it needs none */
-    char *name;         /* the kernel function */
+    char *text;          /* without other kernels' code */
+    ashlar_text hinted;  /* the same with pragmas and constants; empty if it needs none */
+    ashlar_text opening; /* the kernel's words before a_FOREACH, each between spaces */
+    char *name;          /* the kernel function */
     ash_build_options options;
     ash_source_array arrays[ASHLAR_MAX_BINDINGS];
     int array_count;

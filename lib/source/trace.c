@@ -140,6 +140,10 @@ void ash_trace_touch(ash_trace *trace, int array, const ash_symbol *cell, int ra
         return;
     hints->strays |= writes && !own;
     trace->state.taps[array]++;
-    for (int axis = 0; axis < rank && trace->rank; axis++)
+    uint32_t offset = 0;
+    for (int axis = 0; axis < rank && trace->rank; axis++) {
         touch_axis(&hints->axes[axis], cell[axis]);
+        offset |= (uint32_t)(cell[axis].number != 0) << axis;
+    }
+    hints->diagonal |= offset & (offset - 1) ? offset : 0;
 }

@@ -1,0 +1,23 @@
+/* The tiles of a pass that takes several steps, and how many steps pay. */
+#ifndef ASH_LAUNCH_LEVELS_TILE_H
+#define ASH_LAUNCH_LEVELS_TILE_H
+
+#include "lib/codegen/levels.h"
+#include "lib/codegen/words.h"
+#include "lib/launch/call.h"
+
+/* What of a pass is not compiled in. */
+typedef struct ash_tile {
+    ash_words edges; /* the cells that it stores along z, y and x; then a looping item's stride */
+    size_t local_bytes;
+    ash_range range;
+} ash_tile;
+
+/* For levels that have their pair and their stencil. It is 1 where no pass is known to be faster.
+ */
+int ash_tile_best_depth(const ash_call *call, const ash_levels *levels);
+
+/* Fills in the rest of the levels, and returns false if no tile of that depth suits the device. */
+bool ash_tile_choose(const ash_call *call, int depth, ash_levels *levels, ash_tile *tile);
+
+#endif
