@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Sequence
 from typing import Any
 
@@ -94,8 +93,8 @@ def _own_chunks(source: object) -> Sequence[int]:
 
 def on_store(store: CData, context: Context | None, needs: object, read_only: bool) -> Array:
     """The array whose cells are in an `ashlar_store`."""
-    params = ArrayParams({"context": context, "pool": "host"})
-    params.c.store, params.c.read_only = store, read_only
+    params = ArrayParams({"context": context})
+    params.c.store, params.c.pool, params.c.read_only = store, ffi.NULL, read_only
     return params.create(needs)
 
 
@@ -114,6 +113,8 @@ def stream(
     """
     if not all(hasattr(source, name) for name in ("shape", "dtype", "__getitem__")):
         raise ArgumentError(f"a {type(source).__name__} lacks a shape, a dtype or slicing")
+    if isinstance(source, Array):
+        raise ArgumentError("it is an ashlar.Array already; use it as it is")
     element = dtypes.native(source.dtype if dtype is None else dtype)
     rank = len(source.shape) - element.ndim
     if rank < 1 or tuple(source.shape[rank:]) != element.shape:
@@ -127,7 +128,7 @@ def stream(
         "ashlar_store_params",
         type=dtypes.type_of(element),
         shape=c_shape(source.shape[:rank])[0],
-        chunk=[operator.index(n) for n in (chunks or _own_chunks(source))[:rank]],
+        chunk=list(_own_chunks(source) if chunks is None else chunks)[:rank],
         read=_read,
         write=_write if writable else ffi.NULL,
         user=user,
