@@ -12,7 +12,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-CPU, CUDA, OPENCL = 1, 2, 4
+CPU, CUDA, CUDA_HOST, OPENCL = 1, 2, 3, 4
+ON_HOST = (CPU, CUDA_HOST)
 HOST = (CPU, 0)
 _IS_COPIED = 2
 

@@ -66,12 +66,13 @@ class Owner:
     """Holds a handle, and releases it before anything that it `needs`.
 
     The finalizer holds `needs` from outside any cycle, so the collector cannot change that order.
-    Nothing is released once the interpreter is exiting.
+    By default nothing is released once the interpreter is exiting.
     """
 
     def __init__(self, slot: CData, release: Callable[[CData], None], needs: object = None) -> None:
         self._slot = slot
-        weakref.finalize(self, _release, slot, release, needs).atexit = False
+        self._finalizer = weakref.finalize(self, _release, slot, release, needs)
+        self._finalizer.atexit = False
 
     @property
     def handle(self) -> CData:

@@ -59,6 +59,7 @@ class Turns:
 
     def __init__(self, slot: CData) -> None:
         self.slot = slot
+        self.views: weakref.WeakSet[Array] = weakref.WeakSet()
         self.read_only = False
         self.guest: Guest | None = None
         self.owner: Borrower | None = None  # where the memory is the guest's own

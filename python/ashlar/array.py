@@ -186,6 +186,7 @@ class Array(Owner):
         slot = create("ashlar_array", lib.ashlar_array_view, self.handle, params)
         view = Array(slot, self.context, self)
         view._turns = self._turns
+        self._turns.views.add(view)
         return view
 
     def _sliced(self, key: Any) -> tuple[Array, bool]:

@@ -88,7 +88,7 @@ def from_dlpack(source: Any, *, copy: bool | None = None, **placement: Unpack[Pl
     kind = source.__dlpack_device__()[0]
     if kind == _capsules.OPENCL:
         return asarray(_wrap.opencl_memory(_capsules.unpack(source)), copy=copy, **placement)
-    if kind == _capsules.CPU:
+    if kind in _capsules.ON_HOST:
         placement["pool"] = placement.get("pool") or "host"
         return asarray(np.from_dlpack(source), copy=copy, **placement)
     if copy is False:
@@ -114,7 +114,7 @@ def asarray(
     if is_pyopencl(source):
         source = from_pyopencl(source)
     elif hasattr(source, "__dlpack_device__") and not isinstance(source, np.ndarray | Array):
-        if source.__dlpack_device__()[0] == _capsules.CPU:
+        if source.__dlpack_device__()[0] in _capsules.ON_HOST:
             source = np.from_dlpack(source)
         else:
             source = from_dlpack(source, copy=copy, **placement)

@@ -170,9 +170,15 @@ def create(
     params = _Params(dtype, shape, geometry)
     dataset = params.dataset(lib.ashlar_dataset_create, path)
     array = on_store(_info(dataset).store, context, dataset, False)
-    yield array
-    array.context.finish()
-    check(lib.ashlar_dataset_commit([dataset.handle], 1))
+    try:
+        yield array
+        array.context.finish()
+        check(lib.ashlar_dataset_commit([dataset.handle], 1))
+    except BaseException:
+        # The draft goes with its last array, which a traceback may hold until the exit.
+        for owner in (*array._turns.views, array, dataset):
+            owner._finalizer.atexit = True
+        raise
     params.warn()
 
 
