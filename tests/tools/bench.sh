@@ -22,3 +22,6 @@ done
 
 ashlar bench kernels --small --json --variant '^(lbm-item|more-inputs) brick' >results
 equal "$(grep -c '"plain_ratio": [0-9].*first_seconds": [0-9]' results)" 2
+
+ashlar bench steps --small --json --variant 'streamed|star5' >results
+equal "$(grep -c '"baseline": "\(depth 1\|copy\)"' results)" 2

@@ -76,6 +76,9 @@ ashlar_status bench_kernel(bench *rig, const char *source, const char *name, cl_
 /* Releases a context that a case made itself, and passes on `status` with its message. */
 ashlar_status bench_release_context(ashlar_context *context, ashlar_status status);
 
+/* Calls `run` with a context of two one-core parts of the device, or says that there are none. */
+ashlar_status bench_on_two_cores(const bench *rig, ashlar_status (*run)(bench *pair));
+
 /* Turns an OpenCL result into a status. */
 ashlar_status bench_opencl(cl_int code, const char *call);
 

@@ -33,35 +33,9 @@ static ashlar_status compare(bench *rig)
     return bench_compare(rig, "two devices", &ours, &baseline, check);
 }
 
-static ashlar_status run_on(const bench *rig, const cl_device_id *cores)
-{
-    cl_int code;
-    cl_context context = clCreateContext(NULL, 2, cores, NULL, NULL, &code);
-    BENCH_TRY(bench_opencl(code, "clCreateContext"));
-    bench pair = *rig;
-    ashlar_status status =
-        ashlar_context_create(ASHLAR_PARAMS(ashlar_context_params, .cl_context = context,
-                                            .cl_devices = cores, .cl_device_count = 2),
-                              &pair.context);
-    if (status == ASHLAR_OK)
-        status = bench_release_context(pair.context, compare(&pair));
-    clReleaseContext(context);
-    return status;
-}
-
 static ashlar_status run(bench *rig)
 {
-    const cl_device_partition_property one_each[] = {CL_DEVICE_PARTITION_BY_COUNTS, 1, 1,
-                                                     CL_DEVICE_PARTITION_BY_COUNTS_LIST_END, 0};
-    cl_device_id cores[2];
-    if (clCreateSubDevices(rig->device.cl_device, one_each, 2, cores, NULL) != CL_SUCCESS) {
-        fprintf(stderr, "devices: left out, since %s cannot be divided\n", rig->device.name);
-        return ASHLAR_OK;
-    }
-    ashlar_status status = run_on(rig, cores);
-    clReleaseDevice(cores[0]);
-    clReleaseDevice(cores[1]);
-    return status;
+    return bench_on_two_cores(rig, compare);
 }
 
 const bench_case bench_devices = {"devices", "a stencil on two devices against one", run};

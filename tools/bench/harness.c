@@ -29,6 +29,38 @@ ashlar_status bench_release_context(ashlar_context *context, ashlar_status statu
     return status == ASHLAR_OK ? status : ashlar_fail(status, "%s", message);
 }
 
+static ashlar_status run_on_cores(const bench *rig, const cl_device_id *cores,
+                                  ashlar_status (*run)(bench *pair))
+{
+    cl_int code;
+    cl_context context = clCreateContext(NULL, 2, cores, NULL, NULL, &code);
+    BENCH_TRY(bench_opencl(code, "clCreateContext"));
+    bench pair = *rig;
+    ashlar_status status =
+        ashlar_context_create(ASHLAR_PARAMS(ashlar_context_params, .cl_context = context,
+                                            .cl_devices = cores, .cl_device_count = 2),
+                              &pair.context);
+    if (status == ASHLAR_OK)
+        status = bench_release_context(pair.context, run(&pair));
+    clReleaseContext(context);
+    return status;
+}
+
+ashlar_status bench_on_two_cores(const bench *rig, ashlar_status (*run)(bench *pair))
+{
+    const cl_device_partition_property one_each[] = {CL_DEVICE_PARTITION_BY_COUNTS, 1, 1,
+                                                     CL_DEVICE_PARTITION_BY_COUNTS_LIST_END, 0};
+    cl_device_id cores[2];
+    if (clCreateSubDevices(rig->device.cl_device, one_each, 2, cores, NULL) != CL_SUCCESS) {
+        fprintf(stderr, "devices: left out, since %s cannot be divided\n", rig->device.name);
+        return ASHLAR_OK;
+    }
+    ashlar_status status = run_on_cores(rig, cores, run);
+    clReleaseDevice(cores[0]);
+    clReleaseDevice(cores[1]);
+    return status;
+}
+
 static ashlar_status build_kernel(cl_program program, cl_device_id device, const char *name,
                                   cl_kernel *kernel)
 {
