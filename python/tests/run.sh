@@ -11,7 +11,7 @@ assert sys.version_info >= (3, 11) and numpy.lib.NumpyVersion(numpy.__version__)
 assert os.path.exists(sysconfig.get_path("include") + "/Python.h")
 END
 MAKEFLAGS='' "$MAKE" -s -C "$build" python-package PYTHON="$PYTHON"
-export PYTHONPATH="$build/python" PYTHONPYCACHEPREFIX="$XDG_CACHE_HOME/python"
+export PYTHONPATH="$build/python"
 
 run() {
     "$PYTHON" -m pytest -q -rfEs -p no:cacheprovider "$@" >log || fail "$(cat log)"

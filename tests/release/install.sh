@@ -42,6 +42,22 @@ the_tarball_holds_every_file() {
     ! LC_ALL=C comm -23 tracked packed | grep -v '^\.' || fail 'the tarball lacks those files'
 }
 
+# The clone's objects are there already, so this compiles only the extension.
+pip_builds_one_wheel_for_every_python() {
+    quietly python3 -m venv venv
+    quietly venv/bin/pip wheel --no-deps --wheel-dir wheels ./clone
+    quietly venv/bin/pip install --no-compile wheels/ashlar-*-cp311-abi3-*.whl
+}
+
+the_wheel_alone_runs_the_readmes_python() {
+    set -- venv/lib/python3*/site-packages/ashlar
+    [ -f "$1/py.typed" ] || fail 'py.typed is missing'
+    ! readelf -d "$1/_ffi.abi3.so" | grep libashlar || fail 'the wheel needs an installed Ashlar'
+    sed -n '/^```python$/,/^```$/{/^```/!p;}' "$top/README.md" >readme.py
+    mentions readme.py ashlar.Kernel
+    quietly venv/bin/python -I readme.py
+}
+
 the_command_runs_the_main_job() {
     phantom in.npy
     smooth in.npy linear.npy
@@ -109,9 +125,9 @@ configuring_again_changes_the_readers() (
 examples=$prefix/share/doc/ashlar/examples
 export PKG_CONFIG_PATH="$prefix/lib/pkgconfig"
 behaviours a_clone_installs_with_clang the_tarball_passes_distcheck_with_gcc \
-    the_tarball_holds_every_file
+    the_tarball_holds_every_file pip_builds_one_wheel_for_every_python
 mv clone gone
 behaviours the_command_runs_the_main_job examples_build_through_pkg_config \
-    c_and_cpp_link_shared_and_static examples_build_with_cmake
+    c_and_cpp_link_shared_and_static examples_build_with_cmake the_wheel_alone_runs_the_readmes_python
 mv gone clone
 behaviours uninstall_leaves_nothing configuring_again_changes_the_readers
