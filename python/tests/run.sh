@@ -21,5 +21,7 @@ run() {
 
 # The tests of real CUDA libraries are run by hand; see doc/contributing.md.
 run "$top/python/tests" -m 'not cuda and not discrete'
-OPENCL_LAYERS=$build/tests/strict/libstrict.so ASHLAR_STRICT=discrete \
-    run "$top/python/tests/test_sharing.py" "$top/python/tests/test_cuda.py" -m 'not cuda'
+# PyOpenCL's wheel brings a loader of its own, which would bypass the layer.
+export OPENCL_LAYERS="$build/tests/strict/libstrict.so" ASHLAR_STRICT=discrete
+run "$top/python/tests/test_sharing.py" "$top/python/tests/test_cuda.py" -m 'not cuda' \
+    -k 'not pyopencl' --capture=sys

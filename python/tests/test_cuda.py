@@ -25,32 +25,39 @@ def tensor_in(capsule):
     return (ctypes.c_uint64 * 6).from_address(address)
 
 
-def driver_copy(name, to, source, size):
+def driver_for(capsule):
+    """CUDA's driver with the capsule's device current, and the capsule's pointer."""
+    pointer, device = tensor_in(capsule)[:2]
     cuda, context = ctypes.CDLL("libcuda.so.1"), ctypes.c_void_p()
-    assert cuda.cuDevicePrimaryCtxRetain(ctypes.byref(context), 0) == 0
+    assert device & 0xFFFFFFFF == 2
+    assert cuda.cuDevicePrimaryCtxRetain(ctypes.byref(context), device >> 32) == 0
     assert cuda.cuCtxSetCurrent(context) == 0
-    copy = getattr(cuda, name)
-    assert copy(ctypes.c_uint64(to), ctypes.c_uint64(source), ctypes.c_size_t(size)) == 0
+    return cuda, ctypes.c_uint64(pointer)
+
+
+def read(capsule, like):
+    (cuda, pointer), host = driver_for(capsule), np.zeros_like(like)
+    assert cuda.cuMemcpyDtoH_v2(host.ctypes, pointer, ctypes.c_size_t(host.nbytes)) == 0
+    return host
+
+
+def write(capsule, host):
+    cuda, pointer = driver_for(capsule)
+    assert cuda.cuMemcpyHtoD_v2(pointer, host.ctypes, ctypes.c_size_t(host.nbytes)) == 0
 
 
 @pytest.mark.discrete
 def test_cudas_driver_and_commands_see_each_others_writes():
     array = exportable(CELLS)
-    assert array.__dlpack_device__() == (2, 0)
+    assert array.__dlpack_device__()[0] == 2
     capsule = array[1:].__dlpack__(stream=1, copy=False)
-    tensor = tensor_in(capsule)
-    assert tensor[1] == 2
-    host = np.zeros_like(CELLS[1:])
-    driver_copy("cuMemcpyDtoH_v2", host.ctypes.data, tensor[0], host.nbytes)
-    assert np.array_equal(host, CELLS[1:])
-    host *= 2
-    driver_copy("cuMemcpyHtoD_v2", tensor[0], host.ctypes.data, host.nbytes)
-    assert np.array_equal(array.get(), [CELLS[0], *host])
+    assert np.array_equal(read(capsule, CELLS[1:]), CELLS[1:])
+    write(capsule, CELLS[1:] * 2)
+    assert np.array_equal(array.get(), [CELLS[0], *CELLS[1:] * 2])
     array[...] = 3
     del array
     exportable(CELLS)
-    driver_copy("cuMemcpyDtoH_v2", host.ctypes.data, tensor[0], host.nbytes)
-    assert (host == 3).all()
+    assert (read(capsule, CELLS[1:]) == 3).all()
 
 
 @pytest.mark.discrete
@@ -61,10 +68,7 @@ def test_what_cuda_cannot_address_is_copied_or_refused():
     ]:
         with pytest.raises(BufferError, match="without a copy"):
             array.__dlpack__(copy=False)
-        capsule = array.__dlpack__()
-        host = np.zeros_like(CELLS)
-        driver_copy("cuMemcpyDtoH_v2", host.ctypes.data, tensor_in(capsule)[0], host.nbytes)
-        assert np.array_equal(host, cells)
+        assert np.array_equal(read(array.__dlpack__(), CELLS), cells)
 
 
 @pytest.mark.cuda
