@@ -57,6 +57,24 @@ ASHLAR_API ashlar_status ashlar_array_create(ashlar_context *context,
                                              ashlar_array **array);
 
 /**
+ * Makes an array with the type, shape, layout, pool and devices of @p model, except for what
+ * @p params sets, which may be NULL. To ask for device 0 alone, give a split with that device.
+ * The layout is `linear` if the model's is sparse, or is for another number of axes.
+ */
+ASHLAR_API ashlar_status ashlar_array_create_like(ashlar_array *model,
+                                                  const ashlar_array_params *params,
+                                                  ashlar_array **array);
+
+/** Makes an array like @p from, as ashlar_array_create_like() does, and copies the cells. */
+ASHLAR_API ashlar_status ashlar_array_convert(ashlar_array *from, const ashlar_array_params *params,
+                                              ashlar_array **array);
+
+/** Makes an array, and copies row-major host memory into it. */
+ASHLAR_API ashlar_status ashlar_array_create_from(ashlar_context *context, const void *host,
+                                                  const ashlar_array_params *params,
+                                                  ashlar_array **array);
+
+/**
  * Copies @p dense into a new array that leaves out each tile whose cells all have the bits of
  * ashlar_array_params::background. The type, shape and placement in @p params are ignored.
  * Its layout, "indexed:8" by default, must take a placement; @p params may be NULL.

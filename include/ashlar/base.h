@@ -68,7 +68,7 @@ typedef enum ashlar_status {
     ASHLAR_ERROR_OPENCL = 8,      /**< The driver failed. */
     ASHLAR_ERROR_ACCESS = 9,      /**< Checked mode caught a kernel's access. */
     ASHLAR_ERROR_TIMEOUT = 10,    /**< A wait ended before its fences did. */
-    ASHLAR_ERROR_CANCELLED = 11   /**< The command was dropped before it ran. */
+    ASHLAR_ERROR_CANCELLED = 11   /**< The command was dropped, or interrupted. */
 } ashlar_status;
 
 /** What a kernel or a mapping does with an array. */

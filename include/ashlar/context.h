@@ -93,6 +93,13 @@ ASHLAR_API ashlar_status ashlar_context_create(const ashlar_context_params *para
                                                ashlar_context **context);
 
 /**
+ * While a context is @p interrupted, its commands fail with #ASHLAR_ERROR_CANCELLED: before they
+ * start, or else at their next tile, step or trial. What they write is then undefined. Maps and
+ * unmaps go on, and a kernel that has started ends. Any thread or a signal handler may call this.
+ */
+ASHLAR_API void ashlar_context_interrupt(ashlar_context *context, bool interrupted);
+
+/**
  * Finishes the commands that can run, cancels those that wait for a signal, and frees the
  * context with everything made from it. No other thread may be using any of that.
  */

@@ -77,7 +77,44 @@ typedef struct ashlar_arg {
     /** In place of `reach`: gives a box of the coordinates that some cells of the launch name. */
     void (*touches)(void *user, const ashlar_box *cells, ashlar_box *touched);
     void *user; /**< Passed to `touches`, from any thread, until the launch is done. */
+    /**
+     * A number or vector takes its parameter's type, if it fits. An array with no `access` gets the
+     * one that the kernel's text shows, and with no reach #ASHLAR_AUTO.
+     */
+    bool infer;
+    bool overrides; /**< Takes nothing from ashlar_kernel_params::args. */
 } ashlar_arg;
+
+/**
+ * Initialises an ashlar_arg with `infer`, in C, for an array or a plain number: `("in", in)`,
+ * `("k", 0.5)`. More members may follow. In ashlar_kernel_params the array is NULL.
+ */
+#define ASHLAR_ARG(arg_name, ...) ASHLAR_ARG_OF(arg_name, __VA_ARGS__, .infer = true)
+
+/** Sets `args` and `arg_count` in a parameter struct, in C, from a list of initialisers. */
+#define ASHLAR_ARGS(...) \
+    .args = (const ashlar_arg[]){__VA_ARGS__}, \
+    .arg_count = sizeof((const ashlar_arg[]){__VA_ARGS__}) / sizeof(ashlar_arg)
+
+/** A blocking ashlar_launch() with only a list of arguments, in C. */
+#define ASHLAR_LAUNCH(kernel, ...) \
+    ashlar_launch(kernel, ASHLAR_PARAMS(ashlar_launch_params, ASHLAR_ARGS(__VA_ARGS__)), NULL)
+
+/** @cond */
+/* clang-format off */
+#define ASHLAR_IF_ARRAY(x, yes, no) _Generic((x), ashlar_array *: yes, void *: yes, default: no)
+#define ASHLAR_BY_NUMBER(x, real, natural, integer) \
+    _Generic((x), float: real, double: real, long double: real, unsigned long: natural, \
+             unsigned long long: natural, default: integer)
+#define ASHLAR_NUMBER_AT(type, x) (const void *)&(type){(type)+ASHLAR_IF_ARRAY(x, 0, x)}
+#define ASHLAR_ARG_OF(arg_name, x, ...) \
+    {.struct_size = sizeof(ashlar_arg), .name = (arg_name), \
+     .type = ASHLAR_IF_ARRAY(x, NULL, ashlar_type_named(ASHLAR_BY_NUMBER(x, "f64", "u64", "i64"))), \
+     .value = ASHLAR_IF_ARRAY(x, NULL, ASHLAR_BY_NUMBER(x, ASHLAR_NUMBER_AT(double, x), \
+                              ASHLAR_NUMBER_AT(uint64_t, x), ASHLAR_NUMBER_AT(int64_t, x))), \
+     .array = ASHLAR_IF_ARRAY(x, x, NULL), __VA_ARGS__}
+/* clang-format on */
+/** @endcond */
 
 /** Initialises an ashlar_arg for an array, in C. More members may follow the array. */
 #define ASHLAR_ARRAY_ARG(arg_name, ...) \
@@ -99,6 +136,12 @@ typedef struct ashlar_kernel_params {
     const char *path;    /**< A file of it; with `source`, only what messages call that. */
     const char *name;    /**< The kernel function, where the source has several. */
     const char *options; /**< More options for the OpenCL compiler. */
+    /**
+     * How arrays are bound, by name and with no `array`. A launch takes from here each member that
+     * it leaves zero, and `infer` holds only if both have it. A constant needs its `type`.
+     */
+    const ashlar_arg *args;
+    size_t arg_count; /**< How many there are. */
 } ashlar_kernel_params;
 
 /** Reads a kernel. */
@@ -114,10 +157,32 @@ typedef struct ashlar_kernel_info {
     size_t struct_size;        /**< The size of this struct, set by the caller. */
     const char *name;          /**< The kernel function. */
     const char *driving_array; /**< The array whose `_FOREACH` it uses, or NULL. */
+    int parameter_count;       /**< Its parameters, where each array is one. */
 } ashlar_kernel_info;
 
 /** Describes a kernel. */
 ASHLAR_API ashlar_status ashlar_kernel_describe(ashlar_kernel *kernel, ashlar_kernel_info *info);
+
+/** What a kernel's parameter takes. */
+typedef enum ashlar_parameter_kind {
+    ASHLAR_PARAMETER_ARRAY = 0, /**< ashlar_arg::array. */
+    ASHLAR_PARAMETER_VALUE = 1, /**< ashlar_arg::value. */
+    ASHLAR_PARAMETER_LOCAL = 2, /**< ashlar_arg::local_bytes. */
+    ASHLAR_PARAMETER_BUFFER = 3 /**< ashlar_arg::cl_buffer. */
+} ashlar_parameter_kind;
+
+/** A parameter, as the kernel's own text declares it. The pointers hold as the kernel does. */
+typedef struct ashlar_parameter_info {
+    size_t struct_size;         /**< The size of this struct, set by the caller. */
+    const char *name;           /**< As ashlar_arg::name. */
+    ashlar_parameter_kind kind; /**< What it takes. */
+    const char *type_name;      /**< Its type without qualifiers; empty for an array. */
+    ashlar_access access;       /**< For an array, what ashlar_arg::infer gives it. */
+} ashlar_parameter_info;
+
+/** Describes one of a kernel's parameters, which are numbered from 0. It compiles nothing. */
+ASHLAR_API ashlar_status ashlar_kernel_describe_parameter(ashlar_kernel *kernel, int parameter,
+                                                          ashlar_parameter_info *info);
 
 /** How `a_FOREACH` shares out cells, by the driving array's axes. All zeros leave it to Ashlar. */
 typedef struct ashlar_traversal {

@@ -91,6 +91,9 @@ typedef struct ashlar_query_run_params {
     /** An array to take the result, of its shape and type, which may be an input. By default the
      * result is a new array; a select's has the layout and the split of the first input. */
     ashlar_array *into;
+    /** Is told, from any thread but one at a time, how much of the run has been started. */
+    void (*progress)(void *user, uint64_t done, uint64_t total);
+    void *user; /**< Passed to `progress`. */
 } ashlar_query_run_params;
 
 /**
@@ -103,6 +106,14 @@ typedef struct ashlar_query_run_params {
 ASHLAR_API ashlar_status ashlar_query_run(ashlar_query *query,
                                           const ashlar_query_run_params *params,
                                           const ashlar_async *async, ashlar_array **result);
+
+/**
+ * Makes, runs and waits for a query of one array that ends in one number. @p expression is that of
+ * a dot product or a reduce. For a count it is a where, else a select, and then it may be NULL.
+ * An integer beyond 2^53 is rounded.
+ */
+ASHLAR_API ashlar_status ashlar_query_number(ashlar_array *array, ashlar_operation aggregate,
+                                             const char *expression, double *number);
 
 /** Waits for the runs of the query of this name, and gives a new handle to the latest result. */
 ASHLAR_API ashlar_status ashlar_query_get_result(ashlar_context *context, const char *name,

@@ -7,6 +7,7 @@
 #include <stdatomic.h>
 
 #define ASH_MAX_ELEMENT_BYTES 65536
+#define ASH_MAX_COMPONENTS 16
 #define ASH_MAX_FIELDS 1024 /* with those of nested structs */
 #define ASH_MAX_NESTING 8   /* structs within structs, the outermost included */
 
@@ -53,6 +54,13 @@ static inline bool ash_type_is_half(const ashlar_type *type)
 {
     return type->kind == ASHLAR_KIND_FLOAT && type->component_bytes == 2;
 }
+
+float ash_half_to_float(uint16_t bits);
+
+/* Converts between built-in types; one number serves for every component. Floats round, but what
+ * is out of range, or no whole number for an integer, is refused. */
+ashlar_status ash_type_convert(const ashlar_type *to_type, void *to, const ashlar_type *from_type,
+                               const void *from);
 
 /* Makes every bool of an element 0 or 1. Any byte but 0 is true. */
 void ash_type_settle_bools(const ashlar_type *type, void *element);

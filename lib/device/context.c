@@ -107,3 +107,16 @@ void ash_context_destroy_service(ashlar_context *context, ash_service service)
     if (context->services[service].state)
         context->services[service].destroy(context->services[service].state);
 }
+
+void ashlar_context_interrupt(ashlar_context *context, bool interrupted)
+{
+    if (context)
+        context->interrupted = interrupted;
+}
+
+ashlar_status ash_check_interrupt(const ashlar_context *context)
+{
+    return context && context->interrupted
+               ? ASH_FAIL(ASHLAR_ERROR_CANCELLED, "the context was interrupted")
+               : ASHLAR_OK;
+}

@@ -28,6 +28,7 @@ struct ashlar_context {
     ash_device *devices;
     ashlar_registry *registry; /* NULL for the built-in layouts */
     bool checked;
+    atomic_bool interrupted;
     struct ash_scheduler *scheduler;
     struct ash_callbacks *callbacks;
 
@@ -66,6 +67,10 @@ ashlar_status ash_context_service(ashlar_context *context, ash_service service,
 
 /* Refuses an index that the context does not have. */
 ashlar_status ash_context_device(ashlar_context *context, int index, ash_device **device);
+
+/* Fails while the user has the context interrupted, which NULL never is. Long work asks between its
+ * parts. */
+ashlar_status ash_check_interrupt(const ashlar_context *context);
 
 void ash_log(ashlar_context *context, const char *format, ...) ASHLAR_PRINTF(2, 3);
 

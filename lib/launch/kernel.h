@@ -14,9 +14,10 @@ struct ashlar_kernel {
     atomic_int references;
     ashlar_context *context;
     ash_source source;
-    char *path;           /* what messages call the source */
-    uint64_t code_digest; /* of the source, the kernel's name and the options */
-    uint64_t digest;      /* of that, the path and, if it includes files, the time of its making */
+    struct ash_statement *statements; /* NULL, or one for each of the source's arrays */
+    char *path;                       /* what messages call the source */
+    uint64_t code_digest;             /* of the source, the kernel's name and the options */
+    uint64_t digest; /* of that, the path and, if it includes files, the time of its making */
     atomic_bool hints_fail;  /* the source compiles only without them */
     atomic_bool levels_fail; /* a pass of several steps has not worked */
     ash_memos memos;

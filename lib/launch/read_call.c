@@ -3,7 +3,7 @@
 
 #include "lib/base/box.h"
 #include "lib/base/number.h"
-#include "lib/base/params.h"
+#include "lib/launch/args.h"
 #include "lib/launch/specialise.h"
 #include "lib/launch/stepping.h"
 #include "lib/launch/value.h"
@@ -21,6 +21,7 @@ typedef struct reading {
     ash_binding *bindings;
     const ashlar_reach *reaches[ASHLAR_MAX_BINDINGS];
     char *room;
+    const ashlar_kernel *general; /* with no values compiled in */
 } reading;
 
 static size_t bytes_for(const ashlar_arg *arg)
@@ -30,14 +31,6 @@ static size_t bytes_for(const ashlar_arg *arg)
                        ? ash_argument_bytes(arg->array->part.store->type)
                        : 0;
     return (size_t)ash_round_up(bytes, DATA_ALIGNMENT);
-}
-
-static int find_array(const ash_source *source, const char *name)
-{
-    for (int i = 0; i < source->array_count; i++)
-        if (strcmp(source->arrays[i].name, name) == 0)
-            return i;
-    return -1;
 }
 
 static ashlar_status add_array(reading *r, const ashlar_arg *arg, int slot)
@@ -66,7 +59,7 @@ static ashlar_status add_array(reading *r, const ashlar_arg *arg, int slot)
 static ashlar_status add_arg(reading *r, const ashlar_arg *arg)
 {
     ash_call *call = r->call;
-    int slot = arg->name ? find_array(r->source, arg->name) : -1;
+    int slot = ash_find_array(r->source, arg->name);
     if (slot < 0)
         ASH_TRY(ash_check_identifier(arg->name, "an argument"));
     bool repeated = slot >= 0 && call->uses[slot].resource;
@@ -239,7 +232,7 @@ static ashlar_status read_all(reading *r)
 {
     for (size_t i = 0; i < r->params->arg_count; i++) {
         ashlar_arg arg;
-        ASH_TRY(ASH_READ_ITEM(&arg, r->params->args, i));
+        ASH_TRY(ash_arg_read(r->general, r->params->args, i, &arg));
         ASH_TRY(add_arg(r, &arg));
         r->room += bytes_for(&arg);
     }
@@ -255,14 +248,15 @@ static ashlar_status read_all(reading *r)
     return ash_stepping_read(r->params, r->call);
 }
 
-static ashlar_status measure_data(const ashlar_launch_params *params, size_t *bytes, bool *compiles)
+static ashlar_status measure_data(const ashlar_kernel *kernel, const ashlar_launch_params *params,
+                                  size_t *bytes, bool *compiles)
 {
     if (params->arg_count > ASH_MAX_ARGS || (params->arg_count && !params->args))
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "a launch has %zu arguments at %p; it can have %d",
                         params->arg_count, (const void *)params->args, ASH_MAX_ARGS);
     for (size_t i = 0; i < params->arg_count; i++) {
         ashlar_arg arg;
-        ASH_TRY(ASH_READ_ITEM(&arg, params->args, i));
+        ASH_TRY(ash_arg_read(kernel, params->args, i, &arg));
         *bytes += bytes_for(&arg);
         *compiles |= arg.compiled;
     }
@@ -274,7 +268,8 @@ ashlar_status ash_call_create(ashlar_kernel *kernel, const ashlar_launch_params 
 {
     size_t data_bytes = 0;
     bool compiles = false;
-    ASH_TRY(measure_data(params, &data_bytes, &compiles));
+    const ashlar_kernel *general = kernel;
+    ASH_TRY(measure_data(kernel, params, &data_bytes, &compiles));
     if (compiles)
         ASH_TRY(ash_user_kernel_specialise(kernel, params, &kernel));
     const ash_source *source = &kernel->source;
@@ -284,7 +279,7 @@ ashlar_status ash_call_create(ashlar_kernel *kernel, const ashlar_launch_params 
         malloc(sizeof *call + binding_bytes + params->arg_count * sizeof(ash_value) + data_bytes);
     if (!call)
         return ASH_FAIL_MEMORY();
-    reading r = {call, params, source, (ash_binding *)(call + 1)};
+    reading r = {call, params, source, (ash_binding *)(call + 1), .general = general};
     memset(r.bindings, 0, binding_bytes);
     ash_use *uses = (ash_use *)(r.bindings + arrays);
     const void **constants = (const void **)(uses + arrays);

@@ -50,6 +50,7 @@ static ashlar_status pass_value(const void *call, const ash_parameter *parameter
 
 ashlar_status ash_call_run(ash_run *run, const ash_call *call)
 {
+    ASH_TRY(ash_check_interrupt(run->interruptible));
     ash_memo_key key;
     derive_key(call, &key);
     bool found = false;

@@ -39,6 +39,7 @@ static ashlar_status gather(const ashlar_launch_params *params, values *found)
                             MAX_CONSTANTS);
         found->args[found->count++] = arg;
         found->digest = ash_digest(found->digest, arg.name, strlen(arg.name) + 1);
+        found->digest = ash_digest(found->digest, &arg.infer, sizeof arg.infer);
         found->digest = ash_digest(found->digest, &arg.type->digest, sizeof arg.type->digest);
         found->digest = ash_digest(found->digest, arg.value,
                                    (size_t)arg.type->components * arg.type->component_bytes);
@@ -86,7 +87,16 @@ static ash_constant declare(const ashlar_arg *arg, ashlar_text *text)
         type->components == 1 && (is_signed || type->kind == ASHLAR_KIND_UNSIGNED), integer};
 }
 
-/* An f16 is only passed, since it is no float until then. */
+/* An f16 is no float until it is passed. Of what is to take its parameter's type, the compiler
+ * converts only a scalar, and a double only if it has them. */
+static bool is_only_passed(const ashlar_context *context, const ashlar_arg *arg)
+{
+    bool lacks = false;
+    for (int i = 0; i < context->device_count; i++)
+        lacks |= arg->type->has_f64 && !context->devices[i].info.has_f64;
+    return ash_type_is_half(arg->type) || (arg->infer && (lacks || arg->type->components > 1));
+}
+
 static ashlar_status load(ashlar_kernel *special, const ashlar_kernel *general, const values *found)
 {
     ashlar_text texts[MAX_CONSTANTS] = {0};
@@ -94,7 +104,7 @@ static ashlar_status load(ashlar_kernel *special, const ashlar_kernel *general, 
     ash_constants constants = {items};
     bool failed = !(special->path = strdup(general->path));
     for (size_t i = 0; i < found->count; i++) {
-        if (!ash_type_is_half(found->args[i].type))
+        if (!is_only_passed(general->context, &found->args[i]))
             items[constants.count++] = declare(&found->args[i], &texts[i]);
         failed |= texts[i].failed;
     }

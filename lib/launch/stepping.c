@@ -110,7 +110,7 @@ static ashlar_status read_counter(const ashlar_launch_params *params, ash_call *
             return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "'%s' counts steps, so it cannot be compiled in",
                             name);
     }
-    const ash_value *value = call->values;
+    ash_value *value = call->values;
     while (value < call->values + call->value_count && strcmp(value->name, name) != 0)
         value++;
     if (value == call->values + call->value_count || !value->type ||
@@ -121,6 +121,8 @@ static ashlar_status read_counter(const ashlar_launch_params *params, ash_call *
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT,
                         "the counter '%s' is of type %s, which %" PRId64 " steps would overflow",
                         name, value->type->name, call->stepping.count);
+    memcpy(&value->last, value->data, value->bytes);
+    value->last += (uint64_t)(call->stepping.count - 1);
     call->stepping.counter = (int)(value - call->values);
     return ASHLAR_OK;
 }

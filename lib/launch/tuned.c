@@ -3,7 +3,7 @@
 
 #include "lib/array/array.h"
 #include "lib/base/number.h"
-#include "lib/base/params.h"
+#include "lib/launch/args.h"
 #include "lib/program/cache.h"
 
 #include <inttypes.h>
@@ -86,7 +86,7 @@ ashlar_status ash_tuned_find(ashlar_kernel *kernel, const ashlar_launch_params *
     for (size_t i = 0; i < params->arg_count; i++) {
         ashlar_arg arg;
         ASH_NEED(params->args);
-        ASH_TRY(ASH_READ_ITEM(&arg, params->args, i));
+        ASH_TRY(ash_arg_read(kernel, params->args, i, &arg));
         ASH_TRY(ash_check_identifier(arg.name, "an argument"));
         ash_tuned_add_arg(&sum, &arg, arg.array,
                           arg.array ? arg.array->part.store->layout->spec : NULL);

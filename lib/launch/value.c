@@ -3,22 +3,11 @@
 
 #include "lib/launch/value_type.h"
 
-#include <math.h>
 #include <string.h>
 
 size_t ash_argument_bytes(const ashlar_type *type)
 {
     return ash_type_is_half(type) ? 2 * type->size_bytes : type->size_bytes;
-}
-
-static float from_half(uint16_t bits)
-{
-    int exponent = bits >> 10 & 31;
-    int fraction = bits & 1023;
-    float size = exponent == 31 ? (fraction ? NAN : INFINITY)
-                 : exponent     ? ldexpf((float)(fraction + 1024), exponent - 25)
-                                : ldexpf((float)fraction, -24);
-    return bits >> 15 ? -size : size;
 }
 
 void ash_argument_write(const ashlar_type *type, const void *element, void *argument)
@@ -29,7 +18,8 @@ void ash_argument_write(const ashlar_type *type, const void *element, void *argu
     for (size_t i = 0; element && ash_type_is_half(type) && i < (size_t)type->components; i++) {
         uint16_t bits;
         memcpy(&bits, (const char *)element + i * sizeof bits, sizeof bits);
-        memcpy((char *)argument + i * sizeof(float), &(float){from_half(bits)}, sizeof(float));
+        memcpy((char *)argument + i * sizeof(float), &(float){ash_half_to_float(bits)},
+               sizeof(float));
     }
 }
 
@@ -58,6 +48,7 @@ ashlar_status ash_value_read(const ashlar_arg *arg, void *room, ash_value *value
         value->type = ash_type_retain(arg->type);
         value->bytes = ash_argument_bytes(arg->type);
         value->data = room;
+        value->converts = arg->infer && arg->type->components;
         ash_argument_write(arg->type, arg->value, room);
     }
     return ASHLAR_OK;
@@ -77,6 +68,23 @@ static const char *describe_space(cl_kernel_arg_address_qualifier space)
                                                   : "a buffer";
 }
 
+static ashlar_status pass_converted(const char *kernel, const ash_value *value,
+                                    const ashlar_type *type, ash_args *args)
+{
+    uint64_t element[ASH_MAX_COMPONENTS];
+    if (value->last && ash_type_convert(type, element, value->type, &value->last) != ASHLAR_OK) {
+        ash_error_prefix("the counter '%s' of kernel '%s', in the last step", value->name, kernel);
+        return ASHLAR_ERROR_ARGUMENT;
+    }
+    ashlar_status status =
+        ash_type_convert(type, element, ash_type_as_parameter(value->type), value->data);
+    if (status == ASHLAR_OK)
+        ash_args_value(args, element, type->size_bytes);
+    else
+        ash_error_prefix("argument '%s' of kernel '%s'", value->name, kernel);
+    return status;
+}
+
 ashlar_status ash_value_pass(const ash_call *call, const ash_parameter *parameter, ash_args *args)
 {
     const char *kernel = call->kernel->source.name;
@@ -92,6 +100,9 @@ ashlar_status ash_value_pass(const ash_call *call, const ash_parameter *paramete
     if (space != value->space)
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "kernel '%s' takes %s as '%s', but was given %s",
                         kernel, describe_space(space), value->name, describe_space(value->space));
+    const ashlar_type *number = value->converts ? ash_number_type(parameter, value) : NULL;
+    if (number)
+        return pass_converted(kernel, value, number, args);
     if (value->type)
         ASH_TRY(ash_value_type_check(call, parameter, value));
     if (value->data)

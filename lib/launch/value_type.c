@@ -24,8 +24,7 @@ typedef struct question {
     const char *type_name;
 } question;
 
-/* The type that stands for another in kernels' parameters: f32 for f16, u8 for bool. */
-static const ashlar_type *as_parameter(const ashlar_type *type)
+const ashlar_type *ash_type_as_parameter(const ashlar_type *type)
 {
     if (type->kind == ASHLAR_KIND_BOOL)
         return ash_type_builtin(ASHLAR_KIND_UNSIGNED, 1, 1);
@@ -48,7 +47,7 @@ static const ashlar_type *next_type(const ash_call *call, size_t *position)
                : *position < builtins + bindings
                    ? call->task.bindings[*position - builtins].part.store->type
                    : call->values[*position - builtins - bindings].type;
-    return type ? as_parameter(type) : NULL;
+    return type ? ash_type_as_parameter(type) : NULL;
 }
 
 static bool is_named(const ashlar_type *type, const char *name)
@@ -152,6 +151,20 @@ static bool fits(const ashlar_type *type, uint64_t meaning)
            (type->components != 1 && meaning == MEANS_OWN_STRUCT(type->size_bytes));
 }
 
+const ashlar_type *ash_number_type(const ash_parameter *parameter, const ash_value *value)
+{
+    uint64_t meaning = parameter->meaning;
+    if (meaning == MEANS_ENUM)
+        return fits(value->type, meaning) ? value->type
+                                          : ash_type_builtin(ASHLAR_KIND_SIGNED, sizeof(cl_int), 1);
+    size_t count = 0;
+    const ashlar_type *types = ash_type_builtins(&count);
+    for (size_t i = 0; i < count; i++)
+        if (types[i].digest == meaning)
+            return &types[i];
+    return NULL;
+}
+
 static void add_meaning(ashlar_text *text, const ash_call *call, const ash_parameter *parameter)
 {
     uint64_t meaning = parameter->meaning;
@@ -170,8 +183,12 @@ static void add_meaning(ashlar_text *text, const ash_call *call, const ash_param
 ashlar_status ash_value_type_check(const ash_call *call, const ash_parameter *parameter,
                                    const ash_value *value)
 {
+    if (value->converts && parameter->meaning == MEANS_ANYTHING)
+        return ASH_FAIL(ASHLAR_ERROR_UNSUPPORTED,
+                        "the compiler cannot tell what %s is, so '%s' needs that very type",
+                        parameter->type_name, value->name);
     if (parameter->meaning == value->type->digest ||
-        fits(as_parameter(value->type), parameter->meaning))
+        fits(ash_type_as_parameter(value->type), parameter->meaning))
         return ASHLAR_OK;
     ashlar_text advice = {0};
     add_meaning(&advice, call, parameter);

@@ -21,8 +21,8 @@ static ashlar_status copy_boxes(ashlar_store *to, ashlar_store *from, const ash_
             region.pitch_bytes[axis] = pitch_bytes;
             pitch_bytes *= box.extent[axis];
         }
-        ASH_TRY(ash_backing_transfer(ASH_DOWN, from, &view, &region));
-        ASH_TRY(ash_backing_transfer(ASH_UP, to, &view, &region));
+        ASH_TRY(ash_backing_transfer(ASH_DOWN, from, &view, &region, NULL));
+        ASH_TRY(ash_backing_transfer(ASH_UP, to, &view, &region, NULL));
     }
     return ashlar_store_flush(to);
 }

@@ -15,6 +15,7 @@ typedef struct transfer {
     const ash_host_region *region;
     ashlar_box bounds; /* of the view, in cells; for a store with chunks, in chunks */
     ash_cut cut;       /* without chunks: of the bounds, with the store's slowest axis first */
+    const ashlar_context *interruptible;
 } transfer;
 
 /* A box of the store, and the view's cells in it. */
@@ -82,6 +83,7 @@ static ashlar_status move_chunk(void *user, uint64_t number, char **scratch)
     (void)scratch;
     const transfer *work = user;
     const ashlar_store_params *table = &work->store->table;
+    ASH_TRY(ash_check_interrupt(work->interruptible));
     uint64_t chunk = 0;
     uint64_t stride = 1;
     for (int axis = table->shape.rank - 1; axis >= 0; axis--) {
@@ -135,6 +137,7 @@ static ashlar_status move_box(void *user, uint64_t number, char **scratch)
 {
     const transfer *work = user;
     const ashlar_store_params *table = &work->store->table;
+    ASH_TRY(ash_check_interrupt(work->interruptible));
     ashlar_box ordered = ash_cut_piece(&work->cut, number);
     piece one = {0};
     for (int i = 0; i < table->shape.rank; i++) {
@@ -158,12 +161,15 @@ static ashlar_status move_box(void *user, uint64_t number, char **scratch)
 }
 
 ashlar_status ash_backing_transfer(ash_direction direction, ashlar_store *store,
-                                   const ash_view *view, const ash_host_region *region)
+                                   const ash_view *view, const ash_host_region *region,
+                                   const ashlar_context *interruptible)
 {
     const ashlar_store_params *table = &store->table;
     int rank = table->shape.rank;
     ashlar_box all = ash_box_whole(&view->shape);
-    transfer work = {direction == ASH_UP, store, view, region, ash_view_bounds(view, &all)};
+    transfer work = {
+        direction == ASH_UP,           store, view, region, ash_view_bounds(view, &all),
+        .interruptible = interruptible};
     if (work.writes && !table->write)
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "the store is read-only");
     if (!store->chunked) {
@@ -188,8 +194,9 @@ static ashlar_status transfer_box(ash_direction direction, ashlar_store *store, 
     ash_view view = ash_view_whole(&store->table.shape);
     ash_host_region region;
     ASH_TRY(ash_host_region_of_caller(store->table.type, host, params, &view, &region));
-    return ash_host_region_bytes(&region) ? ash_backing_transfer(direction, store, &view, &region)
-                                          : ASHLAR_OK;
+    return ash_host_region_bytes(&region)
+               ? ash_backing_transfer(direction, store, &view, &region, NULL)
+               : ASHLAR_OK;
 }
 
 ashlar_status ashlar_store_read(ashlar_store *store, void *host,

@@ -8,6 +8,7 @@
 /* For a view with cells. Up is into the store. Several threads may call at once, for different
  * cells or to read. */
 ashlar_status ash_backing_transfer(ash_direction direction, ashlar_store *store,
-                                   const ash_view *view, const ash_host_region *region);
+                                   const ash_view *view, const ash_host_region *region,
+                                   const ashlar_context *interruptible);
 
 #endif

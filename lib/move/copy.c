@@ -97,7 +97,8 @@ ashlar_status ash_transfer(ash_run *run, ash_direction direction, const ash_plac
 {
     if (place->store->backing) {
         ash_view view = view_in_store(place);
-        return ash_backing_transfer(direction, place->store->backing, &view, region);
+        return ash_backing_transfer(direction, place->store->backing, &view, region,
+                                    run->interruptible);
     }
     if (ash_shard_detached(place->shard))
         return move_detached(run, direction, place, (peer){.region = region});
@@ -125,6 +126,7 @@ static ashlar_status relay_pieces(ash_run *run, const ash_place *to, const ash_p
                                   const ash_cut *cut, char *buffer)
 {
     for (uint64_t piece = 0; piece < cut->count; piece++) {
+        ASH_TRY(ash_check_interrupt(run->interruptible));
         ashlar_box box = ash_cut_piece(cut, piece);
         ash_place source = ash_place_crop(from, &box);
         ash_place target = ash_place_crop(to, &box);

@@ -1,6 +1,7 @@
 /* A query that ends in an aggregate. Its result is made chunk by chunk. Each shard keeps a running
  * tally for each cell of the chunk, and those are merged in a fixed order. */
 #include "lib/query/endings.h"
+#include "lib/query/meter.h"
 #include "lib/query/tally.h"
 
 #include "lib/base/box.h"
@@ -38,6 +39,7 @@ typedef struct tallying {
     uint64_t partials;    /* the tallies of batches that a block has room for */
     tallies shards[ASHLAR_MAX_DEVICES];
     char *host; /* room for a chunk's tallies, once needed */
+    ash_meter meter;
 
     ashlar_box chunk;  /* of the source, with all of the reduced axes */
     ash_part cells;    /* its cells of the result */
@@ -277,7 +279,7 @@ static ashlar_status tally_chunk(ash_run *run, tallying *work)
     task.ordered = true;
     task.visit = visit;
     task.user = work;
-    ASH_TRY(ash_spread(run, &task));
+    ASH_TRY(ash_meter_spread(&work->meter, run, task));
     if (!work->answered)
         ASH_TRY(merge_shards(run, work));
     int32_t lacks = 0;
@@ -362,7 +364,8 @@ ashlar_status ash_query_aggregate(ash_run *run, const ash_request *request, cons
 {
     bool empty = !ash_cell_count(request->shape.rank, request->shape.extent);
     tallying work = {request, result, ash_tally_bytes(request),
-                     ash_tally_needs_cells(request) && (request->query->filters || empty)};
+                     ash_tally_needs_cells(request) && (request->query->filters || empty),
+                     .meter = ash_meter_start(request, 1)};
     ashlar_status status = tally(run, &work);
     ash_store_written(result->store);
     ash_scratch_release(&work.staged);

@@ -1,6 +1,7 @@
 /* A query that ends by counting values in bins. */
 #include "lib/query/batch.h"
 #include "lib/query/endings.h"
+#include "lib/query/meter.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -68,7 +69,8 @@ static ashlar_status count(ash_run *run, counting *work, size_t bins, int64_t *c
     ash_task task = ash_request_task(work->request);
     task.visit = visit;
     task.user = work;
-    ASH_TRY(ash_spread(run, &task));
+    ash_meter meter = ash_meter_start(work->request, 1);
+    ASH_TRY(ash_meter_spread(&meter, run, task));
     memset(counts, 0, bins * sizeof *counts);
     for (int i = 0; i < devices; i++) {
         if (!work->blocks[i])

@@ -75,6 +75,35 @@ static ashlar_status add_value(ash_request *request, const ashlar_arg *arg)
     return note_type(request, arg->name, arg->type);
 }
 
+/* An integer becomes an i32 if it fits. A float has the precision of a source of floats, or else
+ * is a real. */
+static ashlar_status add_number(ash_request *request, ashlar_arg arg)
+{
+    const ashlar_type *source = request->source_type;
+    size_t bytes = source && source->kind == ASHLAR_KIND_COMPLEX ? source->component_bytes
+                   : source && source->kind == ASHLAR_KIND_FLOAT
+                       ? ASH_MAX(source->component_bytes, sizeof(float))
+                   : request->f64 ? sizeof(double)
+                                  : sizeof(float);
+    bool real = arg.type->kind == ASHLAR_KIND_FLOAT;
+    const ashlar_type *type = real ? ash_type_builtin(ASHLAR_KIND_FLOAT, bytes, 1)
+                                   : ash_type_builtin(ASHLAR_KIND_SIGNED, sizeof(int32_t), 1);
+    uint64_t number = 0;
+    ashlar_status status = ash_type_convert(type, &number, arg.type, arg.value);
+    if (status != ASHLAR_OK && real) {
+        ash_error_prefix("argument '%s'", arg.name);
+        return status;
+    }
+    if (status == ASHLAR_OK)
+        arg = (ashlar_arg){.name = arg.name, .type = type, .value = &number};
+    return add_value(request, &arg);
+}
+
+static bool is_plain_number(const ashlar_arg *arg)
+{
+    return arg->infer && !arg->array && arg->value && arg->type && arg->type->components == 1;
+}
+
 static ashlar_status add_arg(ash_request *request, const ashlar_arg *arg)
 {
     ASH_TRY(ash_check_identifier(arg->name, "an argument"));
@@ -86,6 +115,8 @@ static ashlar_status add_arg(ash_request *request, const ashlar_arg *arg)
     if (taken)
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "the name '%s' is reserved, or given twice",
                         arg->name);
+    if (is_plain_number(arg))
+        return add_number(request, *arg);
     return arg->array ? add_input(request, arg->name, &arg->array->part) : add_value(request, arg);
 }
 
@@ -116,6 +147,7 @@ static ashlar_status read_source(ash_request *request, const ashlar_query_run_pa
     request->source = params->source;
     if (params->source == ASHLAR_FROM_ARRAYS)
         return ASHLAR_OK;
+    ASH_TRY(ashlar_type_check_optional(params->type));
     bool is_range = params->source == ASHLAR_FROM_RANGE;
     const ashlar_type *type = is_range && !params->type ? ashlar_type_named("i32") : params->type;
     ASH_TRY(ash_type_check(type));
@@ -162,17 +194,22 @@ ashlar_status ash_request_read(ash_request *request, ashlar_query *query,
 {
     request->query = query;
     request->digest = query->digest;
+    request->progress = params->progress;
+    request->progress_user = params->user;
     request->f64 = true;
     for (int i = 0; i < query->context->device_count; i++)
         request->f64 &= query->context->devices[i].info.has_f64;
     ASH_TRY(read_source(request, params));
     if (params->arg_count)
         ASH_NEED(params->args);
-    for (size_t i = 0; i < params->arg_count; i++) {
-        ashlar_arg arg;
-        ASH_TRY(ASH_READ_ITEM(&arg, params->args, i));
-        ASH_TRY(add_arg(request, &arg));
-    }
+    /* Plain numbers come last, once the source's type is known. */
+    for (int numbers = 0; numbers < 2; numbers++)
+        for (size_t i = 0; i < params->arg_count; i++) {
+            ashlar_arg arg;
+            ASH_TRY(ASH_READ_ITEM(&arg, params->args, i));
+            if (is_plain_number(&arg) == numbers)
+                ASH_TRY(add_arg(request, &arg));
+        }
     if (!request->source_type)
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "a query needs an array, or another source");
     bool wide = false;

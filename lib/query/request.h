@@ -25,6 +25,8 @@ typedef struct ash_request {
     ash_remote *remote;        /* may be NULL */
     uint16_t kept_axes;        /* a bit for each that an aggregate leaves */
     uint32_t scalars;          /* a bit for each input whose one cell stands for all */
+    void (*progress)(void *user, uint64_t done, uint64_t total); /* may be NULL */
+    void *progress_user;
     int input_count;
     int value_count;
     char names[ASH_MAX_INPUTS + 1][ASHLAR_MAX_NAME + 1];

@@ -1,6 +1,7 @@
 /* A query that ends by storing every value. */
 #include "lib/query/batch.h"
 #include "lib/query/endings.h"
+#include "lib/query/meter.h"
 
 #include <string.h>
 
@@ -45,5 +46,6 @@ ashlar_status ash_query_select(ash_run *run, const ash_request *request, const a
     task.indivisible = false;
     task.visit = visit;
     task.user = (void *)request;
-    return ash_spread(run, &task);
+    ash_meter meter = ash_meter_start(request, 1);
+    return ash_meter_spread(&meter, run, task);
 }

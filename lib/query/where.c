@@ -2,6 +2,7 @@
  * Arrays that are not whole on one device go through it in chunks, in row-major order. */
 #include "lib/query/batch.h"
 #include "lib/query/endings.h"
+#include "lib/query/meter.h"
 
 #include "lib/base/box.h"
 #include "lib/base/number.h"
@@ -148,13 +149,14 @@ static uint64_t chunk_cells(const keeping *work, const ash_task *task, bool in_h
     return ASH_MIN(room / bytes, most);
 }
 
-static ashlar_status run_chunks(ash_run *run, ash_task task, const ash_cut *chunks)
+static ashlar_status run_chunks(ash_run *run, ash_meter *meter, ash_task task,
+                                const ash_cut *chunks)
 {
     if (chunks->count == 0)
-        return ash_spread(run, &task);
+        return ash_meter_spread(meter, run, task);
     for (uint64_t chunk = 0; chunk < chunks->count; chunk++) {
         task.box = ash_cut_piece(chunks, chunk);
-        ASH_TRY(ash_spread(run, &task));
+        ASH_TRY(ash_meter_spread(meter, run, task));
     }
     return ASHLAR_OK;
 }
@@ -181,10 +183,14 @@ static ashlar_status keep(ash_run *run, keeping *work, ashlar_pool **host)
     if (in_host)
         ASH_TRY(ash_pool_builtin(task.context, "host", host));
     ash_cut chunks = ash_cut_shape(&request->shape, chunk_cells(work, &task, in_host));
-    ASH_TRY(run_chunks(run, task, &chunks));
+    ash_meter meter = ash_meter_start(request, 2);
+    ASH_TRY(run_chunks(run, &meter, task, &chunks));
     uint64_t length = work->offsets[work->offset_count - 1];
     ASH_TRY(create_line(work, length, *host, &work->result));
-    return length ? run_chunks(run, task, &chunks) : ASHLAR_OK;
+    if (length)
+        return run_chunks(run, &meter, task, &chunks);
+    ash_meter_add(&meter, meter.total - meter.done);
+    return ASHLAR_OK;
 }
 
 ashlar_status ash_query_where(ash_run *run, const ash_request *request, ash_store **result)

@@ -58,6 +58,13 @@ static bool await_turn(ashlar_fence *fence)
     return runs;
 }
 
+static ashlar_status run_job(const ash_job *job, ash_run *run)
+{
+    run->interruptible = job->while_mapped || job->upkeep ? NULL : job->context;
+    ASH_TRY(ash_check_interrupt(run->interruptible));
+    return job->run(job, run);
+}
+
 /* The submission is locked before, and unlocked after. */
 static void execute(const ash_submission *submission, ashlar_queue *queue, ashlar_fence *fence,
                     ash_error *error)
@@ -69,7 +76,7 @@ static void execute(const ash_submission *submission, ashlar_queue *queue, ashla
         ash_marker_group_break(&queue->marker_group);
     bool clocked = fence->timed && submission->job->blocks;
     double start_s = clocked ? ash_now_s() : 0;
-    ash_error_keep(error, submission->job->run(submission->job, &run));
+    ash_error_keep(error, run_job(submission->job, &run));
     ash_submission_unlock(submission);
     ash_marks_append(&fence->marks, &run.marks);
     if (clocked)

@@ -25,6 +25,7 @@ typedef struct ash_job {
      * thread. A job that touches host memory does: it is done with that memory when it returns. */
     bool blocks;
     bool while_mapped;
+    bool upkeep; /* like one that is `while_mapped`, it runs even if the context is interrupted */
     ashlar_status (*run)(const struct ash_job *job, ash_run *run);
     void (*destroy)(struct ash_job *job); /* frees it; NULL for a blocking job on the stack */
     /* For a list's step: makes a handle to the array that it writes. May be NULL. */

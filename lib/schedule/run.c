@@ -76,11 +76,12 @@ static void *run_branch(void *user)
     return NULL;
 }
 
-static ashlar_status start_branch(const ashlar_queue *like, branch *own)
+static ashlar_status start_branch(const ash_run *like, branch *own)
 {
     ashlar_queue *queue = NULL;
-    ASH_TRY(ash_queue_take(like->scheduler, like->timing, NULL, &queue));
+    ASH_TRY(ash_queue_take(like->queue->scheduler, like->queue->timing, NULL, &queue));
     ash_run_init(&own->run, queue);
+    own->run.interruptible = like->interruptible;
     ashlar_status status = ash_thread_start(&own->thread, run_branch, own);
     if (status != ASHLAR_OK)
         ashlar_queue_release(own->run.queue);
@@ -112,7 +113,7 @@ ashlar_status ash_run_parallel(ash_run *run, int parts,
     int started = 1; /* part 0 stays on this thread */
     for (; started < parts; started++) {
         branches[started] = (branch){.part = started, .work = work, .user = user};
-        status = start_branch(run->queue, &branches[started]);
+        status = start_branch(run, &branches[started]);
         if (status != ASHLAR_OK)
             break;
     }

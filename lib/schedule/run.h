@@ -9,6 +9,8 @@ typedef struct ash_run {
     ashlar_queue *queue; /* whose lanes it uses */
     ash_marks marks;
     bool unwatched; /* nobody has its fence, and it will not wait for its own commands */
+    /* For others to give to ash_check_interrupt(): NULL if the job must be done whatever comes. */
+    const ashlar_context *interruptible;
 } ash_run;
 
 static inline void ash_run_init(ash_run *run, ashlar_queue *queue)

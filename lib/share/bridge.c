@@ -91,7 +91,8 @@ static ashlar_status vacate(ashlar_array *array)
 {
     ash_store *store = array->part.store;
     ash_use use = {&store->resource, ASHLAR_WRITE};
-    ash_job job = {.context = store->context, .uses = &use, .use_count = 1, .run = do_nothing};
+    ash_job job = {
+        .context = store->context, .uses = &use, .use_count = 1, .upkeep = true, .run = do_nothing};
     /* Commands hold the store too. A writer follows them all, and inherits no failure. */
     if (store->handles == 1)
         ASH_TRY(ash_submit(&job, NULL));

@@ -36,6 +36,23 @@ static bool is_open_loop(const ash_source *source, const ash_token *loop)
     return !step->length || !(ash_token_is(step, "++ --") || ash_token_is(step + 1, "++ --"));
 }
 
+/* Whether a field's or an item's macro is assigned to, or has its address taken. */
+static bool is_target(const ash_token *macro, size_t *work)
+{
+    if (!ash_token_is(macro + 1, "(") || *work > ASH_TRACE_WORK)
+        return true;
+    const ash_token *before = macro - 1;
+    while (ash_token_is(before, "("))
+        before--;
+    const ash_token *after = macro + 1;
+    for (after = ash_token_close(after); after->length && ash_token_is(after + 1, ") . [");)
+        after = ash_token_is(after + 1, "[") ? ash_token_close(after + 1)
+                                             : after + 1 + ash_token_is(after + 1, ".");
+    *work += (size_t)(after - before);
+    return !after->length || ash_token_is(before, "& ++ --") ||
+           ash_token_is(after + 1, "= += -= *= /= %= &= |= ^= <<= >>= ++ --");
+}
+
 static void note_use(ash_source *source, const ash_token *at, size_t *work)
 {
     source->body.has_loops |= ash_token_is(at, "for while");
@@ -54,6 +71,8 @@ static void note_use(ash_source *source, const ash_token *at, size_t *work)
     hints->reads |= ash_token_array(at, "GET READ NEAR SAMPLE") > 0;
     hints->anywhere |= ash_token_array(at, "READ SAMPLE COMBINE " ASH_NEAR_MACROS) > 0;
     hints->sets |= ash_token_array(at, "SET") > 0;
+    hints->writes = hints->writes || ash_token_array(at, "SET COMBINE PTR") ||
+                    (ash_token_array(at, ASH_FIELD_MACROS) && is_target(at, work));
     hints->addressed |= ash_token_array(at, "PTR " ASH_FIELD_MACROS) > 0;
     hints->passed |= ash_token_array(at, "PASS") > 0;
     hints->uses_near |= ash_token_array(at, ASH_NEAR_MACROS) > 0;
@@ -71,6 +90,10 @@ static void note_uses(const ash_definitions *definitions, ash_source *source)
         const ash_definition *function = &definitions->items[i];
         for (const ash_token *at = function->body; function->reached && at && at < function->end;)
             note_use(source, at++, &work);
+        for (const ash_token *at = function->body;
+             function->reached && function->is_kernel && at && at < function->end; at++)
+            source->body.has_jumps |=
+                ash_token_is(at, "goto return break continue " ASH_RETURN_FROM_BODY);
     }
 }
 

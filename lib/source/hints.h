@@ -22,6 +22,7 @@ typedef struct ash_array_hints {
     bool reads;     /* a_GET, a_READ, a_NEAR or a_SAMPLE */
     bool anywhere;  /* one that follows the boundary mode */
     bool sets;
+    bool writes;    /* a_SET, a_COMBINE, a_PTR, or a field or item that is not plainly just read */
     bool addressed; /* a_PTR, or a macro for a field or an item */
     bool passed;    /* a_PASS */
     bool uses_near;
@@ -41,6 +42,7 @@ typedef struct ash_array_hints {
 typedef struct ash_body_hints {
     bool has_loops;        /* of any kind */
     bool has_alternatives; /* under an #if that only the compiler can decide */
+    bool has_jumps;        /* a goto, return, break or continue in the kernel function */
     bool returns;          /* its text has ASH_RETURN_FROM_BODY */
     bool rolled;           /* some stay loops */
     bool has_open_loops;   /* some do not plainly count up or down to a bound */

@@ -4,6 +4,7 @@
 #include "lib/base/error.h"
 #include "lib/source/find_hints.h"
 #include "lib/source/jumps.h"
+#include "lib/source/parameters.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -50,23 +51,6 @@ static ashlar_status choose_kernel(reader *r, const char *name)
                         names);
     r->source->name = strndup(r->kernel->name->text, r->kernel->name->length);
     return r->source->name ? ASHLAR_OK : ASH_FAIL_MEMORY();
-}
-
-static ashlar_status add_arrays(ash_source *source, const ash_definition *kernel)
-{
-    for (const ash_token *at = kernel->begin; at < kernel->body; at++) {
-        if (!ash_is_array_parameter(at) || ash_array_of(source, at, "PARAM") >= 0)
-            continue;
-        size_t length = ash_token_array(at, "PARAM");
-        if (length > ASHLAR_MAX_NAME)
-            return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "an array's name is longer than %d bytes: %.*s",
-                            ASHLAR_MAX_NAME, ASHLAR_MAX_NAME, at->text);
-        if (source->array_count == ASHLAR_MAX_BINDINGS)
-            return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "kernel '%s' has more than %d arrays",
-                            source->name, ASHLAR_MAX_BINDINGS);
-        memcpy(source->arrays[source->array_count++].name, at->text, length);
-    }
-    return ASHLAR_OK;
 }
 
 static void read_opening(ash_source *source, const ash_definition *kernel, const ash_token *walk)
@@ -136,7 +120,7 @@ static ashlar_status analyse(reader *r, const char *name, const ash_constants *c
     for (const ash_definition *definition = NULL;
          (definition = ash_definitions_find(&r->definitions, r->kernel->name, definition));)
         if (definition->body)
-            ASH_TRY(add_arrays(source, definition));
+            ASH_TRY(ash_parameters_add(source, definition));
     ASH_TRY(ash_definitions_reach(&r->definitions, r->kernel->name));
     ASH_TRY(find_walk(r));
     ash_edits edits = {source->text, strlen(source->text)};
@@ -181,5 +165,6 @@ void ash_source_free(ash_source *source)
     free(source->hinted.data);
     free(source->opening.data);
     free(source->name);
+    free(source->parameters);
     ash_build_options_free(&source->options);
 }

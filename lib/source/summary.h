@@ -15,6 +15,12 @@ typedef struct ash_source_array {
     ash_array_hints hints;
 } ash_source_array;
 
+typedef struct ash_source_parameter {
+    char name[ASHLAR_MAX_NAME + 1];
+    char type_name[2 * (ASHLAR_MAX_NAME + 1)];
+    ashlar_parameter_kind kind;
+} ash_source_parameter;
+
 typedef struct ash_source {
     char *text;          /* without other kernels' code */
     ashlar_text hinted;  /* the same with pragmas and constants; empty if it needs none */
@@ -23,6 +29,8 @@ typedef struct ash_source {
     ash_build_options options;
     ash_source_array arrays[ASHLAR_MAX_BINDINGS];
     int array_count;
+    ash_source_parameter *parameters; /* in their order, with the arrays */
+    int parameter_count;
     int driver; /* among `arrays`, or -1 */
     ash_body_hints body;
     bool has_includes;

@@ -243,6 +243,7 @@ static ashlar_status run_tile(ash_run *run, ash_streams *all, const worker *self
                               const ashlar_box *tile)
 {
     const ash_task *task = all->task;
+    ASH_TRY(ash_check_interrupt(task->context));
     ash_unmerged copies[ASHLAR_MAX_BINDINGS] = {0};
     ashlar_status status = run_piece(run, all, self, number, tile, copies);
     for (int i = 0; i < task->binding_count; i++)

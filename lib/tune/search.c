@@ -49,7 +49,9 @@ static ashlar_status measure(search *self, ash_candidate *candidate, ash_effort 
         trial.deadline_s = fmin(trial.deadline_s, ash_now_s() + CLIMB_SHARE * self->limit_s);
     self->trials++;
     ashlar_status status = ash_trial_run(&self->stage, candidate, &trial);
-    if (status == ASHLAR_ERROR_OPENCL || candidate == self->tuning->baseline)
+    ASH_TRY(ash_check_interrupt(self->stage.context));
+    if (status == ASHLAR_ERROR_OPENCL || status == ASHLAR_ERROR_CANCELLED ||
+        candidate == self->tuning->baseline)
         ASH_TRY(status);
     if (status != ASHLAR_OK) {
         candidate->sample_count = 0;

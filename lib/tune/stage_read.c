@@ -4,6 +4,7 @@
 #include "lib/array/array.h"
 #include "lib/base/params.h"
 #include "lib/base/text.h"
+#include "lib/launch/args.h"
 #include "lib/launch/kernel.h"
 
 #include <math.h>
@@ -57,7 +58,7 @@ static ashlar_status read_args(ash_stage *stage, ash_staged_launch *launch)
         return ASH_FAIL_MEMORY();
     for (size_t i = 0; i < count; i++) {
         ashlar_arg *arg = &launch->args[i];
-        ASH_TRY(ASH_READ_ITEM(arg, args, i));
+        ASH_TRY(ash_arg_read(launch->kernel, args, i, arg));
         if (!arg->array)
             continue;
         launch->subjects[i] = find_subject(stage, arg->array);

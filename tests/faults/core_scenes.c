@@ -374,6 +374,7 @@ const scene scenes[] = {
     {"merged halos", merged_halos, 2},
     {"merged windows", merged_windows, 2},
     {"compiled value", compiled_value, 1},
+    {"short forms", short_forms, 1},
     {"stores", stores, 1},
     {"structs and files", structs_and_files, 1},
     {"compaction", compaction, 1},

@@ -5,13 +5,14 @@
 
 #include <string.h>
 
+static const char shift_text[] = "kernel void k(src_PARAM, dst_PARAM, int dy)"
+                                 "{ dst_FOREACH(y, x) dst_SET(y, x, src_NEAR(y, x, dy, 0)); }";
+
 /* Copies each row of `kept` from `dy` rows below, and declares a reach of 1. */
 static ashlar_status shift(stage *s, int dy, bool compiled)
 {
-    static const char text[] = "kernel void k(src_PARAM, dst_PARAM, int dy)"
-                               "{ dst_FOREACH(y, x) dst_SET(y, x, src_NEAR(y, x, dy, 0)); }";
     if (!s->kernel)
-        TRY(ashlar_kernel_create(s->context, ASHLAR_PARAMS(ashlar_kernel_params, text),
+        TRY(ashlar_kernel_create(s->context, ASHLAR_PARAMS(ashlar_kernel_params, shift_text),
                                  &s->kernel));
     ashlar_arg args[] = {
         ASHLAR_ARRAY_ARG("src", s->kept, .access = ASHLAR_READ, .reach = ASHLAR_AROUND(1)),
@@ -32,6 +33,32 @@ ashlar_status compiled_value(stage *s)
 {
     TRY(make(s, 0, "linear", "device", NULL));
     return shift_once(s, true);
+}
+
+ashlar_status short_forms(stage *s)
+{
+    const ashlar_type *u32 = ashlar_type_named("u32");
+    const uint32_t constant = 0;
+    const ashlar_arg stated = ASHLAR_ARRAY_ARG("src", NULL, ASHLAR_READ, ASHLAR_CONSTANT,
+                                               .type = u32, .value = &constant);
+    TRY(ashlar_kernel_create(s->context,
+                             ASHLAR_PARAMS(ashlar_kernel_params, shift_text, ASHLAR_ARGS(stated)),
+                             &s->kernel));
+    TRY(ashlar_array_create_from(s->context, &s->original,
+                                 ASHLAR_PARAMS(ashlar_array_params, u32, {2, {ROWS, COLUMNS}}),
+                                 &s->arrays[0]));
+    TRY(ashlar_array_create_like(s->kept, NULL, &s->arrays[1]));
+    TRY(ASHLAR_LAUNCH(s->kernel, ASHLAR_ARG("src", s->arrays[0]), ASHLAR_ARG("dst", s->arrays[1]),
+                      ASHLAR_ARG("dy", 1)));
+    TRY(ashlar_array_convert(s->arrays[1], NULL, &s->arrays[2]));
+    double sum = 0;
+    TRY(ashlar_query_number(s->arrays[2], ASHLAR_SUM, NULL, &sum));
+    memmove(s->expected.cell[0], s->expected.cell[1], (ROWS - 1) * sizeof s->expected.cell[0]);
+    memset(s->expected.cell[ROWS - 1], 0, sizeof s->expected.cell[0]);
+    for (int i = 0; i < ROWS * COLUMNS; i++)
+        sum -= s->expected.cell[i / COLUMNS][i % COLUMNS];
+    /* With a wrong sum the scene ends with no result, which is a wrong one. */
+    return sum == 0 ? ashlar_download(s->arrays[2], &s->result, NULL, NULL) : ASHLAR_OK;
 }
 
 /* If a fault lets the first launch succeed, the scene ends with no result, which is a wrong one. */

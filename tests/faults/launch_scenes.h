@@ -5,6 +5,7 @@
 #include "tests/faults/scenes.h"
 
 ashlar_status compiled_value(stage *s);
+ashlar_status short_forms(stage *s);
 ashlar_status caught_access(stage *s);
 ashlar_status loans(stage *s);
 ashlar_status merged_halos(stage *s);

@@ -91,6 +91,25 @@ static void step_cell(const worker *w, const rule *r, const window *to, const wi
     model_set(w, to, cell, value);
 }
 
+/* Leaves out all that the kernel states or its text shows, and the types of the scalars. */
+static ashlar_status launch_briefly(worker *w, ashlar_launch_params params, const rule *r)
+{
+    enum { ARRAYS = 2, SCALARS = 3, ALL = 10 };
+    const ashlar_arg scalars[SCALARS] = {ASHLAR_ARG("salt", r->salt),
+                                         ASHLAR_ARG("gathers", r->gathers),
+                                         ASHLAR_ARG("updates", (double)r->updates)};
+    ashlar_arg args[ALL];
+    params.args = memcpy(args, params.args, sizeof args);
+    memcpy(args + ALL - SCALARS, scalars, sizeof scalars);
+    args[0].access = 0;
+    args[0].boundary = 0;
+    args[0].reach = w->world->finds_reach ? NULL : args[0].reach;
+    for (int i = 0; i < ARRAYS; i++)
+        args[i].infer = true;
+    NOTE(w, " briefly");
+    return ashlar_launch(w->world->kernel, &params, draw_async(w));
+}
+
 static void launch(worker *w, const window *to, const window *from)
 {
     const world *in = w->world;
@@ -125,7 +144,8 @@ static void launch(worker *w, const window *to, const window *from)
         params.box = &box;
         part = window_box(to, &box);
     }
-    MUST(w, ashlar_launch(in->kernel, &params, draw_async(w)));
+    MUST(w, in->declares_reach && w->seed % 2 ? launch_briefly(w, params, &r)
+                                              : ashlar_launch(in->kernel, &params, draw_async(w)));
     for (size_t i = 0; i < cell_count(&part.shape); i++) {
         int64_t cell[ASHLAR_MAX_RANK] = {0};
         cell_at(&part.shape, i, cell);

@@ -183,6 +183,8 @@ static void run_extras(worker *w)
             step_points(w, i ? any : own, i == 0);
         else if (w->seed % 16 == 3) /* in few programs, since most need a build of their own */
             step_query(w, own);
+        else if (w->seed % 16 == 8)
+            step_single_calls(w, own);
         else if (w->world->device_count > 1 && cell_count(&any->shape))
             step_relay(w, own, any);
         NOTE(w, "\n");

@@ -137,6 +137,7 @@ const ashlar_async *draw_async(worker *w);
 void crop_alike(worker *w, window *a, window *b, bool shrinks);
 
 void step_download(worker *w, const window *from, bool all);
+void step_single_calls(worker *w, const window *of);
 void step_launch(worker *w, const window *to, const window *from);
 void run_steps(worker *w);
 

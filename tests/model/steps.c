@@ -123,6 +123,33 @@ static void step_copy(worker *w, window to, window from)
     ashlar_array_release(from.array);
 }
 
+/* Makes an array from the model's cells, and one like the window. Both must have its cells. */
+void step_single_calls(worker *w, const window *of)
+{
+    NOTE(w, "make an array like %d in single calls, and ", of->name);
+    open_gate(w);
+    ashlar_array_info info = {sizeof info};
+    MUST(w, ashlar_array_describe(of->array, &info));
+    unsigned char *values = model_read(w, of);
+    ashlar_array *plain = NULL;
+    MUST(w,
+         ashlar_array_create_from(
+             info.context, values,
+             ASHLAR_PARAMS(ashlar_array_params, info.type, of->shape, .pool = info.pool), &plain));
+    free(values);
+    window twin = *of;
+    MUST(w, ashlar_array_convert(of->array, NULL, &twin.array));
+    if (one_in(&w->random, 2))
+        MUST(w, ashlar_copy(twin.array, plain, NULL));
+    double count = -1;
+    MUST(w, ashlar_query_number(plain, ASHLAR_COUNT, NULL, &count));
+    if (count != (double)cell_count(&of->shape))
+        give_up(w, "a count", "it differs from the model");
+    step_download(w, &twin, true);
+    ashlar_array_release(twin.array);
+    ashlar_array_release(plain);
+}
+
 static void await_step(worker *w)
 {
     open_gate(w);

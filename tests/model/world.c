@@ -197,13 +197,14 @@ void world_create(world *w, uint64_t number)
     w->exports = !w->budget_bytes && cuda_serves(w->context);
     char name[16];
     snprintf(name, sizeof name, "step%d", w->largest.rank);
-    OK(ashlar_kernel_create(w->context,
-                            ASHLAR_PARAMS(ashlar_kernel_params, .source = kernel_source,
-                                          .name = name,
-                                          .options = w->combine == ASHLAR_COMBINE_ADD ? "-DFOLDS"
-                                                     : w->element.lane_bytes          ? "-DADDS"
-                                                                                      : NULL),
-                            &w->kernel));
+    OK(ashlar_kernel_create(
+        w->context,
+        ASHLAR_PARAMS(ashlar_kernel_params, .source = kernel_source, .name = name,
+                      .options = w->combine == ASHLAR_COMBINE_ADD ? "-DFOLDS"
+                                 : w->element.lane_bytes          ? "-DADDS"
+                                                                  : NULL,
+                      ASHLAR_ARGS(ASHLAR_ARG("src", NULL, .boundary = w->boundary))),
+        &w->kernel));
 }
 
 void world_release(world *w)

@@ -36,7 +36,7 @@ BEGIN {
     in_comment = sub(/\/\*.*/, "")
 }
 
-/^#define ASHLAR_[A-Z_0-9]+ +(\(?-?[0-9]|[A-Z0-9]+_MAX)/ { print_number("constant " $2, $2) }
+/^#define ASHLAR_[A-Z_0-9]+ +(\(?-?[0-9]|[A-Z0-9]+_M(AX|IN))/ { print_number("constant " $2, $2) }
 /^#/ || continued { continued = /\\$/; next }
 /^(typedef )?enum .*\{/ { in_enum = 1; next }
 /^(typedef )?struct .*\{/ {
