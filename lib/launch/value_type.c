@@ -187,8 +187,9 @@ ashlar_status ash_value_type_check(const ash_call *call, const ash_parameter *pa
         return ASH_FAIL(ASHLAR_ERROR_UNSUPPORTED,
                         "the compiler cannot tell what %s is, so '%s' needs that very type",
                         parameter->type_name, value->name);
-    if (parameter->meaning == value->type->digest ||
-        fits(ash_type_as_parameter(value->type), parameter->meaning))
+    /* Numbers that await conversion have no layout that a struct could share. */
+    if (!value->converts && (parameter->meaning == value->type->digest ||
+                             fits(ash_type_as_parameter(value->type), parameter->meaning)))
         return ASHLAR_OK;
     ashlar_text advice = {0};
     add_meaning(&advice, call, parameter);

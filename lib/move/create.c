@@ -34,9 +34,10 @@ ashlar_status ashlar_array_create_like(ashlar_array *model, const ashlar_array_p
     const ash_store *store = model->part.store;
     ours.type = ours.type ? ours.type : store->type;
     ours.shape = ours.shape.rank ? ours.shape : model->part.view.shape;
-    bool wraps = ours.host || ours.cl_buffer || ours.store;
+    bool wraps = ours.host || ours.cl_buffer || ours.store || ours.transient;
     bool sparse = store->layout->plan.traits & ASHLAR_LAYOUT_SPARSE;
-    if (!ours.layout && !ours.store && !sparse && ours.shape.rank == store->shape.rank)
+    bool laid_out = ours.layout || ours.store || ours.transient;
+    if (!laid_out && !sparse && ours.shape.rank == store->shape.rank)
         ours.layout = store->layout->spec;
     if (!ours.pool && !wraps)
         ours.pool = store->pool;
