@@ -13,12 +13,15 @@ from pathlib import Path
 
 from cffi import FFI
 
-INCLUDE = Path(__file__).resolve().parent.parent / "include"
+TOP = Path(__file__).resolve().parent.parent
+INCLUDE = TOP / "include"
 HEADER = INCLUDE / "ashlar" / "formats.h"
+PICTURES = TOP / "python" / "pictures.h"
 
 SOURCE = """
 #include <CL/cl.h>
 #include <ashlar/formats.h>
+#include <python/pictures.h>
 #include <stdlib.h>
 
 static void python_set_flag(void *flag) { __atomic_store_n((char *)flag, 1, __ATOMIC_RELEASE); }
@@ -36,13 +39,14 @@ bool python_flag_is_set(char *);
 def declarations() -> str:
     """What the preprocessor leaves of the headers, in the C that cffi reads."""
     compiler = shlex.split(os.environ.get("CC", "cc"))
-    command = [*compiler, "-E", "-dD", "-D__attribute__(x)=", f"-I{INCLUDE}", str(HEADER)]
+    command = [*compiler, "-E", "-dD", "-D__attribute__(x)=", f"-I{INCLUDE}"]
+    command += ["-include", str(HEADER), str(PICTURES)]
     text = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
     lines = []
     ours = False
     for line in text.splitlines():
         if marker := re.match(r'# \d+ "(.*)"', line):
-            ours = marker[1].startswith(str(INCLUDE))
+            ours = marker[1].startswith((str(INCLUDE), str(PICTURES)))
         elif number := re.match(r"#define (ASHLAR_\w+) (\(?-?\d|U?INT\d)", line):
             lines.append(f"#define {number[1]} ...")
         elif ours and not line.startswith("#"):

@@ -76,23 +76,12 @@ static ashlar_status make_report(tune_state *tune)
 {
     tune_report *report = &tune->report;
     ashlar_kernel_info kernel = {.struct_size = sizeof kernel};
-    report->device.struct_size = sizeof report->device;
-    report->info.struct_size = sizeof report->info;
     COMMAND_TRY(ashlar_kernel_describe(tune->work.kernel, &kernel));
-    COMMAND_TRY(ashlar_device_describe(tune->work.set.context, 0, &report->device));
-    COMMAND_TRY(ashlar_tuning_describe(tune->tuning, &report->info));
     report->kernel = kernel.name;
     report->launch_count = tune->params.launch_count;
     if (kernel.driving_array)
         report->rank = array_set_find(&tune->work.set, kernel.driving_array)->params.shape.rank;
-    report->candidates = calloc(report->info.candidate_count, sizeof *report->candidates);
-    if (!report->candidates)
-        return COMMAND_NO_MEMORY();
-    for (size_t i = 0; i < report->info.candidate_count; i++) {
-        report->candidates[i].struct_size = sizeof *report->candidates;
-        COMMAND_TRY(ashlar_tuning_describe_candidate(tune->tuning, i, &report->candidates[i]));
-    }
-    return ASHLAR_OK;
+    return tune_report_read(report, tune->tuning, tune->work.set.context);
 }
 
 static ashlar_status tune_kernel(tune_state *tune, int argc, char **argv)

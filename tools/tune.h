@@ -14,6 +14,10 @@ typedef struct tune_report {
     bool fixed_any, fixed_all;
 } tune_report;
 
+/* Sets `device`, `info` and `candidates`, which the caller frees even after a failure. */
+ashlar_status tune_report_read(tune_report *report, const ashlar_tuning *tuning,
+                               ashlar_context *context);
+
 void tune_print_table(const tune_report *report);
 void tune_print_json(const tune_report *report);
 

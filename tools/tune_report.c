@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define CHART_ROWS 40
@@ -14,6 +15,23 @@
 typedef struct phrase {
     char text[400];
 } phrase;
+
+ashlar_status tune_report_read(tune_report *report, const ashlar_tuning *tuning,
+                               ashlar_context *context)
+{
+    report->device.struct_size = sizeof report->device;
+    report->info.struct_size = sizeof report->info;
+    COMMAND_TRY(ashlar_device_describe(context, 0, &report->device));
+    COMMAND_TRY(ashlar_tuning_describe(tuning, &report->info));
+    report->candidates = calloc(report->info.candidate_count, sizeof *report->candidates);
+    if (!report->candidates)
+        return COMMAND_NO_MEMORY();
+    for (size_t i = 0; i < report->info.candidate_count; i++) {
+        report->candidates[i].struct_size = sizeof *report->candidates;
+        COMMAND_TRY(ashlar_tuning_describe_candidate(tuning, i, &report->candidates[i]));
+    }
+    return ASHLAR_OK;
+}
 
 static void add(phrase *words, const char *format, ...) ASHLAR_PRINTF(2, 3);
 static void add(phrase *words, const char *format, ...)

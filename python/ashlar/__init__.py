@@ -3,6 +3,7 @@
 from ._ffi import lib as _lib
 from ._native import text as _text
 from .array import Array, Placement, Split
+from .binding import Along, Binding, bind
 from .context import (
     Context,
     Device,
@@ -13,7 +14,7 @@ from .context import (
     devices,
     set_default_context,
 )
-from .creation import asarray, empty, empty_like, from_dlpack, full, zeros, zeros_like
+from .creation import asarray, empty, empty_like, from_dlpack, full, sparse, zeros, zeros_like
 from .dtypes import struct
 from .errors import (
     AccessError,
@@ -31,18 +32,25 @@ from .errors import (
     UnsupportedError,
 )
 from .files import Axis, FileInfo, Geometry, create, describe, load, open, save
+from .kernel import Kernel, Launch, Parameter, chain
+from .layouts import Layout
 from .opencl import from_pyopencl, to_pyopencl
+from .queries import Query, query
 from .streams import stream
+from .tuning import Candidate, Tuning, tune, tuned_layout
 
 __version__ = _text(_lib.ashlar_version())
 
 __all__ = [
     "AccessError",
+    "Along",
     "ArgumentError",
     "Array",
     "Axis",
+    "Binding",
     "BuildError",
     "CancelledError",
+    "Candidate",
     "Context",
     "Device",
     "DeviceStats",
@@ -51,17 +59,25 @@ __all__ = [
     "FileInfo",
     "Geometry",
     "IndexingError",
+    "Kernel",
+    "Launch",
+    "Layout",
     "NoDeviceError",
     "OpenCLError",
     "OutOfMemoryError",
+    "Parameter",
     "Placement",
     "Pool",
     "PoolStats",
+    "Query",
     "Split",
     "StateError",
     "TimedOutError",
+    "Tuning",
     "UnsupportedError",
     "asarray",
+    "bind",
+    "chain",
     "create",
     "default_context",
     "describe",
@@ -73,11 +89,15 @@ __all__ = [
     "full",
     "load",
     "open",
+    "query",
     "save",
     "set_default_context",
+    "sparse",
     "stream",
     "struct",
     "to_pyopencl",
+    "tune",
+    "tuned_layout",
     "zeros",
     "zeros_like",
 ]

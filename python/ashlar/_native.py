@@ -1,5 +1,6 @@
 """Handles, structs and text, between Python and C."""
 
+import operator
 import weakref
 from collections.abc import Callable
 from typing import Any, NoReturn, TypeAlias
@@ -44,6 +45,19 @@ def chars(string: str | None) -> CData:
 def text(pointer: CData) -> str:
     """A C string's text; that of NULL is empty."""
     return str(ffi.string(pointer).decode(errors="replace")) if pointer else ""
+
+
+def c_shape(shape: Any) -> CData:
+    """An `ashlar_shape *`, from a number or a sequence of them."""
+    try:
+        extents = [operator.index(n) for n in (shape if hasattr(shape, "__len__") else [shape])]
+        made = ffi.new("ashlar_shape *", (len(extents), extents))
+    except (TypeError, OverflowError, IndexError):
+        limit = lib.ASHLAR_MAX_RANK
+        raise ArgumentError(f"a shape is up to {limit} 64-bit integers, not {shape}") from None
+    if not extents:
+        raise ArgumentError("an array has at least one axis; give one cell the shape (1,)")
+    return made
 
 
 def address_of(pointer: CData) -> int:

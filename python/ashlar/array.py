@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import operator
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias, TypedDict, Unpack
@@ -13,10 +12,12 @@ from numpy.typing import DTypeLike, NDArray
 
 from . import _indexing, _lend, _transfer, dtypes
 from ._ffi import ffi, lib
-from ._native import CData, Owner, chars, create, describe, new, text
+from ._native import CData, Owner, c_shape, chars, create, describe, new, text
 from ._turns import Turns, using
+from ._waiting import command
 from .context import Context, Pool, default_context
 from .errors import ArgumentError, check
+from .layouts import Layout
 
 Shape: TypeAlias = int | Sequence[int]
 
@@ -37,13 +38,19 @@ class Split:
 
 
 class Placement(TypedDict, total=False):
-    """Where an array lies: the keywords of every function that makes one."""
+    """Where an array lies: the keywords of every function that makes one.
+
+    `layout` is a spec such as "brick:8". `pool` is a `Pool`, or a kind that `Context.pool` lists.
+    `devices` are numbers within the `context`: one, or several to split it over. Messages call it
+    by its `name`. A `transient` array has no storage, and only a `chain` can use it.
+    """
 
     layout: str | None
     pool: str | Pool | None
     devices: int | Sequence[int] | Literal["all"] | Split | None
     context: Context | None
     name: str | None
+    transient: bool
 
 
 class ArrayParams:
@@ -57,24 +64,32 @@ class ArrayParams:
         self.context: Context = placement.get("context") or (
             default_context() if owner is None else owner.context
         )
-        near = like if like is not None and like.context is self.context else None
+        self._model = like if like is not None and like.context is self.context else None
         if pool is None:
-            pool = "device" if near is None else near.pool
+            pool = "device" if self._model is None else self._model.pool
         self.pool = pool if isinstance(pool, Pool) else self.context.pool(pool)
-        layout = chars(placement.get("layout") or (None if like is None else like.layout))
-        name = chars(placement.get("name"))
-        self._kept = [layout, name, like]
+        spec = placement.get("layout")
+        if like is not None and self._model is None and like.ndim == len(like.layout.shape):
+            spec = spec or like.layout
+        layout, name = chars(spec), chars(placement.get("name"))
+        self._kept = [layout, name]
         self.c = new("ashlar_array_params", layout=layout, name=name, pool=self.pool.handle)
-        self._spread(placement.get("devices"), near)
+        if placement.get("transient"):
+            self.c.transient = True
+            self.c.pool = self.pool.handle if placement.get("pool") else ffi.NULL
+        if (devices := placement.get("devices")) is not None:
+            try:
+                self._spread(devices)
+            except ArgumentError:
+                raise
+            except (TypeError, OverflowError):
+                raise ArgumentError(f"devices cannot be {devices!r}") from None
 
-    def _spread(self, devices: Any, like: Array | None) -> None:
-        if devices is None:
-            if like is not None and len(like.devices) > 1:
-                self._split(like=like.handle)
-            elif like is not None and like.devices:
-                self.c.device = like.devices[0]
-        elif isinstance(devices, int | np.integer):
+    def _spread(self, devices: Any) -> None:
+        if isinstance(devices, int | np.integer):
             self.c.device = devices
+            if devices == 0 and self._model is not None:
+                self._spread([0])
         elif isinstance(devices, str) and devices != "all":
             raise ArgumentError(f"devices are numbers within the context, or 'all': {devices!r}")
         else:
@@ -105,25 +120,19 @@ class ArrayParams:
 
     def create(self, needs: object = None) -> Array:
         """Makes the array, whose storage `needs` that object."""
-        slot = create("ashlar_array", lib.ashlar_array_create, self.context.handle, self.c)
+        if self._model is None:
+            slot = create("ashlar_array", lib.ashlar_array_create, self.context.handle, self.c)
+        else:
+            slot = create("ashlar_array", lib.ashlar_array_create_like, self._model.handle, self.c)
         return Array(slot, self.context, needs)
-
-
-def c_shape(shape: Shape) -> CData:
-    """An `ashlar_shape *`. A shape of no axes is one cell."""
-    try:
-        extents = [operator.index(n) for n in np.atleast_1d(np.array(shape, object))] or [1]
-        return ffi.new("ashlar_shape *", (len(extents), extents))
-    except (TypeError, OverflowError, IndexError):
-        limit = lib.ASHLAR_MAX_RANK
-        raise ArgumentError(f"a shape is up to {limit} 64-bit integers, not {shape}") from None
 
 
 class Array(Owner):
     """Cells on one or more devices, in any layout. `asarray`, `empty` and `zeros` make one.
 
     Slices are views. One cell, or an array of integers for every axis, reads into NumPy.
-    Assignment casts and broadcasts host values, and copies arrays of the same shape and dtype.
+    Assignment casts and broadcasts as NumPy's does; between arrays of one shape, dtype and context
+    it stays on the devices. For arithmetic, see `query`.
     """
 
     def __init__(self, slot: CData, context: Context, needs: object = None) -> None:
@@ -134,7 +143,8 @@ class Array(Owner):
         self.pool: Pool = context._pool_at(info.pool)
         self.shape: tuple[int, ...] = tuple(info.shape.extent[0 : info.shape.rank])
         self.dtype: dtypes.DType = dtypes.dtype_of(info.type)
-        self.layout: str = text(info.layout)
+        self.size: int = math.prod(self.shape)
+        self.layout: Layout = Layout(text(info.layout), self.shape, self.dtype)
         self._turns = Turns(slot)
 
     def _describe(self) -> CData:
@@ -144,11 +154,6 @@ class Array(Owner):
     def ndim(self) -> int:
         """The number of axes. A vector's components are not one."""
         return len(self.shape)
-
-    @property
-    def size(self) -> int:
-        """The number of cells."""
-        return math.prod(self.shape)
 
     @property
     def nbytes(self) -> int:
@@ -171,6 +176,24 @@ class Array(Owner):
     def __len__(self) -> int:
         return self.shape[0]
 
+    def __bool__(self) -> bool:
+        return bool(self.item())
+
+    def __float__(self) -> float:
+        return float(self.item())
+
+    def __int__(self) -> int:
+        return int(self.item())
+
+    def __eq__(self, other: object) -> Any:
+        """Compares cell by cell, in NumPy."""
+        return np.asarray(self) == other
+
+    def __ne__(self, other: object) -> Any:
+        return np.asarray(self) != other
+
+    __hash__ = Owner.__hash__
+
     def __iter__(self) -> Iterator[Any]:
         return iter(self.get()) if self.ndim == 1 else (self[i] for i in range(len(self)))
 
@@ -185,7 +208,7 @@ class Array(Owner):
         params = new("ashlar_view_params", **members)
         slot = create("ashlar_array", lib.ashlar_array_view, self.handle, params)
         view = Array(slot, self.context, self)
-        view._turns = self._turns
+        view._turns, view.layout = self._turns, self.layout
         self._turns.views.add(view)
         return view
 
@@ -224,25 +247,31 @@ class Array(Owner):
         """A view with its axes reversed."""
         return self.transpose()
 
+    def _is_like(self, other: Array) -> bool:
+        return self.shape == other.shape and dtypes.type_of(self.dtype) == dtypes.type_of(
+            other.dtype
+        )
+
     def set(self, value: Any) -> None:
         """Sets every cell, as `array[...] = value` does."""
-        if isinstance(value, Array) and value.context is self.context:
-            with using(self, value):
-                check(lib.ashlar_copy(self.handle, value.handle, ffi.NULL))
+        if isinstance(value, Array) and value.context is self.context and self._is_like(value):
+            command(
+                lambda: check(lib.ashlar_copy(self.handle, value.handle, ffi.NULL)), self, value
+            )
             return
         if isinstance(value, Array) or _lend.aliases(self, value):
             value = np.array(value)
-        with using(self):
-            _transfer.upload(self, value)
+        command(lambda: _transfer.upload(self, value), self)
 
     def get(self, out: NDArray[Any] | None = None) -> NDArray[Any]:
         """Copies the cells into a new NumPy array, or into `out`."""
         host = np.zeros(self.shape, self.dtype) if out is None else out
+        if not isinstance(host, np.ndarray):
+            raise ArgumentError(f"out is a NumPy array, not a {type(host).__name__}")
         if _lend.aliases(self, out):
             host[...] = self.get()
             return host
-        with using(self):
-            _transfer.download(self, host)
+        command(lambda: _transfer.download(self, host), self)
         return host
 
     def item(self) -> Any:

@@ -9,6 +9,8 @@ from numpy.typing import DTypeLike
 
 from . import _capsules, _wrap, dtypes
 from ._ffi import ffi, lib
+from ._native import create
+from ._turns import using
 from .array import Array, ArrayParams, Placement, Shape
 from .errors import ArgumentError, UnsupportedError, check
 from .opencl import from_pyopencl, is_pyopencl
@@ -49,6 +51,20 @@ def empty_like(like: Any, dtype: DTypeLike | None = None, **placement: Unpack[Pl
 def zeros_like(like: Any, dtype: DTypeLike | None = None, **placement: Unpack[Placement]) -> Array:
     """As `empty_like`, with zeros."""
     return _zeroed(empty_like(like, dtype, **placement))
+
+
+def sparse(dense: Any, background: Any = 0, **placement: Unpack[Placement]) -> Array:
+    """A copy that leaves out each brick in which all cells are `background`.
+
+    Its layout is "indexed:8" by default.
+    """
+    source = asarray(dense, context=placement.get("context"))
+    params = ArrayParams({**placement, "context": source.context})
+    cell = dtypes.element(background, source.dtype)
+    params.c.background = dtypes.address(cell)
+    with using(source):
+        slot = create("ashlar_array", lib.ashlar_array_create_sparse, source.handle, params.c)
+    return Array(slot, source.context)
 
 
 def _is_placed(array: Array, placement: Placement) -> bool:

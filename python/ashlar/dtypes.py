@@ -71,7 +71,7 @@ def _type_of(dtype: DType, typedefs: tuple[Any, ...]) -> CData:
     base = dtype.base
     name = "bool" if base.kind == "b" else f"{base.kind}{8 * base.itemsize}"
     handle = lib.ashlar_type_named("x".join([name, *map(str, dtype.shape)]).encode())
-    if not handle:
+    if not handle or base.kind not in "biufc":
         raise ArgumentError(f"no element type matches the dtype {dtype}")
     return handle
 

@@ -17,9 +17,9 @@ from numpy.typing import DTypeLike
 
 from . import _native, dtypes
 from ._ffi import ffi, lib
-from ._native import CData, Owner, chars, new, text
+from ._native import CData, Owner, c_shape, chars, new, text
 from ._turns import using
-from .array import Array, ArrayParams, Placement, Shape, c_shape
+from .array import Array, ArrayParams, Placement, Shape
 from .context import Context
 from .creation import asarray
 from .errors import ArgumentError, check

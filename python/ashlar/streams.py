@@ -10,9 +10,9 @@ from numpy.typing import DTypeLike, NDArray
 
 from . import dtypes
 from ._ffi import ffi, lib
-from ._native import CData, Owner, create, new
+from ._native import CData, Owner, c_shape, create, new
 from ._turns import Guest
-from .array import Array, ArrayParams, c_shape
+from .array import Array, ArrayParams
 from .context import Context
 from .errors import ArgumentError, check
 

@@ -1,0 +1,18 @@
+"""The Python code in the manual runs, and prints what the manual says."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+
+@pytest.mark.parametrize("page", ["README.md", "doc/python.md"])
+def test_a_page_prints_what_it_says(page, capsys, monkeypatch, tmp_path):
+    text = (Path(__file__).resolve().parents[2] / page).read_text()
+    examples = re.findall(r"```python\n(.*?)```\n(?:\n```text\n(.*?)```)?", text, re.DOTALL)
+    assert examples
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    for code, printed in examples:
+        exec(code, names)  # noqa: S102
+        assert capsys.readouterr().out == printed
