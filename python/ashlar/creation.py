@@ -145,9 +145,11 @@ def asarray(
         except UnsupportedError as error:
             if copy is False:
                 raise ArgumentError(f"this array cannot be made without a copy: {error}") from None
-    if is_sliceable(source) and (wanted is None or wanted == dtypes.native(source.dtype)):
-        array = empty_like(source, **placement)
-        array.set(stream(source, context=array.context))
+    if is_sliceable(source):
+        params = ArrayParams(placement)
+        streamed = stream(source, wanted, context=params.context)
+        array = params.holding(streamed.shape, streamed.dtype).create()
+        array.set(streamed)
         return array
     if same:
         return Array.to(source, **placement)

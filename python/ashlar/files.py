@@ -18,7 +18,7 @@ from numpy.typing import DTypeLike
 from . import _native, dtypes
 from ._ffi import ffi, lib
 from ._native import CData, Owner, c_shape, chars, new, text
-from ._turns import using
+from ._waiting import LongCall, command
 from .array import Array, ArrayParams, Placement, Shape
 from .context import Context
 from .creation import asarray
@@ -141,8 +141,15 @@ def load(
     """Copies a file into a new array. `dtype` and `shape` must be its own; a raw one needs both."""
     dataset = _input(path, dtype, shape)
     params = ArrayParams(placement)
-    arguments = (dataset.handle, params.context.handle, params.c)
-    return Array(_native.create("ashlar_array", lib.ashlar_dataset_load, *arguments), params.context)
+    context, loaded = params.context, []
+
+    def read() -> None:
+        arguments = (dataset.handle, context.handle, params.c)
+        slot = _native.create("ashlar_array", lib.ashlar_dataset_load, *arguments)
+        loaded.append(Array(slot, context))
+
+    LongCall(context, False).run(read)
+    return loaded.pop()
 
 
 def open(
@@ -189,6 +196,6 @@ def save(path: Path, source: Any, *, geometry: Geometry | None = None) -> None:
     else:
         array = stream(source) if is_sliceable(source) else asarray(source, pool="host")
     params = _Params(array.dtype, array.shape, geometry)
-    with using(array):
-        check(lib.ashlar_dataset_save(array.handle, chars(os.fspath(path)), params.c))
+    name = chars(os.fspath(path))
+    command(lambda: check(lib.ashlar_dataset_save(array.handle, name, params.c)), array)
     params.warn()

@@ -79,6 +79,26 @@ def test_an_objects_exception_comes_through_and_the_array_works_on(failure):
     assert np.array_equal(source.cells, -CELLS) and np.array_equal(array.get(), -CELLS)
 
 
+def test_a_kernel_streams_objects_that_pass_the_budget_and_their_exceptions_come_through():
+    def refuse(key, written):
+        raise Refusal
+
+    context = ashlar.Context(budget=1 << 20)
+    source = """kernel void step(src_PARAM, dst_PARAM) {
+        dst_FOREACH(y, x) { dst_SET(y, x, src_NEAR(y, x, 1, 0) - src_GET(y, x)); }
+    }"""
+    step = ashlar.Kernel(source, context=context, src=ashlar.bind(boundary="wrap"))
+    cells = np.random.default_rng(0).random((1024, 512), np.float32)
+    src, dst = Sliced(cells), Sliced(cells)
+    src.chunks = dst.chunks = (50, 512)
+    step(src=src, dst=dst)
+    assert np.array_equal(dst.cells, np.roll(cells, -1, 0) - cells)
+    assert context.stats().peak_bytes <= 1 << 20
+    for arrays in [(Sliced(cells, refuse), dst), (src, Sliced(cells, refuse))]:
+        with pytest.raises(Refusal):
+            step(src=arrays[0], dst=arrays[1])
+
+
 def test_what_cannot_be_streamed_is_refused():
     source = Sliced(CELLS)
     for arguments, keywords, cause in [
@@ -101,6 +121,7 @@ def test_the_last_axis_may_be_a_vector():
     array = ashlar.stream(source, (np.float32, 3), chunks=(4, 3))
     array[0] = [1, 2, 3]
     assert (source.cells[0] == [1, 2, 3]).all() and np.array_equal(array.get(), source.cells)
+    assert np.array_equal(ashlar.asarray(source, (np.int16, 3)).get(), source.cells)
 
 
 def test_arrays_may_be_collected_while_an_object_is_sliced():
