@@ -29,7 +29,7 @@ _I64 = lib.ashlar_type_named(b"i64")
 
 
 class NeedsStaging(Exception):
-    """An array argument is not an `Array`, or is shared with another library."""
+    """An array argument is not an `Array` of the kernel's context, or is shared with a guest."""
 
 
 class _Slot:
@@ -40,10 +40,10 @@ class _Slot:
         self.arg = arg
         self.c_name = chars(name)
         self.kept: object = None
-        self.cells = 0
         arg[0] = new("ashlar_arg", name=self.c_name)[0]
 
-    def set(self, value: Any, staging: Staging | None) -> None:
+    def set(self, value: Any, staging: Staging | None) -> int:
+        """Gives the argument's cells, if it is an array."""
         raise NotImplementedError
 
 
@@ -51,8 +51,9 @@ class _ArraySlot(_Slot):
     def __init__(self, kernel: Kernel, name: str, arg: CData) -> None:
         super().__init__(kernel, name, arg)
         self.stated: Use = kernel.stated.get(name, {})
+        self.context = kernel.context
         self.driven = kernel.driving_array is not None
-        self.plain = template(self.stated, self.driven)
+        self.use: Use | None = None
         self.constant: tuple[Any, Any, CData] = None, None, ffi.NULL
         self.shown = kernel.parameters[name].access
 
@@ -61,22 +62,27 @@ class _ArraySlot(_Slot):
             return value, self.stated
         return value.array, overridden(self.stated, value.use) if self.stated else value.use
 
-    def set(self, value: Any, staging: Staging | None) -> None:
-        array, use = self.split(value)
+    def set(self, value: Any, staging: Staging | None) -> int:
+        array, use = self.split(value) if type(value) is Binding else (value, self.stated)
         if staging:
             array = staging[array]
-        elif not isinstance(array, Array) or array._turns.guest is not None:
+        elif type(array) is not Array or array.context is not self.context or array._turns.guest:
             raise NeedsStaging
-        arg = self.arg
-        form = self.plain if use is self.stated else template(use, self.driven)
-        if form is not self.kept:
-            arg[0] = form[0]
-            arg.name = self.c_name
-            self.kept = form
-        arg.array = array.handle
-        self.cells = array.size
+        if use is not self.use:
+            self._set_use(use)
         if "constant" in use:
             self._set_constant(use["constant"], array.dtype)
+        self.arg.array = array._slot[0]
+        return array.size
+
+    def _set_use(self, use: Use) -> None:
+        form = template(use, self.driven)
+        if form is not self.kept:
+            self.arg[0] = form[0]
+            self.arg.name = self.c_name
+            self.kept = form
+        self.arg.value = ffi.NULL
+        self.use = use
 
     def _set_constant(self, value: Any, dtype: dtypes.DType) -> None:
         last_value, last_dtype, _ = self.constant
@@ -94,18 +100,20 @@ class _ValueSlot(_Slot):
         arg.infer = True
         arg.compiled = name in kernel.compiled
 
-    def set(self, value: Any, staging: Staging | None) -> None:
-        arg = self.arg
+    def set(self, value: Any, staging: Staging | None) -> int:
         if isinstance(value, _REALS):
-            self.real[0] = value
-            arg.type, arg.value = _F64, self.real
+            cell, element = self.real, _F64
         elif isinstance(value, _INTEGERS) and -(2**63) <= value < 2**63:
-            self.integer[0] = value
-            arg.type, arg.value = _I64, self.integer
+            cell, element = self.integer, _I64
         elif isinstance(value, int) and 2**64 <= abs(value) <= sys.float_info.max:
-            self.set(float(value), staging)
+            return self.set(float(value), staging)
         else:
-            self.kept = set_value(arg, self.name, value)
+            self.kept = set_value(self.arg, self.name, value)
+            return 0
+        cell[0] = value
+        if cell is not self.kept:
+            self.arg.type, self.arg.value, self.kept = element, cell, cell
+        return 0
 
 
 def set_value(arg: CData, name: str, value: Any) -> object:
@@ -126,19 +134,21 @@ def set_value(arg: CData, name: str, value: Any) -> object:
 
 
 class _LocalSlot(_Slot):
-    def set(self, value: Any, staging: Staging | None) -> None:
+    def set(self, value: Any, staging: Staging | None) -> int:
         if not isinstance(value, int | np.integer) or not 0 < value < 2**32:
             raise ArgumentError(f"'{self.name}' takes its bytes of local memory, not {value!r:.80}")
         self.arg.local_bytes = value
+        return 0
 
 
 class _BufferSlot(_Slot):
-    def set(self, value: Any, staging: Staging | None) -> None:
+    def set(self, value: Any, staging: Staging | None) -> int:
         if not hasattr(value, "int_ptr") or not hasattr(value, "get_host_array"):
             raise ArgumentError(
                 f"'{self.name}' takes a PyOpenCL buffer; declare an array as {self.name}_PARAM"
             )
         self.arg.cl_buffer = ffi.cast("struct _cl_mem *", value.int_ptr)
+        return 0
 
 
 _SLOTS = {"array": _ArraySlot, "value": _ValueSlot, "local": _LocalSlot, "buffer": _BufferSlot}
@@ -160,13 +170,15 @@ def _swaps(swap: Any) -> str:
     return ",".join(f"{first}:{second}" for first, second in pairs)
 
 
-# For each option that is one member of ashlar_launch_params: the member, and its value.
+# For each option that is one member of ashlar_launch_params or its traversal: its name and value.
 _MEMBERS: dict[str, tuple[str, Callable[[Any], Any]]] = {
+    "cells": ("cells", _sizes),
     "checked": ("checked", bool),
     "counter": ("counter", chars),
     "depth": ("depth", operator.index),
     "global_offset": ("offset", _sizes),
     "global_size": ("global", _sizes),
+    "group": ("group", _sizes),
     "local_size": ("local", _sizes),
     "shard": ("shard", lambda shard: ffi.new("int *", shard)),
     "steps": ("steps", operator.index),
@@ -175,7 +187,7 @@ _MEMBERS: dict[str, tuple[str, Callable[[Any], Any]]] = {
 }
 
 
-_OPTIONS = {*_MEMBERS, "box", "cells", "group", "progress", "wait"}
+_OPTIONS = {*_MEMBERS, "box", "progress", "wait"}
 
 
 class Frame:
@@ -197,6 +209,7 @@ class Frame:
             if type(keywords[name]) is Binding or getattr(keywords[name], "ndim", 0) > 0:
                 raise ArgumentError(f"{kernel!r} has no parameter '{name}'")
         self.params = new("ashlar_launch_params", args=self._args, arg_count=len(names))
+        self.is_plain = len(self._member_names) == len(self._option_names)
         self._options: dict[str, Any] = {}
         self._steps = 1
         self.quick_cells = -1
@@ -219,8 +232,7 @@ class Frame:
         """Sets `params`, and gives a measure of the work: cells times steps."""
         cells = 1
         for slot in self._slots:
-            slot.set(keywords[slot.name], staging)
-            cells += slot.cells
+            cells += slot.set(keywords[slot.name], staging)
         for name in self._member_names:
             if keywords[name] is not self._options.get(name):
                 self._set_options(keywords, staging)
@@ -242,7 +254,7 @@ class Frame:
         if "global" in members:
             members["dimensions"] = len(members["global"])
         if "group" in options or "cells" in options:
-            members["traversal"] = [options.get("group", ()), options.get("cells", ())]
+            members["traversal"] = [members.pop("group", ()), members.pop("cells", ())]
         if "box" in options:
             members["box"] = self._box(options["box"], keywords, staging)
         self._members = members

@@ -27,7 +27,8 @@ def _expanded(key: Any, rank: int) -> list[Any]:
 def _position(entry: Any, axis: int, extent: int) -> int:
     if isinstance(entry, bool) or not hasattr(entry, "__index__") or np.ndim(entry):
         raise IndexingError(
-            "an index is integers, slices and an ellipsis, or an array of integers for every axis"
+            "an index is integers, slices and an ellipsis, or an array of integers for every axis; "
+            "for a mask or a field, index np.asarray(array)"
         )
     position = operator.index(entry)
     if not -extent <= position < extent:

@@ -37,8 +37,10 @@ def chars(string: str | None) -> CData:
     """A C string, or NULL."""
     if string is None:
         return ffi.NULL
-    if not isinstance(string, str) or "\0" in string:
-        raise ArgumentError(f"expected text with no null character, not {string!r:.80}")
+    if not isinstance(string, str):
+        raise ArgumentError(f"expected text, not {string!r:.80}")
+    if "\0" in string:
+        raise ArgumentError(f"{string!r:.80} has a null character")
     return ffi.new("char[]", string.encode(errors="surrogateescape"))
 
 

@@ -13,6 +13,7 @@ from .array import Array
 from .context import Context
 from .creation import asarray
 from .errors import ArgumentError
+from .opencl import from_pyopencl, is_pyopencl
 
 
 class Argument(NamedTuple):
@@ -21,6 +22,15 @@ class Argument(NamedTuple):
     name: str
     given: Any
     written: bool
+
+
+def context_of(values: Iterable[Any]) -> Context | None:
+    """The context of the first that has one."""
+    for value in values:
+        array: object = from_pyopencl(value) if is_pyopencl(value) else value
+        if isinstance(array, Array):
+            return array.context
+    return None
 
 
 class Staging:

@@ -15,7 +15,7 @@ from ._ffi import ffi, lib
 from ._native import CData, Owner, c_shape, chars, create, describe, new, text
 from ._turns import Turns, using
 from ._waiting import command
-from .context import Context, Pool, default_context
+from .context import Context, Pool, context_or_default
 from .errors import ArgumentError, check
 from .layouts import Layout
 
@@ -61,9 +61,8 @@ class ArrayParams:
             raise ArgumentError(f"unexpected keyword {min(unknown)!r}")
         pool = placement.get("pool")
         owner = pool if isinstance(pool, Pool) else like
-        self.context: Context = placement.get("context") or (
-            default_context() if owner is None else owner.context
-        )
+        context = placement.get("context") or (None if owner is None else owner.context)
+        self.context = context_or_default(context)
         self._model = like if like is not None and like.context is self.context else None
         if pool is None:
             pool = "device" if self._model is None else self._model.pool
@@ -301,7 +300,11 @@ class Array(Owner):
 
     def to(self, **placement: Unpack[Placement]) -> Array:
         """A copy, with another `layout`, `pool`, `devices` or `context` where they are given."""
-        made = ArrayParams(placement, self).holding(self.shape, self.dtype).create()
+        return self.astype(self.dtype, **placement)
+
+    def astype(self, dtype: DTypeLike, **placement: Unpack[Placement]) -> Array:
+        """A copy that NumPy casts, on the host. A query's `select` casts on the device."""
+        made = ArrayParams(placement, self).holding(self.shape, dtype).create()
         made.set(self)
         return made
 

@@ -56,7 +56,7 @@ def bind(array: Any = None, /, **use: Unpack[Use]) -> Binding:
     `Along`. `combine` is the operator of `_COMBINE`, or "disjoint" for plain scattered writes.
     `texture` lets `_SAMPLE` use the texture hardware.
     """
-    return Binding(array, use)
+    return tuple.__new__(Binding, (array, use))  # faster than the class's own, for each launch
 
 
 def overridden(stated: Use, given: Use) -> Use:
@@ -99,7 +99,7 @@ def _reach(reach: Any) -> CData:
     try:
         if isinstance(reach, str):
             return ffi.new("ashlar_reach *", [{"auto": lib.ASHLAR_AUTO}[reach]])
-        if not isinstance(reach, Sequence):
+        if not hasattr(reach, "__len__"):
             return ffi.new("ashlar_reach *", [operator.index(reach)])
         axes = [_axis(axis, along) for axis, along in enumerate(reach)]
         return ffi.new("ashlar_reach *", {"rank": len(axes), "axes": axes})
@@ -110,6 +110,7 @@ def _reach(reach: Any) -> CData:
 @functools.lru_cache(maxsize=256, typed=True)
 def _template(driven: bool, /, **use: Any) -> tuple[CData, CData]:
     # The library finds a reach by itself only with `infer`, which would replace an "update".
+    use = {key: value for key, value in use.items() if value is not None}
     reach = _reach(use.pop("reach", "auto")) if driven or "reach" in use else ffi.NULL
     infer = "access" not in use
     arg = new("ashlar_arg", reach=reach, texture=bool(use.pop("texture", False)), infer=infer)

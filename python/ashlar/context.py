@@ -171,7 +171,7 @@ class Pool(Owner):
         pinned: bool = False,
         context: Context | None = None,
     ) -> None:
-        context = context or default_context()
+        context = context_or_default(context)
         name = chars(kind)
         params = new(
             "ashlar_pool_params", kind=name, budget_bytes=_byte_count(budget), pinned=pinned
@@ -225,6 +225,13 @@ def default_context() -> Context:
     with _default_lock:
         _default = _default or Context()
         return _default
+
+
+def context_or_default(context: object) -> Context:
+    """What a `context` keyword means."""
+    if context is not None and not isinstance(context, Context):
+        raise ArgumentError(f"a context is an ashlar.Context, not {context!r:.80}")
+    return context or default_context()
 
 
 def set_default_context(context: Context | None) -> None:

@@ -4,20 +4,21 @@ from __future__ import annotations
 
 import atexit
 import os
+import re
 import time
 import weakref
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, Never
+from typing import Any, Never, cast
 
 from ._ffi import ffi, lib
 from ._frame import Frame, Keywords, NeedsStaging
 from ._native import CData, Owner, chars, create, describe, new, text
-from ._staging import Staging
+from ._staging import Argument, Staging, context_of
 from ._turns import using
 from ._waiting import LongCall
 from .binding import Binding, Use, template
-from .context import Context, default_context
+from .context import Context, context_or_default
 from .errors import ArgumentError, check
 
 # A launch that has taken less than this next runs on the caller's thread, with no progress.
@@ -47,11 +48,13 @@ class Parameter:
 
 
 class Kernel(Owner):
-    """A kernel in OpenCL C: `source` is its text, or a `Path`. It compiles when it is first run.
+    """A kernel in OpenCL C: `source` is its text, or a .cl file. It compiles when first run.
 
     `name` picks one of several, and `options` go to the compiler. The values that `compiled` names
     are compiled in, so that loops over them unroll. Further keywords say once how an array is
     used: `Kernel(source, src=bind(boundary="wrap"))`.
+
+    It runs in the context of its arrays, and if none of them has one, in `context`.
     """
 
     def __init__(
@@ -65,10 +68,9 @@ class Kernel(Owner):
         context: Context | None = None,
         **stated: Binding,
     ) -> None:
-        self.context = context or default_context()
-        given = (
-            {"path": os.fspath(source)} if isinstance(source, os.PathLike) else {"source": source}
-        )
+        self.context = context_or_default(context)
+        is_path = isinstance(source, os.PathLike) or re.fullmatch(r"[^\n{]*\.cl", str(source))
+        given = {"path": os.fspath(source)} if is_path else {"source": cast(str, source)}
         strings = {key: chars(s) for key, s in {**given, "name": name, "options": options}.items()}
         params = new("ashlar_kernel_params", **strings)
         slot = create("ashlar_kernel", lib.ashlar_kernel_create, self.context.handle, params)
@@ -88,6 +90,20 @@ class Kernel(Owner):
             template(binding.use, True)
             self.stated[key] = binding.use
         self._frames: dict[tuple[str, ...], Frame] = {}
+        self._again: Callable[[Context], Kernel] = lambda other: Kernel(
+            source, name, options=options, compiled=compiled, context=other, **stated
+        )
+        self._twin: Kernel | None = None
+
+    def _beside(self, arguments: Iterable[Argument]) -> Kernel:
+        """The same kernel in the context of some arrays. The latest such twin is kept."""
+        context = context_of(one.given for one in arguments) or self.context
+        if context is self.context:
+            return self
+        twin = self._twin
+        if twin is None or twin.context is not context:
+            twin = self._twin = self._again(context)
+        return twin
 
     def _parameter(self, position: int) -> tuple[str, Parameter]:
         function = lib.ashlar_kernel_describe_parameter
@@ -133,15 +149,25 @@ class Kernel(Owner):
             cells = None
         if cells is None:
             self._run_staged(frame, keywords)
+        elif frame.is_plain and cells <= frame.quick_cells:
+            start_s = time.monotonic()
+            if status := lib.ashlar_launch(self._slot[0], frame.params, ffi.NULL):
+                check(status)
+            if time.monotonic() - start_s > QUICK_S:
+                frame.quick_cells = cells - 1
         elif (wait := frame.option(keywords, "wait")) is None or wait:
             self._run(frame, cells, keywords)
         else:
             _unfinished.add(self.context)
-            check(lib.ashlar_launch(self.handle, frame.params, _NO_WAIT))
+            check(lib.ashlar_launch(self._slot[0], frame.params, _NO_WAIT))
         self._frames[key] = frame
 
     def _run_staged(self, frame: Frame, keywords: Keywords) -> None:
-        staging = Staging(self.context, frame.arrays(keywords))
+        arguments = list(frame.arrays(keywords))
+        if (twin := self._beside(arguments)) is not self:
+            twin(**keywords)
+            return
+        staging = Staging(self.context, arguments)
         cells = frame.fill(keywords, staging)
         with using(*staging.arrays):
             self._run(frame, cells, keywords, staging)
@@ -186,19 +212,21 @@ class Launch:
     keywords: dict[str, Any]
 
     def __call__(self, /, **keywords: Any) -> None:
-        self.kernel(**(self.keywords | keywords))
+        self.kernel(**(self.keywords | keywords if keywords else self.keywords))
 
 
-def marshal(launches: Sequence[Launch]) -> tuple[list[Frame], Staging]:
-    """The filled frames of launches that share their arrays."""
+def marshal(launches: Sequence[Launch]) -> tuple[list[Kernel], list[Frame], Staging]:
+    """The kernels and filled frames of launches that share their arrays."""
     if not launches or not all(isinstance(launch, Launch) for launch in launches):
         raise ArgumentError("expected one or more launches, as Kernel.prepare gives them")
-    pairs = [(Frame(launch.kernel, launch.keywords), launch.keywords) for launch in launches]
-    uses = (use for frame, keywords in pairs for use in frame.arrays(keywords))
-    staging = Staging(launches[0].kernel.context, uses)
+    frames = [Frame(launch.kernel, launch.keywords) for launch in launches]
+    pairs = list(zip(frames, (launch.keywords for launch in launches)))
+    arguments = [one for frame, keywords in pairs for one in frame.arrays(keywords)]
+    kernels = [launch.kernel._beside(arguments) for launch in launches]
+    staging = Staging(kernels[0].context, arguments)
     for frame, keywords in pairs:
         frame.fill(keywords, staging)
-    return [frame for frame, _ in pairs], staging
+    return kernels, frames, staging
 
 
 def chain(*launches: Launch, progress: Callable[[int, int], object] | bool | None = None) -> None:
@@ -206,14 +234,14 @@ def chain(*launches: Launch, progress: Callable[[int, int], object] | bool | Non
 
     An array made with `transient=True` has no storage, and passes cells from one to the next.
     """
-    frames, staging = marshal(launches)
-    kernels = ffi.new("ashlar_kernel *[]", [launch.kernel.handle for launch in launches])
+    kernels, frames, staging = marshal(launches)
+    handles = ffi.new("ashlar_kernel *[]", [kernel.handle for kernel in kernels])
     params = ffi.new("ashlar_launch_params[]", [frame.params[0] for frame in frames])
-    call = LongCall(launches[0].kernel.context, progress)
+    call = LongCall(kernels[0].context, progress)
     params[0].progress = reporter = _reporter(call, "chain")
     with using(*staging.arrays):
         call.run(
-            lambda: check(lib.ashlar_launch_chain(kernels, params, len(params), ffi.NULL)),
-            (launches, frames, staging, reporter),
+            lambda: check(lib.ashlar_launch_chain(handles, params, len(params), ffi.NULL)),
+            (kernels, launches, frames, staging, reporter),
         )
     staging.write_back()

@@ -14,7 +14,7 @@ from . import dtypes
 from ._ffi import ffi, lib
 from ._frame import set_value
 from ._native import CData, chars, create, new
-from ._staging import Argument, Staging
+from ._staging import Argument, Staging, context_of
 from ._waiting import command
 from .array import Array
 from .context import default_context
@@ -46,7 +46,7 @@ def _typed(value: Any, source: Array) -> Any:
     return np.int32(value) if type(value) is int and abs(value) < 2**31 else value
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Query:
     """Steps on a source. `select` and `where` give a longer query; the other methods run it.
 
@@ -56,6 +56,9 @@ class Query:
     _source: Any
     _arguments: dict[str, Any]
     _steps: tuple[dict[str, Any], ...]
+
+    def __repr__(self) -> str:
+        return f"<ashlar.Query of {len(self._steps)} steps; run() or an aggregate gives its result>"
 
     def _then(self, operation: int, expression: str | None = None, **members: Any) -> Query:
         step = {"operation": operation, "expression": chars(expression), **members}
@@ -74,9 +77,7 @@ class Query:
         """The elements, in a new array or in `out`. After a `where` they have one axis."""
         if out is not None and not isinstance(out, Array):
             raise ArgumentError(f"out is an ashlar.Array, not a {type(out).__name__}")
-        given = [self._source, out, *self._arguments.values()]
-        contexts = [value.context for value in given if isinstance(value, Array)]
-        context = contexts[0] if contexts else default_context()
+        context = context_of([self._source, out, *self._arguments.values()]) or default_context()
         arrays = {name: value for name, value in self._arguments.items() if _is_array(value)}
         inputs = [("source", self._source), *arrays.items()]
         uses = [Argument(name, value, False) for name, value in inputs]

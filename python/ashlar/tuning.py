@@ -55,12 +55,14 @@ class Tuning(Owner):
     In a notebook it draws itself.
     """
 
-    def __init__(self, slot: CData, launches: Sequence[Launch], fixed_count: int) -> None:
+    def __init__(
+        self, slot: CData, kernel: Kernel, launches: Sequence[Launch], fixed_count: int
+    ) -> None:
         super().__init__(slot, lib.ashlar_tuning_release)
         info = describe("ashlar_tuning_info", lib.ashlar_tuning_describe, self.handle)
         self._names = [text(info.names[i]) for i in range(info.array_count)]
         self._ranks = [_rank(launch) for launch in launches]
-        self._kernel = launches[0].kernel
+        self._kernel = kernel
         self._fixed_count = fixed_count
         self.candidates = tuple(map(self._candidate, range(info.candidate_count)))
         self.pick: Candidate = self.candidates[info.pick]
@@ -118,7 +120,7 @@ def tune(
     "linear", and the `fixed` arrays keep theirs. The limits are by default 15 seconds, and 1.5
     times the storage of "linear". `tolerance` lets floats differ from the baseline's.
     """
-    frames, staging = marshal(launches)
+    kernels, frames, staging = marshal(launches)
     weights = [1] * len(launches) if weights is None else weights
     if len(weights) != len(launches):
         raise ArgumentError(f"{len(weights)} weights do not suit {len(launches)} launches")
@@ -126,8 +128,8 @@ def tune(
     if isinstance(fixed, Array) or not all(any(one is g for g in given) for one in fixed):
         raise ArgumentError("fixed is a list of arrays that the launches bind")
     members = [
-        new("ashlar_tune_launch", kernel=launch.kernel.handle, params=frame.params, weight=weight)
-        for launch, frame, weight in zip(launches, frames, weights)
+        new("ashlar_tune_launch", kernel=kernel.handle, params=frame.params, weight=weight)
+        for kernel, frame, weight in zip(kernels, frames, weights)
     ]
     specs = [chars(spec) for spec in ([layouts] if isinstance(layouts, str) else layouts)]
     lists = {
@@ -135,7 +137,7 @@ def tune(
         "fixed": ffi.new("ashlar_array *[]", [staging[array].handle for array in fixed]),
         "layouts": ffi.new("const char *[]", specs),
     }
-    call = LongCall(launches[0].kernel.context, progress)
+    call = LongCall(kernels[0].context, progress)
     reporter = call.reporter("void(void *, const char *)", lambda s: [text(s)], "trying {}".format)
     params = new(
         "ashlar_tune_params",
@@ -151,10 +153,10 @@ def tune(
         progress=reporter,
     )
     slot = ffi.new("ashlar_tuning **")
-    needs = (launches, fixed, frames, staging, specs, lists, reporter)
+    needs = (kernels, launches, frames, staging, specs, lists, reporter)
     with using(*staging.arrays):
         call.run(lambda: check(lib.ashlar_tune(params, slot)), needs)
-    return Tuning(slot, launches, len(fixed))
+    return Tuning(slot, kernels[0], launches, len(fixed))
 
 
 def tuned_layout(kernel: Kernel, name: str, shape: Shape, dtype: DTypeLike = np.float32) -> str:

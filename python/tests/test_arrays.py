@@ -100,6 +100,7 @@ def test_assigns_arrays_that_overlap_or_need_a_cast():
     array[1:], host[1:] = array[:-1], host[:-1]
     array[:2], host[:2] = ashlar.asarray([1.5, 2.5, 3.5, 4.5]), [1, 2, 3, 4]
     assert_array_equal(array.get(), host)
+    assert_array_equal(array.astype(np.float16).get(), host.astype(np.float16), strict=True)
 
 
 def test_vectors_are_the_last_axis_in_numpy():
@@ -165,6 +166,7 @@ def test_compares_and_converts_by_value():
         (lambda a: a.to(devices=5), ValueError, "5"),
         (lambda a: a.to(devices=2**40), ValueError, "devices"),
         (lambda a: a.to(order="F"), TypeError, "order"),
+        (lambda a: a.to(context="gpu"), TypeError, "Context"),
         (lambda a: a[3], IndexError, "out of bounds"),
         (lambda a: a[0, 0, 0], IndexError, "too many"),
         (lambda a: a[None], IndexError, "new axes"),

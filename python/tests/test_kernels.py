@@ -55,7 +55,9 @@ def numbers():
     return run
 
 
-def test_a_kernel_describes_itself(shift):
+def test_a_kernel_describes_itself(tmp_path):
+    (tmp_path / "shift.cl").write_text(SHIFT)
+    shift = ashlar.Kernel(str(tmp_path / "shift.cl"))
     assert repr(shift) == "<ashlar.Kernel shift(read src, write dst, int t)>"
     assert shift.parameters["t"] == ashlar.Parameter("value", "int", "")
 
@@ -219,11 +221,10 @@ def test_combines_into_cells_that_structs_name():
     assert_array_equal(totals, 1 + np.bincount(events["bin"], events["weight"]))
 
 
-def test_streams_through_a_budget_with_no_reach_given():
+def test_streams_through_the_budget_of_its_arrays_context(shift):
     context = ashlar.Context(budget=256 << 10)
-    shift = ashlar.Kernel(SHIFT, context=context, src=bind(boundary="wrap"))
     host = numbered(512, 256)
-    dst, news = np.zeros_like(host), []
+    dst, news = ashlar.empty_like(host, pool="host", context=context), []
     shift(src=host, dst=dst, t=1, progress=lambda *pair: news.append(pair))
     assert_array_equal(dst, shifted(host, 1))
     assert len(news) > 3 and news == sorted(news) and news[-1] == (host.size, host.size)
