@@ -12,12 +12,6 @@
 #include "lib/move/device_copy.h"
 #include "lib/move/texture.h"
 
-/* One run of a call. */
-typedef struct ash_launch {
-    const ash_call *call;
-    const ash_memo_key *key;
-} ash_launch;
-
 /* A piece on its way to the driver. It is large, so the parts of a box take turns with it. */
 typedef struct dispatch {
     ash_run *run;
@@ -274,7 +268,7 @@ static ashlar_status dispatch_box(dispatch *d, const ashlar_box *box, bool plain
     return dispatch_box(d, &halves[1], plain);
 }
 
-static ashlar_status visit(ash_run *run, const ash_piece *piece, void *launch)
+ashlar_status ash_dispatch_piece(ash_run *run, const ash_launch *launch, const ash_piece *piece)
 {
     dispatch d;
     d.run = run;
@@ -289,6 +283,11 @@ static ashlar_status visit(ash_run *run, const ash_piece *piece, void *launch)
             ASH_TRY(ash_texture_create(piece->places[i].store));
     }
     return dispatch_box(&d, &piece->box, dry);
+}
+
+static ashlar_status visit(ash_run *run, const ash_piece *piece, void *launch)
+{
+    return ash_dispatch_piece(run, launch, piece);
 }
 
 static ashlar_status confirm(ash_run *run, ash_device *device, void *launch)

@@ -151,18 +151,22 @@ static ashlar_status choose_anchor(reading *r)
     return ash_box_check(&task->box, shape);
 }
 
-/* The reach that the kernel's text suggests, if it is a constant one on every axis. */
-static bool hinted_reach(const reading *r, int slot, ashlar_reach *reach)
+bool ash_call_hinted_reach(const ash_call *call, int slot, ashlar_reach *reach)
 {
-    const ash_array_hints *hints = &r->source->arrays[slot].hints;
-    bool known = !hints->hidden && !r->source->has_includes;
-    *reach = (ashlar_reach){.rank = r->bindings[slot].part.view.shape.rank};
+    const ash_source *source = &call->kernel->source;
+    const ash_array_hints *hints = &source->arrays[slot].hints;
+    bool traced = !hints->hidden && !source->has_includes;
+    bool all_known = traced;
+    *reach = (ashlar_reach){.rank = call->task.bindings[slot].part.view.shape.rank};
     for (int axis = 0; axis < reach->rank; axis++) {
         const ash_axis_hints *seen = &hints->axes[axis];
-        known &= !seen->varies && seen->follows >= 0 && seen->follows < r->call->task.rank;
-        reach->axes[axis] = (ashlar_reach_axis){seen->follows, seen->below, seen->above};
+        bool known =
+            traced && !seen->varies && seen->follows >= 0 && seen->follows < call->task.rank;
+        reach->axes[axis] = (ashlar_reach_axis){known ? seen->follows : ASHLAR_WHOLE_AXIS,
+                                                seen->below, seen->above};
+        all_known &= known;
     }
-    return known;
+    return all_known;
 }
 
 /* Whether each cell of the launch names one cell of the array, and no two the same. */
@@ -190,7 +194,7 @@ static ashlar_status read_reach(reading *r, int slot, const ashlar_shape *walked
     if (binding->guessed)
         reach = &own_cell;
     else if (automatic)
-        reach = (binding->guessed = hinted_reach(r, slot, &hinted)) ? &hinted : NULL;
+        reach = (binding->guessed = ash_call_hinted_reach(r->call, slot, &hinted)) ? &hinted : NULL;
     binding->sought = !reach && r->source->driver >= 0 && (automatic || binding->touches);
     binding->strays &= !r->call->task.indivisible;
     ASH_TRY(ash_binding_set_reach(binding, reach, walked));

@@ -9,4 +9,8 @@ ashlar_status ash_call_create(ashlar_kernel *kernel, const ashlar_launch_params 
                               ash_remote *remote, ash_call **made);
 void ash_call_free(ash_call *call);
 
+/* The reach that the kernel's text suggests. False unless it is a constant one on every axis; any
+ * other axis is whole. */
+bool ash_call_hinted_reach(const ash_call *call, int slot, ashlar_reach *reach);
+
 #endif

@@ -3,7 +3,9 @@
 
 #include "lib/base/box.h"
 #include "lib/base/number.h"
+#include "lib/launch/depth.h"
 #include "lib/launch/levels.h"
+#include "lib/launch/pass.h"
 #include "lib/launch/run_call.h"
 #include "lib/move/copy.h"
 
@@ -36,6 +38,45 @@ static int next_on_device(int depth, int64_t left, bool unpaired)
     return unpaired || left >= (depth % 2 ? depth : 2 * depth) ? depth : 1;
 }
 
+typedef struct stepper {
+    ash_run *run;
+    ash_step *step;
+    ash_tally *tally;
+    int64_t left;
+    int64_t passes;
+} stepper;
+
+/* Follows a pass of `depth` steps, in which the arrays changed places `swaps` times. */
+static ashlar_status advance(stepper *s, int depth, int swaps)
+{
+    for (int i = 0; i < swaps; i++)
+        ash_step_swap(s->step);
+    ash_step_count(s->step, depth);
+    s->left -= depth;
+    if (++s->passes % PASSES_A_WAIT == 0)
+        ASH_TRY(ash_run_catch_up(s->run, COMMANDS_AHEAD));
+    ash_tally_tell(s->tally, 1, 1);
+    s->tally->done += s->tally->current;
+    return s->left ? ash_check_interrupt(s->run->interruptible) : ASHLAR_OK;
+}
+
+/* Takes steps in passes over shards or tiles, for as long as that can be done. */
+static ashlar_status run_passes(stepper *s, ash_pass_plan *plan)
+{
+    int deepest = 1;
+    ASH_TRY(ash_depth_choose(s->step, plan, &deepest));
+    for (int depth; (depth = (int)ASH_MIN(deepest, s->left)) > 1;) {
+        bool ran = false;
+        s->tally->current = ash_tally_weight(&s->step->call, depth);
+        if (ash_pass_plan_make(plan, &s->step, &depth, 1))
+            ASH_TRY(ash_pass_run(s->run, plan, &s->step, &ran));
+        if (!ran)
+            break;
+        ASH_TRY(advance(s, depth, depth));
+    }
+    return ASHLAR_OK;
+}
+
 /* Stands in for the swap that the second pass of a pair would have made. */
 static ashlar_status move_over(ash_run *run, ash_step *step)
 {
@@ -49,31 +90,32 @@ static ashlar_status move_over(ash_run *run, ash_step *step)
     return ASHLAR_OK;
 }
 
-ashlar_status ash_steps_run(ash_run *run, ash_step *step, ash_tally *tally)
+/* Takes steps one by one, or several in a kernel where one device has all the arrays. */
+static ashlar_status run_launches(stepper *s)
 {
-    ash_call *call = &step->call;
-    call->task.progress = ash_tally_tell;
-    call->task.progress_user = tally;
+    const ash_call *call = &s->step->call;
     int deepest = ash_levels_depth(call);
-    bool unpaired = false;
-    for (int64_t left = call->stepping.count, passes = 1; left > 0; passes++) {
-        int depth = next_on_device(deepest, left, unpaired);
+    for (bool unpaired = false; s->left > 0;) {
+        int depth = next_on_device(deepest, s->left, unpaired);
         bool taken = true;
-        tally->current = ash_tally_weight(call, depth);
-        ASH_TRY(depth > 1 ? ash_levels_launch(run, call, depth, &taken) : ash_call_run(run, call));
+        s->tally->current = ash_tally_weight(call, depth);
+        ASH_TRY(depth > 1 ? ash_levels_launch(s->run, call, depth, &taken)
+                          : ash_call_run(s->run, call));
         if (!taken) {
-            ASH_TRY(unpaired ? move_over(run, step) : ASHLAR_OK);
+            ASH_TRY(unpaired ? move_over(s->run, s->step) : ASHLAR_OK);
             deepest = 1;
             continue;
         }
         unpaired ^= depth % 2 == 0;
-        ash_step_swap(step);
-        ash_step_count(step, depth);
-        left -= depth;
-        if (passes % PASSES_A_WAIT == 0)
-            ASH_TRY(ash_run_catch_up(run, COMMANDS_AHEAD));
-        ash_tally_tell(tally, 1, 1);
-        tally->done += tally->current;
+        ASH_TRY(advance(s, depth, 1));
     }
     return ASHLAR_OK;
+}
+
+ashlar_status ash_steps_run(ash_run *run, ash_step *step, ash_pass_plan *plan, ash_tally *tally)
+{
+    stepper s = {run, step, tally, step->call.stepping.count};
+    if (s.left > 1)
+        ASH_TRY(run_passes(&s, plan));
+    return run_launches(&s);
 }

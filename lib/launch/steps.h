@@ -2,7 +2,7 @@
 #ifndef ASH_LAUNCH_STEPS_H
 #define ASH_LAUNCH_STEPS_H
 
-#include "lib/launch/stepping.h"
+#include "lib/launch/pass_plan.h"
 
 /* Turns the progress of each pass into that of a whole job, counted in cells and steps. */
 typedef struct ash_tally {
@@ -19,7 +19,7 @@ uint64_t ash_tally_weight(const ash_call *call, int64_t steps);
 /* As a task's `progress`, with a tally as its `user`. */
 void ash_tally_tell(void *tally, uint64_t done, uint64_t total);
 
-/* `step` is the call's first, and is changed. */
-ashlar_status ash_steps_run(ash_run *run, ash_step *step, ash_tally *tally);
+/* `step` is the call's first, and is changed. `plan` is room to work in. */
+ashlar_status ash_steps_run(ash_run *run, ash_step *step, ash_pass_plan *plan, ash_tally *tally);
 
 #endif

@@ -237,6 +237,16 @@ ashlar_status ash_fill(ash_run *run, const ash_part *to, const void *value)
     return ASHLAR_OK;
 }
 
+ashlar_status ash_clear(ash_run *run, const ash_part *to)
+{
+    void *zeros = calloc(1, to->store->type->size_bytes);
+    if (!zeros)
+        return ASH_FAIL_MEMORY();
+    ashlar_status status = ash_fill(run, to, zeros);
+    free(zeros);
+    return status;
+}
+
 ashlar_status ash_copy_check(const ash_part *to, const ash_part *from)
 {
     const ashlar_shape *to_shape = &to->view.shape;

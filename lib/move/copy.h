@@ -12,6 +12,9 @@ ashlar_status ash_copy(ash_run *run, const ash_part *to, const ash_part *from);
 /* Sets the cells that a part's shards own to one element, with the same left to the caller. */
 ashlar_status ash_fill(ash_run *run, const ash_part *to, const void *value);
 
+/* The same with zeros. */
+ashlar_status ash_clear(ash_run *run, const ash_part *to);
+
 /* Refuses parts that differ in context, type or shape. */
 ashlar_status ash_copy_check(const ash_part *to, const ash_part *from);
 

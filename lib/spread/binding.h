@@ -35,6 +35,9 @@ typedef struct ash_binding {
     bool sought; /* a launch that is cut makes a table for it, by `touches` or else by a dry run */
     void (*touches)(void *user, const ashlar_box *cells, ashlar_box *touched);
     void *user;
+    /* These two are set only in a pass of several launches. */
+    bool redundant; /* pieces write their own copies of all that is in reach */
+    bool unsaved;   /* nobody will want what is written */
     /* These are set only in the copies that lib/launch/find_reach.c makes. */
     ash_reach_table *table; /* it stands in for `axes`, which are then whole */
     uint8_t *changed;       /* as in ash_change */
@@ -52,6 +55,12 @@ static inline bool ash_binding_merges(const ash_binding *binding)
 static inline bool ash_binding_folds(const ash_binding *binding)
 {
     return ash_binding_merges(binding) && ash_is_operator(binding->combine);
+}
+
+/* Whether pieces load cells that others overwrite: rims.h. */
+static inline bool ash_binding_feeds_back(const ash_binding *binding)
+{
+    return binding->redundant && binding->access == ASHLAR_UPDATE && !binding->unsaved;
 }
 
 static inline bool ash_binding_is_stub(const ash_binding *binding)

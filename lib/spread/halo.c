@@ -5,9 +5,6 @@
 #include "lib/base/number.h"
 #include "lib/move/device_copy.h"
 
-/* A halo may add half of a shard's cells and this many more. Past that, a window serves. */
-#define SMALL_HALO_CELLS 4096
-
 static bool is_split(const ash_binding *binding)
 {
     const ash_store *store = binding->part.store;
@@ -84,7 +81,7 @@ static ashlar_status widen(ash_run *run, ash_store *store, ash_shard *shard, con
                        ash_shard_widen(shard, &store->layout->plan, need)};
     uint64_t owned = ash_cell_count(store->shape.rank, shard->owned.extent);
     uint64_t cells = ash_cell_count(store->shape.rank, wider.stored.extent);
-    if (store->foreign || cells > owned + owned / 2 + SMALL_HALO_CELLS ||
+    if (store->foreign || !ash_halo_is_worthwhile(owned, cells) ||
         ash_pool_detaches(store->pool, shard->device, 2 * ash_shard_bytes(shard), NULL))
         return ASHLAR_OK;
     ashlar_status status = move_to(run, store, shard, &wider);
@@ -141,6 +138,27 @@ ashlar_status ash_find_homes(ash_run *run, const ash_task *task, ash_share *shar
     return ASHLAR_OK;
 }
 
+static bool has_home_alone(const ash_task *task, const ash_share *share, int slot)
+{
+    ashlar_box owned;
+    return !share->has_windows &&
+           ash_view_clip(&task->bindings[slot].part.view, &share->homes[slot]->owned, &owned) &&
+           ash_box_contains(task->rank, &share->box, &owned);
+}
+
+void ash_settle_homes(const ash_task *task, ash_share *shares, int count)
+{
+    bool in_place = true;
+    for (int i = 0; i < task->binding_count; i++)
+        for (int k = 0; k < count && task->bindings[i].redundant; k++)
+            in_place &= has_home_alone(task, &shares[k], i);
+    for (int i = 0; i < task->binding_count && !in_place; i++)
+        for (int k = 0; k < count && task->bindings[i].redundant; k++) {
+            shares[k].homes[i] = NULL;
+            shares[k].has_windows = true;
+        }
+}
+
 /* A binding that is written whole, or by an operator, has no cell worth reading. */
 static bool lacks_cells(const ash_binding *binding, const ashlar_box *box, const ash_shard *home)
 {
@@ -175,6 +193,10 @@ void ash_find_interior(const ash_task *task, ash_share *share)
     for (int i = 0; i < task->binding_count; i++) {
         const ash_binding *binding = &task->bindings[i];
         const ash_shard *home = share->homes[i];
+        if (binding->redundant) {
+            share->interior = (ashlar_box){0};
+            return;
+        }
         if (!lacks_cells(binding, &share->box, home) && !writes_halo(binding, home))
             continue;
         confine_to_fresh(binding, home, &share->interior);

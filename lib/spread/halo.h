@@ -9,6 +9,10 @@
 /* Sets the homes of the share `last`, after those before it, and widens halos that are too thin. */
 ashlar_status ash_find_homes(ash_run *run, const ash_task *task, ash_share *shares, int last);
 
+/* Follows that for all shares. Pieces may compute a halo in place only where it is theirs alone,
+ * and no window is loaded meanwhile; else such bindings get windows too. */
+void ash_settle_homes(const ash_task *task, ash_share *shares, int count);
+
 /* Sets a share's interior. Call it for all shares before any ash_request_halos(). */
 void ash_find_interior(const ash_task *task, ash_share *share);
 

@@ -13,4 +13,11 @@ typedef struct ash_share {
     bool has_windows;
 } ash_share;
 
+/* A halo may add half of a shard's cells and a few more. Past that, a window serves. */
+static inline bool ash_halo_is_worthwhile(uint64_t owned_cells, uint64_t stored_cells)
+{
+    const uint64_t few_cells = 4096;
+    return stored_cells <= owned_cells + owned_cells / 2 + few_cells;
+}
+
 #endif

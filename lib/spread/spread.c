@@ -110,6 +110,7 @@ static ashlar_status prepare(ash_run *run, spreading *s)
     ASH_TRY(find_shares(s));
     for (int i = 0; i < s->count; i++)
         ASH_TRY(ash_find_homes(run, task, s->shares, i));
+    ash_settle_homes(task, s->shares, s->count);
     if (task->remote && s->shares->has_windows)
         ASH_TRY(task->remote->arrive(task->remote));
     ASH_TRY(ash_streams_prepare(run, task, s->shares, s->count, &s->streams));

@@ -4,7 +4,7 @@
 #include "lib/base/box.h"
 #include "lib/pool/turn.h"
 #include "lib/spread/halo.h"
-#include "lib/spread/tiling.h"
+#include "lib/spread/rims.h"
 #include "lib/spread/window.h"
 
 #include <inttypes.h>
@@ -19,7 +19,8 @@ typedef struct stream {
     const ash_share *share;
     ash_tiling tiling;
     _Atomic uint64_t next_tile;
-    uint64_t visits; /* under the lock */
+    uint64_t visits; /* these two are under the lock */
+    ash_rims rims;
 } stream;
 
 /* One thread's windows. Those that all tiles read are shared with the stream's other workers. */
@@ -33,7 +34,8 @@ struct ash_streams {
     pthread_mutex_t lock;  /* for the blocks that workers share, the visitor and the progress */
     pthread_cond_t turned; /* a tile has been visited, or has failed */
     atomic_bool failed;
-    bool begun; /* as lib/pool/turn.h counts streams */
+    bool ordered; /* tiles are visited in the order of their numbers */
+    bool begun;   /* as lib/pool/turn.h counts streams */
     uint64_t cells_done;
     uint64_t cells;
     int stream_count;
@@ -42,13 +44,12 @@ struct ash_streams {
     worker workers[MAX_THREADS];
 };
 
-/* A fifth is left for the staging of transfers and for rounding. */
 static uint64_t available_to(const ash_share *share, const ash_share *shares, int count)
 {
     uint64_t rivals = 1;
     for (const ash_share *other = shares; other < shares + count; other++)
         rivals += other != share && other->has_windows && other->device == share->device;
-    return ash_device_available_bytes(share->device) / 5 * 4 / rivals;
+    return ash_tiling_room(share->device) / rivals;
 }
 
 /* A loop of like launches is told once. */
@@ -160,6 +161,9 @@ ashlar_status ash_streams_prepare(ash_run *run, const ash_task *task, const ash_
     ash_streams *all = *streams;
     if (!all)
         return ASHLAR_OK;
+    all->ordered = task->ordered;
+    for (int i = 0; i < task->binding_count; i++)
+        all->ordered |= ash_binding_feeds_back(&task->bindings[i]);
     ASH_TRY(ash_turn_begin_stream(task->context, attempt, &(preparing){run, all, shares, count}));
     all->begun = true;
     for (int i = 0; i < all->stream_count; i++)
@@ -175,34 +179,95 @@ static bool is_in_host_memory(const ash_store *store)
     return true;
 }
 
-/* Loads a worker's own window before the piece runs, or saves it after. */
+/* Loads a worker's own window for a tile, or saves the cells of `saved`. */
 static ashlar_status move_window(ash_run *run, ash_streams *all, const worker *self, int i,
-                                 const ashlar_box *tile, bool saves)
+                                 const ashlar_box *tile, const ashlar_box *saved)
 {
     const ash_binding *binding = &all->task->bindings[i];
-    const stream *one = self->stream;
-    if (!self->windows[i] || ash_tiling_shares(&one->tiling, one->share, binding) ||
-        binding->access == (saves ? ASHLAR_READ : ASHLAR_WRITE) ||
-        (saves ? ash_binding_merges : ash_binding_folds)(binding) ||
-        !ash_cell_count(all->task->rank, tile->extent))
-        return ASHLAR_OK;
     ashlar_box held = ash_binding_need(binding, tile);
-    ashlar_box owned = ash_binding_owned(binding, tile, &all->task->box);
     bool locks = ash_binding_merges(binding) || !is_in_host_memory(binding->part.store);
     if (locks)
         pthread_mutex_lock(&all->lock);
-    ashlar_status status = saves ? ash_window_save(run, binding, self->windows[i], &held, &owned)
+    ashlar_status status = saved ? ash_window_save(run, binding, self->windows[i], &held, saved)
                                  : ash_window_load(run, binding, self->windows[i], &held);
     if (locks)
         pthread_mutex_unlock(&all->lock);
     return status;
 }
 
+static bool has_own_window(const ash_streams *all, const worker *self, int i,
+                           const ashlar_box *tile)
+{
+    const stream *one = self->stream;
+    return self->windows[i] && ash_cell_count(all->task->rank, tile->extent) &&
+           !ash_tiling_shares(&one->tiling, one->share, &all->task->bindings[i]);
+}
+
+static ashlar_status load(ash_run *run, ash_streams *all, const worker *self, int i,
+                          const ashlar_box *tile)
+{
+    const ash_binding *binding = &all->task->bindings[i];
+    bool loads = has_own_window(all, self, i, tile) && binding->access != ASHLAR_WRITE &&
+                 !ash_binding_folds(binding);
+    return loads ? move_window(run, all, self, i, tile, NULL) : ASHLAR_OK;
+}
+
+/* It waits only for tiles that other threads have taken, since those wait for no later one. */
+static bool await_visits(ash_streams *all, stream *one, uint64_t visits)
+{
+    pthread_mutex_lock(&all->lock);
+    while (one->visits < visits && one->next_tile >= visits && !all->failed)
+        pthread_cond_wait(&all->turned, &all->lock);
+    bool reached = one->visits >= visits;
+    pthread_mutex_unlock(&all->lock);
+    return reached;
+}
+
+/* Saves the cells that no tile has yet to load, and the rims that have become free. */
+static ashlar_status save_with_rims(ash_run *run, ash_streams *all, const worker *self, int i,
+                                    const ash_piece *piece)
+{
+    const ash_binding *binding = &all->task->bindings[i];
+    stream *one = self->stream;
+    ash_rim_plan plan = ash_rims_plan(&one->tiling, all->task, one->share, binding, &piece->box);
+    if (await_visits(all, one, plan.visits))
+        plan.inner = plan.core;
+    ASH_TRY(move_window(run, all, self, i, &piece->box, &plan.inner));
+    ash_rims rims = {0};
+    const ash_place *window = &piece->places[i];
+    ashlar_status status =
+        ash_rims_hold(run, &rims, binding, window, &piece->box, &plan.core, ASH_RIMS_LAST);
+    if (status == ASHLAR_OK)
+        status = ash_rims_hold(run, &rims, binding, window, &plan.core, &plan.inner, plan.visits);
+    pthread_mutex_lock(&all->lock);
+    if (status == ASHLAR_OK) {
+        ash_rims_move(&one->rims, &rims, ASH_RIMS_LAST);
+        ash_rims_move(&rims, &one->rims, all->failed ? 0 : one->visits);
+        status = ash_rims_save(run, &rims);
+    }
+    pthread_mutex_unlock(&all->lock);
+    ash_rims_free(&rims);
+    return status;
+}
+
+static ashlar_status save(ash_run *run, ash_streams *all, const worker *self, int i,
+                          const ash_piece *piece)
+{
+    const ash_binding *binding = &all->task->bindings[i];
+    if (!has_own_window(all, self, i, &piece->box) || binding->access == ASHLAR_READ ||
+        binding->unsaved)
+        return ASHLAR_OK;
+    if (ash_binding_feeds_back(binding))
+        return save_with_rims(run, all, self, i, piece);
+    ashlar_box owned = ash_binding_owned(binding, &piece->box, &all->task->box);
+    return move_window(run, all, self, i, &piece->box, &owned);
+}
+
 static ashlar_status visit(ash_run *run, ash_streams *all, stream *one, uint64_t number,
                            const ash_piece *piece)
 {
     pthread_mutex_lock(&all->lock);
-    while (all->task->ordered && one->visits < number && !all->failed)
+    while (all->ordered && one->visits < number && !all->failed)
         pthread_cond_wait(&all->turned, &all->lock);
     ashlar_status status = all->task->visit(run, piece, all->task->user);
     one->visits++;
@@ -224,7 +289,7 @@ static ashlar_status run_piece(ash_run *run, ash_streams *all, const worker *sel
             continue;
         ashlar_box held = ash_tile_need(task, &task->bindings[i], tile);
         ash_window_place(task, i, self->windows[i], &held, &piece);
-        ASH_TRY(move_window(run, all, self, i, tile, false));
+        ASH_TRY(load(run, all, self, i, tile));
         if (ash_binding_merges(&task->bindings[i])) {
             copies[i] = (ash_unmerged){&task->bindings[i], piece.places[i], piece.cyclic[i], held};
             ASH_TRY(ash_unmerged_open(run, &copies[i]));
@@ -235,7 +300,7 @@ static ashlar_status run_piece(ash_run *run, ash_streams *all, const worker *sel
         ASH_TRY(task->confirm(run, piece.device, task->user));
     for (int i = 0; i < task->binding_count; i++)
         ASH_TRY(copies[i].binding ? ash_unmerged_merge(run, &copies[i], &all->lock)
-                                  : move_window(run, all, self, i, tile, true));
+                                  : save(run, all, self, i, &piece));
     return ASHLAR_OK;
 }
 
@@ -283,8 +348,10 @@ ashlar_status ash_streams_run(ash_run *run, ash_streams *streams)
 {
     if (!streams)
         return ASHLAR_OK;
-    return streams->worker_count == 1 ? work(run, 0, streams)
-                                      : ash_run_parallel(run, streams->worker_count, work, streams);
+    ASH_TRY(ash_run_parallel(run, streams->worker_count, work, streams));
+    for (int i = 0; i < streams->stream_count; i++)
+        ASH_TRY(ash_rims_save(run, &streams->streams[i].rims));
+    return ASHLAR_OK;
 }
 
 void ash_streams_release(ash_streams *streams)
@@ -292,6 +359,8 @@ void ash_streams_release(ash_streams *streams)
     if (!streams)
         return;
     release_windows(streams);
+    for (int i = 0; i < streams->stream_count; i++)
+        ash_rims_free(&streams->streams[i].rims);
     if (streams->begun)
         ash_turn_end_stream(streams->task->context);
     pthread_mutex_destroy(&streams->lock);

@@ -20,8 +20,17 @@
 /* Rows of this length move at full speed, and single bytes with so much more effort. */
 #define LONG_ROW_BYTES ((uint64_t)16 << 20)
 #define SHORT_ROW_COST 0.3
+/* A rim that waits is copied twice more. A margin that does not travel is still computed. */
+#define RIM_COST 2.0
+#define MARGIN_COST 0.1
 #define SAMPLED_TILES 16
 #define FEW_TILES 4 /* along an axis */
+
+/* A fifth is left for the staging of transfers and for rounding. */
+uint64_t ash_tiling_room(ash_device *device)
+{
+    return ash_device_available_bytes(device) / 5 * 4;
+}
 
 ashlar_status ash_task_check_cut(const ash_task *task, int axis)
 {
@@ -203,6 +212,22 @@ static void add_box(traffic *sum, const ash_binding *binding, const ashlar_box *
     sum->effort += effort_of(binding, box, bytes);
 }
 
+/* Slabs on several threads have loaded their neighbours' rims before those are saved. */
+static double effort_of_margin(const ash_tiling *tiling, const fitting *room,
+                               const ash_binding *binding, const ashlar_box *tile)
+{
+    int rank = room->task->rank;
+    int cuts = 0;
+    for (int axis = 0; axis < rank; axis++)
+        cuts += tiling->edge[axis] < room->share->box.extent[axis];
+    ashlar_box need = ash_binding_need(binding, tile);
+    double bytes =
+        (double)(ash_cell_count(rank, need.extent) - ash_cell_count(rank, tile->extent)) *
+        (double)binding->part.store->type->size_bytes;
+    bool waits = ash_binding_feeds_back(binding) && (cuts > 1 || tiling->threads < 2);
+    return bytes * (waits ? RIM_COST : MARGIN_COST);
+}
+
 /* Adds what a tile moves of the bindings that all tiles share, or else of the others. */
 static void add_tile(traffic *sum, const ash_tiling *tiling, const fitting *room,
                      const ashlar_box *tile, bool shared)
@@ -212,9 +237,11 @@ static void add_tile(traffic *sum, const ash_tiling *tiling, const fitting *room
         const ash_binding *binding = &task->bindings[i];
         if (room->share->homes[i] || ash_tiling_shares(tiling, room->share, binding) != shared)
             continue;
-        if (binding->access != ASHLAR_WRITE)
+        if (binding->redundant)
+            sum->effort += effort_of_margin(tiling, room, binding, tile);
+        if (binding->access != ASHLAR_WRITE && !binding->part.store->resource.transient)
             add_box(sum, binding, (ashlar_box[]){ash_binding_need(binding, tile)});
-        if (binding->access != ASHLAR_READ)
+        if (binding->access != ASHLAR_READ && !binding->unsaved)
             add_box(sum, binding, (ashlar_box[]){ash_binding_owned(binding, tile, &task->box)});
     }
 }
@@ -248,6 +275,12 @@ static traffic traffic_of(const ash_tiling *tiling, const fitting *room)
     sum = (traffic){sum.bytes * scale, sum.effort * scale};
     add_tile(&sum, tiling, room, &room->share->box, true);
     return sum;
+}
+
+double ash_tiling_effort(const ash_tiling *tiling, const ash_task *task, const ash_share *share)
+{
+    double effort = traffic_of(tiling, &(fitting){task, share}).effort;
+    return tiling->threads > 1 ? effort : effort * OVERLAP_COST;
 }
 
 /* Among equals, fewer tiles are better. */
@@ -372,7 +405,8 @@ ashlar_status ash_tiling_fit(const ash_task *task, const ash_share *share, uint6
     uint64_t bytes = one_set(measure(tiling, task, share));
     bool detached = false;
     for (int i = 0; i < task->binding_count; i++)
-        detached |= ash_store_streams(task->bindings[i].part.store);
+        detached |= ash_store_streams(task->bindings[i].part.store) &&
+                    !task->bindings[i].part.store->resource.transient;
     if (bytes <= available_bytes && (!problem.axis_count || !detached || bytes <= GOOD_TILE_BYTES))
         return ASHLAR_OK;
     ash_tiling whole = *tiling;

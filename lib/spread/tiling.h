@@ -14,10 +14,16 @@ typedef struct ash_tiling {
     double excess; /* about how many times its data the tiles move; 0 if there was no choice */
 } ash_tiling;
 
+/* What a device has for windows. */
+uint64_t ash_tiling_room(ash_device *device);
+
 /* Chooses the tiles that move the least within `available_bytes`. Where none fit, it refuses with
  * what to change. */
 ashlar_status ash_tiling_fit(const ash_task *task, const ash_share *share, uint64_t available_bytes,
                              ash_tiling *tiling);
+
+/* What they move, in bytes at full speed. */
+double ash_tiling_effort(const ash_tiling *tiling, const ash_task *task, const ash_share *share);
 
 /* Whether all tiles read the same cells of a binding, so that one window serves them. */
 bool ash_tiling_shares(const ash_tiling *tiling, const ash_share *share,

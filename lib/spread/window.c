@@ -59,6 +59,8 @@ static ashlar_status load_box(const ashlar_box *at, const ashlar_box *cells, voi
 ashlar_status ash_window_load(ash_run *run, const ash_binding *binding, ash_store *window,
                               const ashlar_box *held)
 {
+    if (binding->part.store->resource.transient)
+        return ash_clear(run, (ash_part[]){ash_part_whole(window)});
     loading work = {run, part_of(binding, window, held), &binding->part};
     return ash_box_unwrap(held, &binding->part.view.shape, load_box, &work);
 }

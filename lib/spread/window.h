@@ -8,7 +8,7 @@
 ashlar_status ash_window_create(const ash_binding *binding, ash_device *device,
                                 const int64_t *extent, ash_store **window);
 
-/* Copies in a box, which may wrap, at the window's origin. */
+/* Copies in a box, which may wrap, at the window's origin. A transient array gives zeros. */
 ashlar_status ash_window_load(ash_run *run, const ash_binding *binding, ash_store *window,
                               const ashlar_box *held);
 

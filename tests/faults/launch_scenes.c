@@ -125,3 +125,65 @@ ashlar_status merged_windows(stage *s)
 {
     return move_down(s, false);
 }
+
+static ashlar_status make_shift(stage *s)
+{
+    static const char text[] = "kernel void k(src_PARAM, dst_PARAM)"
+                               "{ dst_FOREACH(y, x) dst_SET(y, x, src_NEAR(y, x, 1, 0)); }";
+    return ashlar_kernel_create(s->context, ASHLAR_PARAMS(ashlar_kernel_params, text), &s->kernel);
+}
+
+static void expect_shifts(stage *s, int count)
+{
+    for (int y = 0; y < ROWS; y++)
+        memcpy(s->expected.cell[y], s->original.cell[y + count < ROWS ? y + count : ROWS - 1],
+               sizeof s->expected.cell[y]);
+}
+
+/* Passes of two steps end in the array that they read. */
+static ashlar_status take_steps(stage *s, const char *pool, const ashlar_split *split)
+{
+    for (int i = 0; i < 2; i++)
+        TRY(make(s, i, "linear", pool, split));
+    TRY(ashlar_upload(s->arrays[0], &s->original, NULL, NULL));
+    TRY(make_shift(s));
+    const ashlar_arg args[] = {ASHLAR_ARRAY_ARG("src", s->arrays[0], ASHLAR_READ),
+                               ASHLAR_ARRAY_ARG("dst", s->arrays[1], ASHLAR_WRITE)};
+    TRY(ashlar_launch(
+        s->kernel,
+        ASHLAR_PARAMS(ashlar_launch_params, args, 2, .steps = 2, .swap = "src:dst", .depth = 2),
+        NULL));
+    expect_shifts(s, 2);
+    return ashlar_download(s->arrays[0], &s->result, NULL, NULL);
+}
+
+ashlar_status split_steps(stage *s)
+{
+    return take_steps(s, "device", &(ashlar_split){sizeof(ashlar_split)});
+}
+
+ashlar_status streamed_steps(stage *s)
+{
+    return take_steps(s, "host", NULL);
+}
+
+/* The same chain in one pass, and then link by link. */
+ashlar_status chains(stage *s)
+{
+    TRY(make(s, 0, "linear", "device", NULL));
+    TRY(ashlar_array_create(s->context,
+                            ASHLAR_PARAMS(ashlar_array_params, ashlar_type_named("u32"),
+                                          {2, {ROWS, COLUMNS}}, .transient = true),
+                            &s->arrays[1]));
+    TRY(ashlar_upload(s->arrays[0], &s->original, NULL, NULL));
+    TRY(make_shift(s));
+    const ashlar_arg args[2][2] = {{ASHLAR_ARRAY_ARG("src", s->arrays[0], ASHLAR_READ),
+                                    ASHLAR_ARRAY_ARG("dst", s->arrays[1], ASHLAR_WRITE)},
+                                   {ASHLAR_ARRAY_ARG("src", s->arrays[1], ASHLAR_READ),
+                                    ASHLAR_ARRAY_ARG("dst", s->arrays[0], ASHLAR_WRITE)}};
+    ashlar_launch_params links[] = {{sizeof *links, args[0], 2}, {sizeof *links, args[1], 2}};
+    for (; links->depth < 2; links->depth++)
+        TRY(ashlar_launch_chain((ashlar_kernel *[]){s->kernel, s->kernel}, links, 2, NULL));
+    expect_shifts(s, 4);
+    return ashlar_download(s->arrays[0], &s->result, NULL, NULL);
+}

@@ -10,5 +10,8 @@ ashlar_status caught_access(stage *s);
 ashlar_status loans(stage *s);
 ashlar_status merged_halos(stage *s);
 ashlar_status merged_windows(stage *s);
+ashlar_status split_steps(stage *s);
+ashlar_status streamed_steps(stage *s);
+ashlar_status chains(stage *s);
 
 #endif

@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+#define MAX_ARGS 10
+
 /* The kernel's arguments. */
 typedef struct rule {
     int32_t follows[RANK], scale[RANK], divisor[RANK], low[RANK], span[RANK];
@@ -14,7 +16,7 @@ typedef struct rule {
 static ashlar_reach draw_rule(worker *w, int rank, rule *r)
 {
     uint64_t *random = &w->random;
-    *r = (rule){.salt = (uint32_t)test_random(random),
+    *r = (rule){.salt = (uint32_t)test_random(random) / 2,
                 .gathers = w->world->gathers,
                 .updates = w->world->access == ASHLAR_UPDATE};
     r->constant = draw_elements(w, 1);
@@ -94,13 +96,13 @@ static void step_cell(const worker *w, const rule *r, const window *to, const wi
 /* Leaves out all that the kernel states or its text shows, and the types of the scalars. */
 static ashlar_status launch_briefly(worker *w, ashlar_launch_params params, const rule *r)
 {
-    enum { ARRAYS = 2, SCALARS = 3, ALL = 10 };
+    enum { ARRAYS = 2, SCALARS = 3 };
     const ashlar_arg scalars[SCALARS] = {ASHLAR_ARG("salt", r->salt),
                                          ASHLAR_ARG("gathers", r->gathers),
                                          ASHLAR_ARG("updates", (double)r->updates)};
-    ashlar_arg args[ALL];
+    ashlar_arg args[MAX_ARGS];
     params.args = memcpy(args, params.args, sizeof args);
-    memcpy(args + ALL - SCALARS, scalars, sizeof scalars);
+    memcpy(args + MAX_ARGS - SCALARS, scalars, sizeof scalars);
     args[0].access = 0;
     args[0].boundary = 0;
     args[0].reach = w->world->finds_reach ? NULL : args[0].reach;
@@ -110,12 +112,53 @@ static ashlar_status launch_briefly(worker *w, ashlar_launch_params params, cons
     return ashlar_launch(w->world->kernel, &params, draw_async(w));
 }
 
+static void step_box(const worker *w, const rule *r, const window *to, const window *from,
+                     const ashlar_box *box)
+{
+    window part = box ? window_box(to, box) : *to;
+    for (size_t i = 0; i < cell_count(&part.shape); i++) {
+        int64_t cell[ASHLAR_MAX_RANK] = {0};
+        cell_at(&part.shape, i, cell);
+        for (int axis = 0; box && axis < part.shape.rank; axis++)
+            cell[axis] += box->origin[axis];
+        step_cell(w, r, to, from, cell);
+    }
+}
+
+/* Takes steps, or a chain that takes steps and then one more, which leaves no cell unspecified. */
+static void repeat(worker *w, ashlar_launch_params params, rule *r, const window *to,
+                   const window *from)
+{
+    bool chains = !r->updates || one_in(&w->random, 2);
+    params.steps = draw(&w->random, 1, 5);
+    params.depth = draw(&w->random, 0, 6);
+    params.swap = "src:dst";
+    params.counter = "salt";
+    NOTE(w, " for %d steps, %d deep%s", (int)params.steps, params.depth, chains ? ", chained" : "");
+    ashlar_arg args[MAX_ARGS];
+    memcpy(args, params.args, params.arg_count * sizeof *args);
+    args[params.steps % 2].array = from->array;
+    args[1 - params.steps % 2].array = to->array;
+    ashlar_launch_params links[] = {params, params};
+    links[1].args = args;
+    links[1].steps = 1;
+    ashlar_kernel *kernel = w->world->kernel;
+    MUST(w, chains
+                ? ashlar_launch_chain((ashlar_kernel *[]){kernel, kernel}, links, 2, draw_async(w))
+                : ashlar_launch(kernel, &params, draw_async(w)));
+    uint32_t first = r->salt;
+    for (uint32_t step = 0; step < params.steps + chains; step++) {
+        r->salt = first + (step < params.steps ? step : 0);
+        step_box(w, r, step % 2 ? from : to, step % 2 ? to : from, params.box);
+    }
+}
+
 static void launch(worker *w, const window *to, const window *from)
 {
     const world *in = w->world;
     rule r;
     ashlar_reach reach = draw_rule(w, to->shape.rank, &r);
-    const ashlar_arg args[] = {
+    const ashlar_arg args[MAX_ARGS] = {
         ASHLAR_ARRAY_ARG("src", from->array, .access = ASHLAR_READ, .boundary = in->boundary,
                          .reach = in->finds_reach      ? ASHLAR_AROUND(ASHLAR_AUTO)
                                   : in->declares_reach ? &reach
@@ -138,20 +181,17 @@ static void launch(worker *w, const window *to, const window *from)
         ASHLAR_VALUE_ARG("updates", "i32", &r.updates)};
     ashlar_launch_params params = {sizeof params, args, COUNT(args), .checked = in->checked};
     ashlar_box box = {0};
-    window part = *to;
     if (r.updates && one_in(&w->random, 3)) {
         box = draw_box(w, &to->shape);
         params.box = &box;
-        part = window_box(to, &box);
     }
-    MUST(w, in->declares_reach && w->seed % 2 ? launch_briefly(w, params, &r)
-                                              : ashlar_launch(in->kernel, &params, draw_async(w)));
-    for (size_t i = 0; i < cell_count(&part.shape); i++) {
-        int64_t cell[ASHLAR_MAX_RANK] = {0};
-        cell_at(&part.shape, i, cell);
-        for (int axis = 0; axis < part.shape.rank; axis++)
-            cell[axis] += box.origin[axis];
-        step_cell(w, &r, to, from, cell);
+    if (!r.gathers && !from->read_only && one_in(&w->random, 3)) {
+        repeat(w, params, &r, to, from);
+    } else {
+        MUST(w, in->declares_reach && w->seed % 2
+                    ? launch_briefly(w, params, &r)
+                    : ashlar_launch(in->kernel, &params, draw_async(w)));
+        step_box(w, &r, to, from, params.box);
     }
     free(r.constant);
 }

@@ -10,7 +10,7 @@ enum { ROWS = 8, COLUMNS = 6 };
 static ashlar_kernel *kernel;
 static ashlar_query *query;
 
-/* Adds an array to a copy of it that is spread otherwise, by way of a file. */
+/* Adds an array three times to a copy of it that is spread otherwise, by way of a file. */
 static ashlar_status play(ashlar_array **arrays, uint32_t *cells)
 {
     ashlar_array_params params = {sizeof params, ashlar_type_named("u32"), {2, {ROWS, COLUMNS}}};
@@ -21,8 +21,8 @@ static ashlar_status play(ashlar_array **arrays, uint32_t *cells)
     ASH_TRY(ashlar_mpi_file_load(team, "sweep.npy", &params, NULL, &arrays[1]));
     ashlar_arg args[] = {ASHLAR_ARRAY_ARG("src", arrays[0], ASHLAR_READ),
                          ASHLAR_ARRAY_ARG("dst", arrays[1], .reach = ASHLAR_AROUND(0))};
-    ASH_TRY(ashlar_mpi_launch(team, kernel,
-                              ASHLAR_PARAMS(ashlar_launch_params, .args = args, .arg_count = 2)));
+    ASH_TRY(ashlar_mpi_launch(
+        team, kernel, ASHLAR_PARAMS(ashlar_launch_params, args, 2, .steps = 3, .depth = 2)));
     ASH_TRY(ashlar_mpi_query_run(
         team, query, ASHLAR_PARAMS(ashlar_query_run_params, .args = args, .arg_count = 2), NULL));
     ASH_TRY(ashlar_mpi_copy(team, arrays[0], arrays[1]));
@@ -42,10 +42,10 @@ static bool play_failing(int victim, long nth)
     heap_fail(0);
     ashlar_array_release(arrays[0]);
     ashlar_array_release(arrays[1]);
-    bool doubled = true;
+    bool added = true;
     for (uint32_t i = 0; own_rank == 0 && i < COUNT(cells); i++)
-        doubled &= cells[i] == 2 * i;
-    bool all_right = ranks_all(status == ASHLAR_OK && doubled);
+        added &= cells[i] == 4 * i;
+    bool all_right = ranks_all(status == ASHLAR_OK && added);
     bool all_refused = ranks_all(failed && status == ASHLAR_ERROR_MEMORY);
     ck_assert_msg(all_right || all_refused, "allocation %ld of rank %d: status %d, %s", nth, victim,
                   status, ashlar_error_message());

@@ -4,6 +4,7 @@
 . "${srcdir:?}/tests/mpi/common.sh"
 
 ranks 4 tests/mpi/team
+ranks 4 tests/mpi/steps
 ranks 4 tests/mpi/files
 # Open MPI has two implementations of files. ROMIO is also MPICH's.
 if ompi_info --parsable 2>/dev/null | grep -q '^mca:io:romio'; then

@@ -1,0 +1,83 @@
+/* Stand-ins: the storage that transient arrays need where a chain runs link by link. */
+#include "lib/launch/stand_in.h"
+
+#include "lib/launch/run_call.h"
+#include "lib/move/copy.h"
+
+#include <stdlib.h>
+
+struct ash_stand_in {
+    ash_stand_in *next;
+    const ash_store *transient;
+    ash_store *store;
+};
+
+static bool any_streams(ash_step *const *links, int count)
+{
+    bool any = false;
+    for (int i = 0; i < count; i++)
+        for (int slot = 0; slot < links[i]->call.task.binding_count; slot++) {
+            const ash_store *store = links[i]->bindings[slot].part.store;
+            any |= ash_store_streams(store) && !store->resource.transient;
+        }
+    return any;
+}
+
+/* A transient array's own pool is the host's. */
+static ashlar_status create(ash_run *run, ash_stand_in *stand_in, bool on_host)
+{
+    const ash_store *transient = stand_in->transient;
+    ashlar_array_params params = {.struct_size = sizeof params,
+                                  .type = transient->type,
+                                  .shape = transient->shape,
+                                  .pool = on_host ? transient->pool : NULL,
+                                  .device =
+                                      transient->shard_count ? transient->shards->device->index : 0,
+                                  .name = transient->name};
+    ashlar_status status =
+        ash_store_create_immovable(transient->context, &params, &stand_in->store);
+    if (status == ASHLAR_ERROR_MEMORY && !on_host)
+        return create(run, stand_in, true);
+    ASH_TRY(status);
+    return ash_clear(run, (ash_part[]){ash_part_whole(stand_in->store)});
+}
+
+static ashlar_status replace(ash_run *run, ash_part *part, bool on_host, ash_stand_in **made)
+{
+    ash_stand_in *found = *made;
+    while (found && found->transient != part->store)
+        found = found->next;
+    if (!found) {
+        if (!(found = malloc(sizeof *found)))
+            return ASH_FAIL_MEMORY();
+        *found = (ash_stand_in){*made, part->store};
+        *made = found;
+        ASH_TRY(create(run, found, on_host));
+    }
+    part->store = found->store;
+    return ASHLAR_OK;
+}
+
+ashlar_status ash_stand_ins_bind(ash_run *run, ash_step *const *links, int count,
+                                 ash_stand_in **made)
+{
+    bool on_host = any_streams(links, count);
+    for (int i = 0; i < count; i++) {
+        ash_step *link = links[i];
+        for (int slot = 0; slot < link->call.task.binding_count; slot++)
+            if (link->bindings[slot].part.store->resource.transient)
+                ASH_TRY(replace(run, &link->bindings[slot].part, on_host, made));
+        link->call.job.blocks = ash_call_blocks(&link->call);
+    }
+    return ASHLAR_OK;
+}
+
+void ash_stand_ins_release(ash_stand_in *made)
+{
+    for (ash_stand_in *next = NULL; made; made = next) {
+        next = made->next;
+        if (made->store)
+            ash_resource_release(&made->store->resource);
+        free(made);
+    }
+}

@@ -1,0 +1,15 @@
+/* Stand-ins: the storage that transient arrays need where a chain runs link by link. */
+#ifndef ASH_LAUNCH_STAND_IN_H
+#define ASH_LAUNCH_STAND_IN_H
+
+#include "lib/launch/stepping.h"
+
+typedef struct ash_stand_in ash_stand_in;
+
+/* Binds the links to stand-ins for their transient arrays. `*made` starts as NULL; release it also
+ * after a failure. */
+ashlar_status ash_stand_ins_bind(ash_run *run, ash_step *const *links, int count,
+                                 ash_stand_in **made);
+void ash_stand_ins_release(ash_stand_in *made);
+
+#endif
