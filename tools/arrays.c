@@ -48,24 +48,34 @@ static bool is_one_file(const char *a, const char *b)
     return !strcmp(first, second);
 }
 
+static ashlar_status append(array_set *set, file_array one)
+{
+    if (set->count == ASHLAR_MAX_BINDINGS)
+        return COMMAND_WRONG("there can be at most %d arrays", ASHLAR_MAX_BINDINGS);
+    one.params.struct_size = sizeof one.params;
+    one.output.struct_size = sizeof one.output;
+    set->arrays[set->count++] = one;
+    return ASHLAR_OK;
+}
+
+ashlar_status array_set_add_between(array_set *set, const char *name, const file_array *like)
+{
+    file_array one = {.role = ARRAY_BETWEEN, .like = like};
+    snprintf(one.file.name, sizeof one.file.name, "%s", name);
+    return append(set, one);
+}
+
 static ashlar_status add_array(array_set *set, const char *text, array_role role)
 {
     named_text file;
     COMMAND_TRY(named_split(text, "NAME=FILE", &file));
     if (array_set_find(set, file.name))
         return COMMAND_WRONG("there is already an array named '%s'", file.name);
-    if (set->count == ASHLAR_MAX_BINDINGS)
-        return COMMAND_WRONG("there can be at most %d arrays", ASHLAR_MAX_BINDINGS);
     for (int i = 0; i < set->count && role != ARRAY_IN; i++)
         if (set->arrays[i].role != ARRAY_IN && is_one_file(set->arrays[i].file.text, file.text))
             return COMMAND_WRONG("'%s' is already written to that file", set->arrays[i].file.name);
-    file_array *added = &set->arrays[set->count++];
-    *added = (file_array){.file = file,
-                          .role = role,
-                          .saved_as = role == ARRAY_IN ? NULL : added,
-                          .params.struct_size = sizeof(ashlar_array_params),
-                          .output.struct_size = sizeof(ashlar_dataset_params)};
-    return ASHLAR_OK;
+    const file_array *saved_as = role == ARRAY_IN ? NULL : &set->arrays[set->count];
+    return append(set, (file_array){file, role, saved_as});
 }
 
 ashlar_status option_in(void *target, const char *text)
@@ -92,15 +102,21 @@ ashlar_status array_set_check_names(array_set *set, const char *name, const per_
     return ASHLAR_OK;
 }
 
+static bool has_input(const file_array *one)
+{
+    return one->role == ARRAY_IN || one->role == ARRAY_INOUT;
+}
+
 static ashlar_status read_options(const array_set *set, file_array *one)
 {
     const char *name = one->params.name = one->file.name;
+    if (one->like)
+        return ASHLAR_OK;
     const char *shape = per_array_get(&set->shape, name), *type = per_array_get(&set->type, name);
     one->params.layout = per_array_get(&set->layout, name);
     if (shape)
         COMMAND_TRY(option_read("shape", option_shape, &one->params.shape, shape));
-    const char *offset =
-        (one->role == ARRAY_OUT ? per_array_own : per_array_get)(&set->offset, name);
+    const char *offset = (has_input(one) ? per_array_get : per_array_own)(&set->offset, name);
     if (offset)
         COMMAND_TRY(option_read("offset", option_count, &one->offset_bytes, offset));
     if (one->offset_bytes && one->role != ARRAY_IN)
@@ -245,7 +261,7 @@ ashlar_status array_set_describe(array_set *set)
     COMMAND_TRY(array_set_check_names(set, "offset", &set->offset));
     for (file_array *one = set->arrays; one < set->arrays + set->count; one++) {
         COMMAND_TRY(read_options(set, one));
-        if (one->role != ARRAY_OUT)
+        if (has_input(one))
             COMMAND_TRY(describe_input(one));
     }
     const file_array *first_input = array_set_first(set, ARRAY_IN);
@@ -254,9 +270,12 @@ ashlar_status array_set_describe(array_set *set)
     for (file_array *one = set->arrays; one < set->arrays + set->count; one++) {
         if (one->role == ARRAY_IN)
             continue;
-        COMMAND_TRY(one->role == ARRAY_OUT ? describe_output(set, one, first_input)
-                                           : describe_inout(one));
-        if (!set->saves_nothing)
+        COMMAND_TRY(one->role == ARRAY_INOUT
+                        ? describe_inout(one)
+                        : describe_output(set, one, one->like ? one->like : first_input));
+        if (one->role == ARRAY_BETWEEN)
+            one->params.layout = NULL;
+        else if (!set->saves_nothing)
             COMMAND_TRY(array_create_draft(one->file.text, &one->output, &one->draft));
     }
     return ASHLAR_OK;

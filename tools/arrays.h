@@ -10,7 +10,12 @@
 
 #include <ashlar/formats.h>
 
-typedef enum array_role { ARRAY_IN, ARRAY_OUT, ARRAY_INOUT } array_role;
+typedef enum array_role {
+    ARRAY_IN,
+    ARRAY_OUT,
+    ARRAY_INOUT,
+    ARRAY_BETWEEN /* it has no file, and passes between kernels */
+} array_role;
 
 /* The draft whose cells an array has, if any. It goes where the array goes. */
 typedef struct array_holder {
@@ -24,6 +29,7 @@ typedef struct file_array {
     /* The output that its cells may be saved as: itself, or NULL if it is only read. An input that
      * is to be written gets this from the caller before array_set_create(). */
     const struct file_array *saved_as;
+    const struct file_array *like; /* gives the type and shape of an array between kernels */
     ashlar_array_params params; /* once described: the name, type, shape and any layout asked for */
     int64_t offset_bytes;
     ashlar_dataset *input;
@@ -70,6 +76,9 @@ option_reader option_in, option_out, option_inout; /* array_set */
     {"checked", NULL, option_flag, &(set)->context_params.checked, "check every access"}, \
     OPTION_PLUGIN(&(set)->context_params.registry)
 /* clang-format on */
+
+/* With `like`, the name may be another array's too. */
+ashlar_status array_set_add_between(array_set *set, const char *name, const file_array *like);
 
 /* NULL if there is none. */
 file_array *array_set_find(array_set *set, const char *name);

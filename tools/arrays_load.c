@@ -57,6 +57,8 @@ static ashlar_status decide_streaming(array_set *set)
     COMMAND_TRY(find_room(set, &room_bytes));
     for (int i = 0; i < set->count; i++) {
         uint64_t bytes;
+        if (set->arrays[i].role == ARRAY_BETWEEN)
+            continue;
         COMMAND_TRY(command_storage(set->context_params.registry, &set->arrays[i].params, &bytes));
         room_bytes -= (double)bytes;
         if (bytes > dense_bytes && !set->arrays[i].saved_as && can_drop_tiles(set, &set->arrays[i]))
@@ -125,6 +127,10 @@ static ashlar_status create_on_disk(const array_set *set, file_array *one)
 static ashlar_status create_array(array_set *set, file_array *one)
 {
     static const ashlar_split over_all = {.struct_size = sizeof over_all};
+    if (one->role == ARRAY_BETWEEN) {
+        one->params.transient = one->filled = true;
+        return ashlar_array_create(set->context, &one->params, &one->array);
+    }
     const char *pool = per_array_get(&set->pool, one->file.name);
     bool streamed = set->streamed && (!pool || !strcasecmp(pool, "host"));
     one->params.split = set->device_count > 1 ? &over_all : NULL;
@@ -219,7 +225,7 @@ ashlar_status array_set_save(array_set *set)
     ashlar_dataset *drafts[ASHLAR_MAX_BINDINGS];
     int count = 0;
     for (file_array *one = set->arrays; one < set->arrays + set->count; one++)
-        if (one->role != ARRAY_IN)
+        if (one->role == ARRAY_OUT || one->role == ARRAY_INOUT)
             COMMAND_TRY(finish_output(one, &drafts[count++]));
     return ashlar_dataset_commit(drafts, count);
 }

@@ -4,43 +4,48 @@
 
 #include <inttypes.h>
 
-/* Steps are queued this many at a time: enough to keep a device busy, in bounded memory. */
-#define STEPS_A_WAIT 16
-
 typedef struct run_state {
     workload work;
     progress_bar bar;
-    int64_t step;
+    int64_t depth;
+    int64_t round, rounds; /* a chain is launched once for each step */
 } run_state;
 
 static void show_cells(void *user, uint64_t done, uint64_t total)
 {
     run_state *run = user;
-    double steps_done = (double)run->step + (total ? (double)done / (double)total : 1);
-    progress_show(&run->bar, steps_done / (double)run->work.steps);
+    double rounds_done = (double)run->round + (total ? (double)done / (double)total : 1);
+    progress_show(&run->bar, rounds_done / (double)run->rounds);
+}
+
+static ashlar_status run_chain(run_state *run)
+{
+    workload *work = &run->work;
+    for (run->rounds = work->steps; run->round < run->rounds; run->round++) {
+        if (run->round)
+            workload_swap(work);
+        COMMAND_TRY(chain_launch(&work->chain, &work->set, &work->launch));
+    }
+    return ASHLAR_OK;
 }
 
 static ashlar_status run_steps(run_state *run)
 {
     workload *work = &run->work;
-    const ashlar_async queued = {.struct_size = sizeof queued};
-    ashlar_traversal tuned[2]; /* of even and odd steps, whose layouts may differ */
-    bool streamed = work->set.streamed;
-    work->launch.progress = streamed ? show_cells : NULL;
-    work->launch.user = run;
-    for (; run->step < work->steps; run->step++) {
-        if (run->step)
-            workload_swap(work);
-        if (run->step < 2)
-            COMMAND_TRY(ashlar_tuned_traversal(work->kernel, &work->launch, &tuned[run->step]));
-        work->launch.traversal = tuned[run->step % 2];
-        COMMAND_TRY(ashlar_launch(work->kernel, &work->launch, streamed ? NULL : &queued));
-        if ((run->step + 1) % STEPS_A_WAIT == 0) {
-            COMMAND_TRY(ashlar_finish(work->set.context, NULL));
-            show_cells(run, 1, 1);
-        }
-    }
-    return ashlar_finish(work->set.context, NULL);
+    const file_array *input = array_set_first(&work->set, ARRAY_IN);
+    const file_array *output = array_set_first(&work->set, ARRAY_OUT);
+    char swap[2 * (ASHLAR_MAX_NAME + 1)] = "";
+    if (input && output && work->steps > 1)
+        snprintf(swap, sizeof swap, "%s:%s", input->file.name, output->file.name);
+    ashlar_launch_params launch = work->launch;
+    launch.steps = work->steps;
+    launch.swap = swap;
+    launch.counter = work->counter;
+    run->rounds = 1;
+    COMMAND_TRY(ashlar_launch(work->kernel, &launch, NULL));
+    if (work->steps % 2 == 0)
+        workload_swap(work);
+    return ASHLAR_OK;
 }
 
 static ashlar_status describe_run(const array_set *set)
@@ -56,6 +61,8 @@ static ashlar_status describe_run(const array_set *set)
     for (const file_array *one = set->arrays; one < set->arrays + set->count; one++) {
         ashlar_array_info info = {.struct_size = sizeof info};
         ashlar_type_info type = {.struct_size = sizeof type};
+        if (one->role == ARRAY_BETWEEN)
+            continue;
         COMMAND_TRY(ashlar_array_describe(one->array, &info));
         COMMAND_TRY(ashlar_type_describe(info.type, &type));
         fprintf(stderr, "%s: %s %s, %s, %s in %d shard%s\n", one->file.name,
@@ -71,6 +78,7 @@ static ashlar_status run_kernel(run_state *run, int argc, char **argv)
     workload *work = &run->work;
     bool verbose = false;
     const option_row options[] = {
+        {"depth", "N", option_count, &run->depth, "steps in one pass; by default Ashlar chooses"},
         {"verbose", NULL, option_flag, &verbose, "report devices, storage, time and traffic", 'v'},
         {0}};
     COMMAND_TRY(workload_parse(
@@ -78,9 +86,15 @@ static ashlar_status run_kernel(run_state *run, int argc, char **argv)
         "Runs a kernel on arrays from files, which bind to its parameters by name. Several\n"
         "devices share the arrays, and arrays too large for the devices stream through them.",
         options));
+    if (run->depth > ASHLAR_MAX_DEPTH)
+        return COMMAND_WRONG("--depth %" PRId64 ": the limit is %d", run->depth, ASHLAR_MAX_DEPTH);
     COMMAND_TRY(workload_load(work));
+    work->launch.depth = (int)run->depth;
+    work->launch.tuned = true;
+    work->launch.progress = show_cells;
+    work->launch.user = run;
     run->bar = progress_begin();
-    ashlar_status status = run_steps(run);
+    ashlar_status status = workload_is_chain(work) ? run_chain(run) : run_steps(run);
     double time_s = command_now_s() - run->bar.start_s;
     progress_end(&run->bar);
     COMMAND_TRY(status);

@@ -106,6 +106,8 @@ static ashlar_status tune_kernel(tune_state *tune, int argc, char **argv)
         "Measures which layouts and traversals run a kernel fastest, and keeps the pick for\n"
         "'run --layout auto'. An array with a --layout keeps it. No array's file is written.",
         options));
+    if (workload_is_chain(&tune->work))
+        return COMMAND_WRONG("--kernel %s: tune one kernel at a time", tune->work.kernel_name);
     if (chart)
         COMMAND_TRY(array_check_destination(chart));
     tune->work.untuned = tune->work.set.saves_nothing = true;

@@ -23,7 +23,8 @@ ashlar_status workload_parse(workload *work, int argc, char **argv, const char *
                              const option_row *more)
 {
     const option_row kernel_options[] = {
-        {"kernel", "NAME", option_text, &work->kernel_name, "which one, if the file has several"},
+        {"kernel", "NAME[,NAME...]", option_text, &work->kernel_name,
+         "which of the file's; several run in a row"},
         {"arg", "NAME=TYPE:VALUE", option_value, &work->values,
          "a value, as in k=f32:0.5; or t=local:4K"},
         {"out", "NAME=FILE", option_out, &work->set, "write an array, like the first input"},
@@ -39,6 +40,7 @@ ashlar_status workload_parse(workload *work, int argc, char **argv, const char *
          "add, min or max for COMBINE; or disjoint"},
         {"steps", "N", option_count, &work->steps,
          "run N times, swapping the first input and output"},
+        {"counter", "NAME", option_text, &work->counter, "a parameter that gets the step's number"},
         {"global", "SIZES", option_shape, &work->global,
          "work-items, for a kernel with no FOREACH"},
         {"local", "SIZES", option_shape, &work->local, "its work-group, as in 16x16"},
@@ -54,10 +56,29 @@ ashlar_status workload_parse(workload *work, int argc, char **argv, const char *
     work->path = operands[0];
     if (work->steps < 1)
         return COMMAND_WRONG("--steps 0: there must be at least one step");
-    COMMAND_TRY(array_set_check_names(&work->set, "boundary", &work->boundary));
-    COMMAND_TRY(array_set_check_names(&work->set, "reach", &work->reach));
-    COMMAND_TRY(array_set_check_names(&work->set, "combine", &work->combine));
+    if (work->counter && workload_is_chain(work))
+        return COMMAND_WRONG("--counter is for the steps of a single kernel");
     return read_sizes(work);
+}
+
+bool workload_is_chain(const workload *work)
+{
+    return work->kernel_name && strchr(work->kernel_name, ',');
+}
+
+/* A counter that no --arg starts does so at 0. */
+static ashlar_status start_counter(workload *work)
+{
+    for (size_t i = 0; i < work->launch.arg_count; i++)
+        if (!strcmp(work->args[i].name, work->counter))
+            return ASHLAR_OK;
+    int64_t *zero = calloc(1, sizeof *zero);
+    if (!zero)
+        return COMMAND_NO_MEMORY();
+    ashlar_arg *added = &work->args[work->launch.arg_count++];
+    *added = (ashlar_arg)ASHLAR_VALUE_ARG(work->counter, "i64", zero);
+    added->infer = true;
+    return ASHLAR_OK;
 }
 
 static ashlar_status read_args(workload *work)
@@ -68,19 +89,22 @@ static ashlar_status read_args(workload *work)
         ashlar_arg *binding = &work->args[work->launch.arg_count++];
         *binding = (ashlar_arg){.struct_size = sizeof *binding, .name = one->file.name};
         const char *boundary = per_array_get(&work->boundary, binding->name);
-        binding->access = one->role == ARRAY_IN ? ASHLAR_READ : ASHLAR_UPDATE;
+        bool reads = one->role == ARRAY_IN || one->like;
+        binding->access = reads ? ASHLAR_READ : ASHLAR_UPDATE;
         const char *combine =
-            (one->role == ARRAY_IN ? per_array_own : per_array_get)(&work->combine, binding->name);
+            (reads ? per_array_own : per_array_get)(&work->combine, binding->name);
         if (combine)
             COMMAND_TRY(option_read("combine", option_combine, &binding->combine, combine));
-        if (combine && one->role == ARRAY_OUT && binding->combine != ASHLAR_COMBINE_DISJOINT)
+        if (combine && !reads && one->role != ARRAY_INOUT &&
+            binding->combine != ASHLAR_COMBINE_DISJOINT)
             binding->access = ASHLAR_WRITE;
         binding->type = one->params.type;
         if (boundary)
             COMMAND_TRY(option_read("boundary", option_boundary, binding, boundary));
         binding->type = NULL;
     }
-    return value_list_read(&work->values, work->args, &work->launch.arg_count);
+    COMMAND_TRY(value_list_read(&work->values, work->args, &work->launch.arg_count));
+    return work->counter ? start_counter(work) : ASHLAR_OK;
 }
 
 static bool same_shape(const ashlar_shape *a, const ashlar_shape *b)
@@ -155,22 +179,37 @@ static ashlar_status rehearse(workload *work)
     return ashlar_launch(work->kernel, &empty, NULL);
 }
 
+static ashlar_status read_kernels(workload *work)
+{
+    COMMAND_TRY(array_set_connect(&work->set));
+    COMMAND_TRY(chain_read(&work->chain, work->set.context,
+                           (ashlar_kernel_params){sizeof(ashlar_kernel_params), .path = work->path,
+                                                  .name = work->kernel_name,
+                                                  .options = work->compiler_options}));
+    work->kernel = work->chain.kernels[0];
+    return workload_is_chain(work) ? chain_add_arrays(&work->chain, &work->set) : ASHLAR_OK;
+}
+
+/* A device is opened as late as can be, but only a chain's kernels tell all its arrays. */
 ashlar_status workload_load(workload *work)
 {
+    bool is_chain = workload_is_chain(work);
+    if (is_chain)
+        COMMAND_TRY(read_kernels(work));
+    COMMAND_TRY(array_set_check_names(&work->set, "boundary", &work->boundary));
+    COMMAND_TRY(array_set_check_names(&work->set, "reach", &work->reach));
+    COMMAND_TRY(array_set_check_names(&work->set, "combine", &work->combine));
     COMMAND_TRY(array_set_describe(&work->set));
     COMMAND_TRY(read_args(work));
     COMMAND_TRY(prepare_steps(work));
-    COMMAND_TRY(array_set_connect(&work->set));
-    COMMAND_TRY(ashlar_kernel_create(work->set.context,
-                                     ASHLAR_PARAMS(ashlar_kernel_params, .path = work->path,
-                                                   .name = work->kernel_name,
-                                                   .options = work->compiler_options),
-                                     &work->kernel));
+    if (!is_chain)
+        COMMAND_TRY(read_kernels(work));
     COMMAND_TRY(read_reaches(work));
     COMMAND_TRY(resolve_auto(work));
     COMMAND_TRY(array_set_create(&work->set));
     bind_arrays(work);
-    COMMAND_TRY(rehearse(work));
+    if (!is_chain)
+        COMMAND_TRY(rehearse(work));
     COMMAND_TRY(array_set_read(&work->set));
     bind_arrays(work);
     return ASHLAR_OK;
@@ -197,6 +236,6 @@ void workload_release(workload *work)
         free((void *)work->args[i].value);
     for (int i = 0; i < work->set.count; i++)
         free(work->tuned[i]);
-    ashlar_kernel_release(work->kernel);
+    chain_release(&work->chain);
     array_set_release(&work->set);
 }

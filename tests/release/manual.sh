@@ -37,6 +37,7 @@ check_page() (
 )
 
 phantom stent.npy
-for page in README.md doc/tutorial.md doc/arrays.md doc/queries.md doc/porting.md doc/command.md; do
+for page in README.md doc/tutorial.md doc/arrays.md doc/queries.md doc/porting.md doc/command.md \
+    doc/steps.md; do
     check_page "$page"
 done

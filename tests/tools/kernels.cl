@@ -6,6 +6,12 @@ kernel void shift(src_PARAM, dst_PARAM, int by)
         dst_SET(x, src_READ(x + by));
 }
 
+kernel void subtract(src_PARAM, dst_PARAM, change_PARAM)
+{
+    change_FOREACH(x)
+        change_SET(x, dst_GET(x) - src_GET(x));
+}
+
 kernel void add(a_PARAM, uchar amount)
 {
     a_FOREACH(x)

@@ -26,6 +26,33 @@ steps_swap_the_input_and_the_output() {
     equal "$(numbers row.raw)" '1 2 3 4'
 }
 
+a_counter_tells_the_step() {
+    shifted '4 1 2 3' --boundary wrap --steps 3 --counter by
+    shifted '3 4 1 2' --arg by=i32:1 --boundary wrap --steps 3 --counter by --depth 2 --reach 3 \
+        --device "${ASHLAR_DEVICE:-0},${ASHLAR_DEVICE:-0}"
+    exits 2 "'none'" run shift --in src=row.raw --out dst=out.raw --arg by=i32:1 --counter none
+    exits 2 'the limit is 64' run shift --in src=row.raw --out dst=out.raw --depth 65
+}
+
+# row KERNELS EXPECTED OPTION...
+row() {
+    kernels=$1 expected=$2
+    shift 2
+    run "$kernels" --in src=row.raw --arg by=i32:1 "$@"
+    equal "$(numbers out.raw)" "$expected"
+}
+
+kernels_run_in_a_row() {
+    row shift,shift '3 4 4 4' --out dst=out.raw
+    row 'shift, shift,shift' '3 4 1 2' --out dst=out.raw --boundary wrap --steps 2
+    row shift,subtract '1 1 1 0' --out change=out.raw
+    row shift,count '0 0 0 0 0 0 0 0 1 0 0 0 1 0 0 0 2 0 0 0' --out bins=out.raw --shape bins=5 \
+        --type bins=u32
+    exits 2 'commas between' run shift,,shift --in src=row.raw --out dst=out.raw
+    exits 2 "'src' is read before" run shift,shift --out dst=out.raw --arg by=i32:1
+    exits 2 "parameter 'more'" run shift,shift --in src=row.raw --out dst=out.raw --arg more=u8:1
+}
+
 an_output_can_have_its_own_shape() { shifted '1 2 3 4 4 4' --arg by=i32:0 --shape dst=6; }
 
 an_output_starts_as_zeros() {
@@ -107,7 +134,7 @@ arguments_must_match_the_kernel() {
 
 bytes 1 2 3 4 >row.raw
 behaviours each_boundary_mode_applies steps_swap_the_input_and_the_output \
-    an_output_can_have_its_own_shape an_output_starts_as_zeros \
+    a_counter_tells_the_step kernels_run_in_a_row an_output_can_have_its_own_shape an_output_starts_as_zeros \
     an_operator_starts_from_its_identity a_reach_is_found_or_given_for_each_axis \
     unequal_shapes_are_checked \
     inout_updates_a_file_in_its_own_format a_kernel_can_have_its_own_sizes \
