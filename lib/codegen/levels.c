@@ -77,7 +77,7 @@ void ash_emit_levels(ashlar_text *text, const ash_levels *levels, const ash_leve
     ash_template_flag(&terms, "careful", levels->careful);
     add_arrays(&terms, levels, names);
     add_axes(&terms, levels);
-    ash_template_set(&terms, "here", "ashlar_visit(&ashlar_march, ashlar_level, ashlar_k)");
+    ash_template_set(&terms, "here", "ashlar_next");
     ash_template_set(&terms, "leave", names->leave);
     ash_template_set(&terms, "counter", names->counter);
     ash_template_set(&terms, "counter_type", names->counter_type);

@@ -89,7 +89,6 @@ $function void ashlar_start(ashlar_march_t *march, ASHLAR_PAIR_PARAM)
     march->begin = (int)get_group_id(2) * $w_edges.s0;
     march->end = min(march->begin + $w_edges.s0, ASHLAR_Z_EXTENT);
     march->z = march->begin - $depth * $z_radius;
-    march->result = (ashlar_result_t){0};
     ashlar_find_rim(march, $r_ARGUMENTS, y, x);
     ashlar_fetch(march, $r_ARGUMENTS, march->z);
     $unroll for (int level = 0; level < $depth; level++)
@@ -184,10 +183,9 @@ $function ashlar_visit_t ashlar_visit_in(ashlar_march_t *march, $read_PARAM, int
     on &= march->inside & ((uint)z < ASHLAR_Z_EXTENT);
 #endif
 #endif
-    march->result.set = !on;
+    march->result = (ashlar_result_t){0};
     return ashlar_visit_at(on, ASHLAR_Z_BOUND(z), march->y + j, march->x + k, level, number);
 }
-#define ashlar_visit(march, level, number) ashlar_visit_in(march, $r_ARGUMENTS, level, number)
 
 $function ashlar_cell_t ashlar_tap(const ashlar_march_t *march, ashlar_visit_t visit, int dz, int dy,
                                    int dx)
@@ -199,7 +197,6 @@ $function ashlar_cell_t ashlar_tap(const ashlar_march_t *march, ashlar_visit_t v
 $function void ashlar_keep(ashlar_march_t *march, ASHLAR_PAIR_PARAM, int level, int number)
 {
     const int z = ashlar_plane(march, level), j = number / $x_cells, k = number % $x_cells;
-    ashlar_expect($w_astray, march->result.set);
     if (level < $depth - 1) {
         ashlar_enter(march, $r_ARGUMENTS, level + 1, j, k, march->result.value);
         return;
@@ -223,3 +220,5 @@ $function void ashlar_keep(ashlar_march_t *march, ASHLAR_PAIR_PARAM, int level, 
                  ashlar_level++) \
     $unroll for (int ashlar_k = ashlar_open(&ashlar_march, ASHLAR_PAIR, ashlar_level); \
                  ashlar_k < ASHLAR_CELLS; ashlar_keep(&ashlar_march, ASHLAR_PAIR, ashlar_level, ashlar_k++)) \
+    for (ashlar_visit_t ashlar_next = ashlar_visit_in(&ashlar_march, $r_ARGUMENTS, ashlar_level, ashlar_k); \
+         ashlar_next.on; ashlar_next.on = 0, ashlar_expect($w_astray, ashlar_march.result.set)) \

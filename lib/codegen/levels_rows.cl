@@ -5,13 +5,6 @@
 
 enum { ASHLAR_RING = 2 * $z_radius + 1, ASHLAR_SPAN = 2 * $y_radius + 1 };
 
-// OpenCL's own prefetch() does nothing on PoCL.
-# if defined __x86_64__ || defined __aarch64__
-#define ASHLAR_PREFETCH(pointer) __builtin_prefetch((const void *)(size_t)(pointer), 0, 2)
-# else
-#define ASHLAR_PREFETCH(pointer) (void)0
-# endif
-
 typedef struct {
     ashlar_cell_t cells[$x_cells];
 } ashlar_run_t;
@@ -137,7 +130,6 @@ $function ashlar_visit_t ashlar_visit_in(ashlar_march_t *march, $read_PARAM, int
     march->result.set = 0;
     return ashlar_visit_at(true, march->real_z, march->real_y, x, level, number);
 }
-#define ashlar_visit(march, level, number) ashlar_visit_in(march, $r_ARGUMENTS, level, number)
 
 $function ashlar_cell_t ashlar_tap(const ashlar_march_t *march, ashlar_visit_t visit, int dz, int dy,
                                    int dx)
@@ -146,9 +138,8 @@ $function ashlar_cell_t ashlar_tap(const ashlar_march_t *march, ashlar_visit_t v
 }
 
 // A compiler knows that a private row overlaps none of those that are read.
-$function void ashlar_keep(const ashlar_march_t *march, $written_PARAM, ashlar_cell_t *kept, int number)
+$function void ashlar_keep(const ashlar_march_t *march, ashlar_cell_t *kept, int number)
 {
-    ashlar_expect($w_astray, march->result.set);
     kept[(long)number + $x_margin] = march->result.value;
 }
 
@@ -186,4 +177,6 @@ $function void ashlar_close(const ashlar_march_t *march, ASHLAR_PAIR_PARAM, cons
          ashlar_close(&ashlar_march, ASHLAR_PAIR, ashlar_kept, ashlar_level), ashlar_march.y++) \
     for (int ashlar_k = ashlar_open(&ashlar_march, ASHLAR_PAIR, ashlar_level); \
          ashlar_k < ashlar_march.x_end - ashlar_march.begin[2]; \
-         ashlar_keep(&ashlar_march, $w_ARGUMENTS, ashlar_kept, ashlar_k++)) \
+         ashlar_keep(&ashlar_march, ashlar_kept, ashlar_k++)) \
+    for (ashlar_visit_t ashlar_next = ashlar_visit_in(&ashlar_march, $r_ARGUMENTS, ashlar_level, ashlar_k); \
+         ashlar_next.on; ashlar_next.on = 0, ashlar_expect($w_astray, ashlar_march.result.set)) \

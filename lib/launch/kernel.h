@@ -6,6 +6,7 @@
 #include "lib/device/context.h"
 #include "lib/launch/memo.h"
 #include "lib/launch/records.h"
+#include "lib/launch/verdict.h"
 #include "lib/source/source.h"
 
 /* Only what follows `digest` changes. */
@@ -26,6 +27,7 @@ struct ashlar_kernel {
     ashlar_kernel *specials; /* the same with values compiled in, each of which has the next */
     uint64_t tuned_for;      /* the latest launch that asked what tuning had picked */
     ashlar_traversal tuned;
+    ash_verdict verdicts[7]; /* each at its key's remainder */
 };
 
 /* One with a reference and no source yet; NULL if memory ran out. */

@@ -105,8 +105,9 @@ static bool read_stencil(const ash_call *call, ash_levels *levels)
     }
     levels->diagonal = read->diagonal >> order[0] & 1;
     /* A value that means nothing does no harm unless it can become an index. */
-    levels->careful = source->array_count > 2 || strchr(source->text, '[') ||
-                      strchr(source->options.defines.data, '[');
+    levels->careful = source->body.has_tables;
+    for (int i = 0; i < source->array_count; i++)
+        levels->careful |= i != levels->read && source->arrays[i].hints.away;
     return seems;
 }
 
@@ -121,16 +122,24 @@ static bool describe(const ash_call *call, ash_levels *levels)
 int ash_levels_depth(const ash_call *call)
 {
     ash_levels levels;
-    if (call->stepping.depth == 1 || !describe(call, &levels))
+    if (call->stepping.count == 1 || call->stepping.depth == 1 || !describe(call, &levels))
         return 1;
-    int depth = call->stepping.depth ? call->stepping.depth : ash_tile_best_depth(call, &levels);
-    /* Passes of even depth come in pairs. */
+    int fixed = call->stepping.depth;
     int64_t count = call->stepping.count;
-    ash_tile tile;
-    while (depth > 1 && ((depth % 2 ? depth : 2 * depth) > count ||
-                         !ash_tile_choose(call, depth, &levels, &tile)))
-        depth--;
-    return depth;
+    int64_t fewest_trips = count;
+    int best = 1;
+    for (int depth = 2; depth <= (fixed ? fixed : ash_tile_most_depth(call, &levels)); depth++) {
+        ash_levels tried = levels;
+        ash_tile tile;
+        int64_t passes = ash_levels_passes(depth, count);
+        int64_t trips = count - passes * (depth - 1);
+        if (passes && ash_tile_choose(call, depth, &tried, &tile) &&
+            (fixed || (tile.is_lean && trips < fewest_trips))) {
+            fewest_trips = trips;
+            best = depth;
+        }
+    }
+    return best;
 }
 
 typedef struct pass {
@@ -153,7 +162,7 @@ static ashlar_status enqueue(ash_run *run, pass *p, const ash_variant *variant, 
     ASH_TRY(ash_enqueue_kernel(run, kernel, &args, &p->tile.range));
     ASH_TRY(ash_records_collect(records, user, true, &fault));
     p->taken = !fault.claimed;
-    return ASHLAR_OK;
+    return ash_run_status(run);
 }
 
 /* If the source does not compile at all, a single step will say so. */

@@ -4,6 +4,13 @@
 
 #include "lib/launch/call.h"
 
+/* The passes that fit in some steps. A pass swaps the arrays once, whatever its depth, so those of
+ * even depth come in pairs. */
+static inline int64_t ash_levels_passes(int depth, int64_t steps)
+{
+    return depth % 2 ? steps / depth : steps / depth / 2 * 2;
+}
+
 /* The steps that one pass should take: 1 unless more give the same bytes, and are asked for or
  * expected to be faster. */
 int ash_levels_depth(const ash_call *call);

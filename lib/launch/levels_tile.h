@@ -11,11 +11,11 @@ typedef struct ash_tile {
     ash_words edges; /* the cells that it stores along z, y and x; then a looping item's stride */
     size_t local_bytes;
     ash_range range;
+    bool is_lean; /* it stores at least half of the cells that it reads */
 } ash_tile;
 
-/* For levels that have their pair and their stencil. It is 1 where no pass is known to be faster.
- */
-int ash_tile_best_depth(const ash_call *call, const ash_levels *levels);
+/* For levels that have their pair and their stencil. It is 1 where no pass is likely to pay. */
+int ash_tile_most_depth(const ash_call *call, const ash_levels *levels);
 
 /* Fills in the rest of the levels, and returns false if no tile of that depth suits the device. */
 bool ash_tile_choose(const ash_call *call, int depth, ash_levels *levels, ash_tile *tile);

@@ -4,10 +4,8 @@
 #include "lib/base/box.h"
 #include "lib/base/number.h"
 #include "lib/launch/depth.h"
-#include "lib/launch/levels.h"
+#include "lib/launch/pace.h"
 #include "lib/launch/pass.h"
-#include "lib/launch/run_call.h"
-#include "lib/move/copy.h"
 
 /* Enough commands in flight to keep a device busy, and few enough to stop soon when asked to. */
 #define COMMANDS_AHEAD 32
@@ -29,13 +27,6 @@ void ash_tally_tell(void *tally, uint64_t done, uint64_t total)
                                  : own->current;
     if (own->progress && own->total)
         own->progress(own->user, own->done + ASH_MIN(part, own->current), own->total);
-}
-
-/* A pass on one device swaps the arrays once, whatever its depth, so those of even depth come in
- * pairs. */
-static int next_on_device(int depth, int64_t left, bool unpaired)
-{
-    return unpaired || left >= (depth % 2 ? depth : 2 * depth) ? depth : 1;
 }
 
 typedef struct stepper {
@@ -77,37 +68,17 @@ static ashlar_status run_passes(stepper *s, ash_pass_plan *plan)
     return ASHLAR_OK;
 }
 
-/* Stands in for the swap that the second pass of a pair would have made. */
-static ashlar_status move_over(ash_run *run, ash_step *step)
-{
-    int slot = 0;
-    while (step->bindings[slot].access == ASHLAR_READ)
-        slot++;
-    const ash_part *to = &step->bindings[slot].part;
-    ash_store_written(to->store);
-    ASH_TRY(ash_copy(run, to, &step->bindings[step->call.stepping.partner[slot]].part));
-    ash_step_swap(step);
-    return ASHLAR_OK;
-}
-
 /* Takes steps one by one, or several in a kernel where one device has all the arrays. */
 static ashlar_status run_launches(stepper *s)
 {
-    const ash_call *call = &s->step->call;
-    int deepest = ash_levels_depth(call);
-    for (bool unpaired = false; s->left > 0;) {
-        int depth = next_on_device(deepest, s->left, unpaired);
-        bool taken = true;
-        s->tally->current = ash_tally_weight(call, depth);
-        ASH_TRY(depth > 1 ? ash_levels_launch(s->run, call, depth, &taken)
-                          : ash_call_run(s->run, call));
-        if (!taken) {
-            ASH_TRY(unpaired ? move_over(s->run, s->step) : ASHLAR_OK);
-            deepest = 1;
-            continue;
-        }
-        unpaired ^= depth % 2 == 0;
-        ASH_TRY(advance(s, depth, 1));
+    ash_pace pace = ash_pace_start(&s->step->call);
+    while (s->left > 0) {
+        int depth = ash_pace_next(&pace, s->left);
+        bool taken = false;
+        s->tally->current = ash_tally_weight(&s->step->call, depth);
+        ASH_TRY(ash_pace_take(s->run, s->step, &pace, depth, &taken));
+        if (taken)
+            ASH_TRY(advance(s, depth, 1));
     }
     return ASHLAR_OK;
 }

@@ -94,6 +94,9 @@ static void note_uses(const ash_definitions *definitions, ash_source *source)
              function->reached && function->is_kernel && at && at < function->end; at++)
             source->body.has_jumps |=
                 ash_token_is(at, "goto return break continue " ASH_RETURN_FROM_BODY);
+        for (const ash_token *at = function->begin; at < function->end; at++)
+            source->body.has_tables |=
+                (function->reached || !function->body) && ash_token_is(at, "[");
     }
 }
 

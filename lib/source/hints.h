@@ -47,6 +47,7 @@ typedef struct ash_body_hints {
     bool rolled;           /* some stay loops */
     bool has_open_loops;   /* some do not plainly count up or down to a bound */
     bool has_effects;      /* it prints, or knows of work-items or of memory that is no array's */
+    bool has_tables;       /* it may index something that is no array of Ashlar's */
     bool may_skip_walk;    /* a_FOREACH is within another statement, or follows a jump */
     size_t tokens;         /* that one cell runs through, with a rolled loop counted once */
 } ash_body_hints;

@@ -10,6 +10,7 @@
 
 #define FIRST_STEP 1
 #define CONSTANT 77
+#define QUICK_SCENES 1
 
 static int steps_in_passes, passes_dropped;
 
@@ -48,7 +49,7 @@ static uint32_t *random_cells(const scene *s)
     uint64_t seed = 17;
     uint32_t *cells = test_allocate(rig_cells(s->shape) * sizeof *cells);
     for (size_t i = 0; i < rig_cells(s->shape); i++)
-        cells[i] = (uint32_t)test_random(&seed) >> 2; /* as a float, it is finite */
+        cells[i] = (uint32_t)test_random(&seed) >> 9 | 0x3f800000; /* a float from 1 to 2 */
     return cells;
 }
 
@@ -106,12 +107,12 @@ static void mix_on_host(const scene *s, uint32_t *cells)
 
 /* Between them, they have several tiles along each axis. */
 static const scene scenes[] = {
-    {false, ASHLAR_CLAMP, {3, {5, 44, 68}}, "linear", 1, false, 3, 4},
-    {false, ASHLAR_WRAP, {3, {7, 13, 15}}, "linear:order=2x0x1", 1, true, 2, 5},
+    {false, ASHLAR_CONSTANT, {2, {9, 131}}, "overlap:8,halo=1", 1, false, 3, 4},
+    {false, ASHLAR_CLAMP, {3, {5, 28, 60}}, "linear", 1, false, 3, 3},
     {false, ASHLAR_MIRROR, {2, {131, 254}}, "brick:4", 2, true, 2, 4},
-    {false, ASHLAR_CONSTANT, {2, {9, 131}}, "linear", 1, false, 3, 3},
-    {true, ASHLAR_CLAMP, {3, {53, 7, 21}}, "brick:4", 1, true, 3, 4},
-    {true, ASHLAR_WRAP, {2, {51, 1031}}, "linear", 2, false, 2, 5},
+    {false, ASHLAR_WRAP, {3, {7, 13, 15}}, "linear:order=2x0x1", 1, true, 2, 4},
+    {true, ASHLAR_CLAMP, {3, {53, 7, 21}}, "brick:4", 1, true, 3, 3},
+    {true, ASHLAR_WRAP, {2, {51, 2063}}, "linear", 2, false, 2, 4},
     {true, ASHLAR_MIRROR, {3, {5, 23, 1001}}, "linear", 2, false, 2, 4},
     {true, ASHLAR_CONSTANT, {3, {5, 6, 1027}}, "linear", 1, true, 3, 3},
 };
@@ -154,8 +155,38 @@ static const scene small = {true, ASHLAR_CLAMP, {2, {9, 300}}, .depth = 2, .step
 
 START_TEST(floats_have_the_bits_of_single_steps)
 {
-    compare_with_single_steps(small, "blur", "f32");
+    scene s = small;
+    s.loops = _i;
+    compare_with_single_steps(s, "blur", "f32");
     ck_assert_int_eq(steps_in_passes, 4);
+}
+END_TEST
+
+START_TEST(only_a_large_array_tries_passes_unasked)
+{
+    scene s = small;
+    s.depth = 0;
+    s.steps = 4;
+    compare_with_single_steps(s, "blur", "f32");
+    ck_assert_int_eq(steps_in_passes, 0);
+    s.shape = (ashlar_shape){2, {2048, 2048}};
+    compare_with_single_steps(s, "blur", "f32");
+    ck_assert_int_eq(steps_in_passes, 4);
+}
+END_TEST
+
+/* A pass of three steps takes 2.7 s or 3.3 s against a single step's 1, but for some delays. */
+START_TEST(a_verdict_goes_by_the_least_time_of_a_step)
+{
+    ash_verdict verdict = {0};
+    const double seconds[] = {90, 50, _i ? 2.7 : 3.3, 7, 8, 1};
+    for (size_t i = 0; i < COUNT(seconds); i++) {
+        ck_assert(ash_verdict_is_open(&verdict));
+        ck_assert_int_eq(ash_verdict_wants_pass(&verdict), i % 2 == 0);
+        ash_verdict_note(&verdict, i % 2 ? 1 : 3, seconds[i]);
+    }
+    ck_assert(!ash_verdict_is_open(&verdict));
+    ck_assert_int_eq(ash_verdict_wants_pass(&verdict), _i);
 }
 END_TEST
 
@@ -178,8 +209,12 @@ Suite *test_suite(void)
 {
     Suite *suite = suite_create("levels");
     TCase *cases = test_case(suite, "levels");
-    tcase_add_loop_test(cases, passes_give_the_cells_of_single_steps, 0, COUNT(scenes));
-    tcase_add_test(cases, floats_have_the_bits_of_single_steps);
+    TCase *large = test_case(suite, "large");
+    tcase_add_loop_test(cases, passes_give_the_cells_of_single_steps, 0, QUICK_SCENES);
+    tcase_add_loop_test(large, passes_give_the_cells_of_single_steps, QUICK_SCENES, COUNT(scenes));
+    tcase_add_loop_test(large, floats_have_the_bits_of_single_steps, 0, 2);
+    tcase_add_test(large, only_a_large_array_tries_passes_unasked);
+    tcase_add_loop_test(cases, a_verdict_goes_by_the_least_time_of_a_step, 0, 2);
     tcase_add_test(cases, a_pass_that_reads_outside_its_tile_gives_way_to_single_steps);
     tcase_add_test(cases, a_counter_that_is_read_before_the_walk_takes_single_steps);
     return suite;

@@ -28,11 +28,12 @@ kernel void mix_2d(src_PARAM, other_PARAM, dst_PARAM, int step)
     }
 }
 
+/* Neighbours share products, which a compiler might fuse with sums in one program only. */
 kernel void blur(src_PARAM, dst_PARAM, int step)
 {
     dst_FOREACH(z, x) {
         dst_SET(z, x, 0.3f * src_NEAR(z, x, -1, 0) + 0.1f * src_GET(z, x) +
-                      0.7f * src_NEAR(z, x, 1, 0) + 0.2f * src_NEAR(z, x, 0, -1) + step);
+                      0.3f * src_NEAR(z, x, 1, 0) + 0.1f * src_NEAR(z, x, 0, -1) + 1e-3f * step);
     }
 }
 
