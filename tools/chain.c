@@ -37,7 +37,7 @@ static bool describe(ashlar_kernel *kernel, int number, ashlar_parameter_info *p
            ashlar_kernel_describe_parameter(kernel, number, parameter) == ASHLAR_OK;
 }
 
-static bool find(ashlar_kernel *kernel, const char *name, ashlar_parameter_info *parameter)
+bool chain_find_parameter(ashlar_kernel *kernel, const char *name, ashlar_parameter_info *parameter)
 {
     for (int i = 0; describe(kernel, i, parameter); i++)
         if (!strcmp(parameter->name, name))
@@ -49,7 +49,7 @@ static bool any_names(const kernel_chain *chain, int first, const char *name)
 {
     ashlar_parameter_info parameter;
     for (int i = first; i < chain->count; i++)
-        if (find(chain->kernels[i], name, &parameter))
+        if (chain_find_parameter(chain->kernels[i], name, &parameter))
             return true;
     return false;
 }
@@ -59,9 +59,10 @@ static bool is_lost(const kernel_chain *chain, int link, const file_array *one)
 {
     ashlar_parameter_info use;
     if (one->role == ARRAY_IN || one->role == ARRAY_INOUT ||
-        !find(chain->kernels[link], one->file.name, &use) || use.access == ASHLAR_READ)
+        !chain_find_parameter(chain->kernels[link], one->file.name, &use) ||
+        use.access == ASHLAR_READ)
         return false;
-    if (find(chain->kernels[link + 1], one->file.name, &use))
+    if (chain_find_parameter(chain->kernels[link + 1], one->file.name, &use))
         return use.access != ASHLAR_READ;
     return one->role == ARRAY_BETWEEN && !any_names(chain, link + 1, one->file.name);
 }
@@ -85,7 +86,7 @@ ashlar_status chain_add_arrays(kernel_chain *chain, array_set *set)
         while (one < set->arrays + named && !is_lost(chain, link, one))
             one++;
         if (one == set->arrays + named ||
-            !find(chain->kernels[link + 1], input->file.name, &parameter))
+            !chain_find_parameter(chain->kernels[link + 1], input->file.name, &parameter))
             continue;
         chain->pipes[link] = (chain_pipe){one, &set->arrays[set->count]};
         COMMAND_TRY(array_set_add_between(set, input->file.name, one));
@@ -103,7 +104,7 @@ static size_t select_args(const kernel_chain *chain, int link, const array_set *
         const file_array *one = i < (size_t)set->count ? &set->arrays[i] : NULL;
         ashlar_arg arg = all->args[i];
         ashlar_parameter_info use;
-        if (!find(chain->kernels[link], arg.name, &use) ||
+        if (!chain_find_parameter(chain->kernels[link], arg.name, &use) ||
             (one && one != piped && (one->like || (piped && !strcmp(arg.name, piped->file.name)))))
             continue;
         if (one && one == chain->pipes[link].written)

@@ -20,6 +20,10 @@ typedef struct kernel_chain {
 /* Reads the kernels that `params.name` lists with commas, or with NULL the file's only one. */
 ashlar_status chain_read(kernel_chain *chain, ashlar_context *context, ashlar_kernel_params params);
 
+/* False if the kernel has none of that name. */
+bool chain_find_parameter(ashlar_kernel *kernel, const char *name,
+                          ashlar_parameter_info *parameter);
+
 /* Adds the arrays that have no file to a set that is not yet described. */
 ashlar_status chain_add_arrays(kernel_chain *chain, array_set *set);
 

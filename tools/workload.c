@@ -134,6 +134,11 @@ static ashlar_status read_reaches(workload *work)
         return COMMAND_WRONG("kernel '%s' has no FOREACH, so it needs --global", kernel.name);
     const file_array *driver =
         kernel.driving_array ? array_set_find(&work->set, kernel.driving_array) : NULL;
+    /* Where every cell is set, streaming need not upload an output's zeros. */
+    ashlar_parameter_info use;
+    if (driver && driver->role == ARRAY_OUT && !workload_is_chain(work) &&
+        chain_find_parameter(work->kernel, driver->file.name, &use) && use.access == ASHLAR_WRITE)
+        work->args[driver - work->set.arrays].access = ASHLAR_WRITE;
     for (int i = 0; i < work->set.count; i++) {
         const file_array *one = &work->set.arrays[i];
         bool follows = driver && same_shape(&one->params.shape, &driver->params.shape);

@@ -80,9 +80,7 @@ static ashlar_access access_in_text(const ash_source *source, int slot)
     const ash_array_hints *hints = &source->arrays[slot].hints;
     if (!hints->writes && !(source->has_includes && (hints->passed || !hints->reads)))
         return ASHLAR_READ;
-    bool replaces = slot == source->driver && ash_source_only_sets(source, slot) && !hints->away &&
-                    !source->body.has_alternatives && !source->body.has_jumps &&
-                    !source->body.may_skip_walk;
+    bool replaces = slot == source->driver && ash_source_plainly_sets(source, slot);
     return replaces ? ASHLAR_WRITE : ASHLAR_UPDATE;
 }
 

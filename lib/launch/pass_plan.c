@@ -15,9 +15,21 @@ static const ashlar_shape *walked_by(const ash_call *call)
     return &call->task.bindings[call->task.anchor].part.view.shape;
 }
 
-void ash_pass_narrow(const ash_call *call, int slot, ash_binding *binding)
+ashlar_access ash_pass_access(const ash_call *call, int slot)
 {
     const ash_task *task = &call->task;
+    const ash_binding *binding = &task->bindings[slot];
+    const ashlar_shape *shape = &binding->part.view.shape;
+    bool replaced = binding->access == ASHLAR_UPDATE && !binding->combine && !task->indivisible &&
+                    task->shard < 0 && !binding->spread_driver &&
+                    ash_source_plainly_sets(&call->kernel->source, slot) &&
+                    ash_shape_equal(shape, walked_by(call)) &&
+                    ash_box_contains(task->rank, &task->box, (ashlar_box[]){ash_box_whole(shape)});
+    return replaced ? ASHLAR_WRITE : binding->access;
+}
+
+void ash_pass_narrow(const ash_call *call, int slot, ash_binding *binding)
+{
     ashlar_reach hinted;
     bool known = ash_call_hinted_reach(call, slot, &hinted);
     for (int axis = 0; (known || binding->declared) && axis < hinted.rank; axis++) {
@@ -32,9 +44,7 @@ void ash_pass_narrow(const ash_call *call, int slot, ash_binding *binding)
         rule->scale = rule->divisor = 1;
     }
     binding->declared |= known;
-    if (binding->access == ASHLAR_UPDATE && ash_source_only_sets(&call->kernel->source, slot) &&
-        ash_box_contains(task->rank, &task->box, (ashlar_box[]){ash_box_whole(walked_by(call))}))
-        binding->access = ASHLAR_WRITE;
+    binding->access = ash_pass_access(call, slot);
 }
 
 static ash_binding narrowed(const ash_call *call, int slot)

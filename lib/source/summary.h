@@ -43,6 +43,13 @@ static inline bool ash_source_only_sets(const ash_source *source, int slot)
     return hints->always_set && !hints->reads && !hints->addressed && !source->has_includes;
 }
 
+/* The same at the visited cell alone, in a text that has nothing to hide a way round the a_SET. */
+static inline bool ash_source_plainly_sets(const ash_source *source, int slot)
+{
+    return ash_source_only_sets(source, slot) && !source->arrays[slot].hints.away &&
+           !source->body.has_alternatives && !source->body.has_jumps && !source->body.may_skip_walk;
+}
+
 /* A parameter whose value is compiled in. */
 typedef struct ash_constant {
     const char *name;
