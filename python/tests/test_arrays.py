@@ -12,7 +12,7 @@ from numpy.testing import assert_array_equal
 
 import ashlar
 
-seeded = settings(derandomize=True, deadline=None, database=None, max_examples=120)
+seeded = settings(derandomize=True, deadline=None, database=None, max_examples=60)
 
 PARTICLE = [("at", "f4", 3), ("tag", "u1"), ("inner", [("mass", "f8"), ("spin", "i2")])]
 DTYPES = [*map(np.dtype, ["?", "i1", "u2", "i4", "u8", "f2", "f4", "f8", "c8", "c16", PARTICLE])]

@@ -150,9 +150,9 @@ def test_a_launch_is_seen_through_numpys_view(shift):
 
 
 def test_a_launch_on_no_cells_does_nothing(shift):
-    built = shift.context.stats().programs_built
-    shift(src=np.zeros((0, 6), "f4"), dst=np.zeros((0, 6), "f4"), t=0)
-    assert shift.context.stats().programs_built == built
+    dst = ashlar.full((8, 6), 1)
+    shift(src=np.zeros((0, 6), "f4"), dst=dst[:0], t=0)
+    assert (dst == 1).all()
 
 
 @pytest.mark.parametrize(
@@ -200,14 +200,15 @@ def test_steps_swap_and_count(shift):
     assert_array_equal(src, expected)
 
 
-def test_a_chain_runs_launches_in_a_row(shift):
+def test_a_chain_passes_cells_through_a_transient_array(shift):
     host = numbered(8, 6)
-    between, dst = ashlar.empty(host.shape), np.zeros_like(host)
+    between = ashlar.empty_like(ashlar.asarray(host), transient=True)
+    dst = np.zeros_like(host)
     first = shift.prepare(src=host, dst=between, t=1)
     ashlar.chain(first, shift.prepare(src=between, dst=dst, t=2))
     assert_array_equal(dst, shifted(shifted(host, 1), 2))
     with pytest.raises(ashlar.Error, match="transient"):
-        first(dst=ashlar.empty_like(between, transient=True))
+        first()
 
 
 def test_combines_into_cells_that_structs_name():
