@@ -49,8 +49,8 @@ def _only_shard(array: Array) -> CData:
 
 def host_view(array: Array) -> NDArray[Any]:
     """A NumPy array on the same memory."""
-    if not array.layout.startswith("linear"):
-        raise UnsupportedError("its layout is not linear")
+    if not array.layout.startswith("linear") or "+" in array.layout:
+        raise UnsupportedError("its layout is not linear, or keeps fields apart")
     if _only_shard(array).segment_count and not array._describe().zero_copy:
         raise UnsupportedError("its memory is the device's")
     borrower = Borrower(array, no_wait)

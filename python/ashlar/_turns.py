@@ -126,6 +126,6 @@ _UNSHARED = contextlib.nullcontext()
 
 
 def using(*arrays: Array) -> contextlib.AbstractContextManager[None]:
-    """Surrounds every command. Leaving it waits for the commands on those arrays that are shared."""
+    """Surrounds every command. Leaving it waits for the commands on shared arrays."""
     shared = [array._turns for array in arrays if array._turns.guest is not None]
     return _all_turns(shared) if shared else _UNSHARED

@@ -92,7 +92,8 @@ def _wrap(cells: Buffer, placement: Placement, guest: str, wait: Callable[[], ob
     order = axes if DENSE_LAYOUTS[layout] == "F" else order
     shape = [cells.shape[axis] for axis in order]
     flips = [cells.strides[axis] < 0 for axis in order]
-    first = cells.offset_bytes + sum(min(s, 0) * (n - 1) for s, n in zip(cells.strides, cells.shape))
+    below_bytes = sum(min(s, 0) * (n - 1) for s, n in zip(cells.strides, cells.shape))
+    first = cells.offset_bytes + below_bytes
     size_bytes = math.prod(shape) * cells.dtype.itemsize
     key: list[slice] = [slice(None, None, -1 if flip else None) for flip in flips]
     slowest = -1 if DENSE_LAYOUTS[layout] == "F" else 0

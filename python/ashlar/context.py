@@ -83,7 +83,8 @@ def devices() -> tuple[Device, ...]:
     return _devices(ffi.NULL)
 
 
-def _byte_count(count: int | None) -> int:
+def byte_count(count: int | None) -> int:
+    """A size as C takes it, where None is 0."""
     if not 0 <= (count or 0) < 2**64:
         raise ArgumentError(f"{count} is no number of bytes")
     return int(count or 0)
@@ -112,8 +113,8 @@ class Context(Owner):
         params = new(
             "ashlar_context_params",
             devices=selector,
-            budget_bytes=_byte_count(budget),
-            max_alloc_bytes=_byte_count(max_alloc),
+            budget_bytes=byte_count(budget),
+            max_alloc_bytes=byte_count(max_alloc),
             checked=checked,
             cl_context=ffi.cast("struct _cl_context *", cl_context),
             cl_queue=ffi.cast("struct _cl_command_queue *", cl_queue),
@@ -147,7 +148,7 @@ class Context(Owner):
     def set_budget(self, budget: int | None, device: int | None = None) -> None:
         """Caps the bytes that pools reserve on a device, or on each. None lifts the cap."""
         for index in range(len(self.devices)) if device is None else [device]:
-            check(lib.ashlar_device_set_budget(self.handle, index, _byte_count(budget)))
+            check(lib.ashlar_device_set_budget(self.handle, index, byte_count(budget)))
 
     def finish(self) -> None:
         """Waits for every command, and raises the first failure that is not yet reported."""
@@ -174,7 +175,7 @@ class Pool(Owner):
         context = context_or_default(context)
         name = chars(kind)
         params = new(
-            "ashlar_pool_params", kind=name, budget_bytes=_byte_count(budget), pinned=pinned
+            "ashlar_pool_params", kind=name, budget_bytes=byte_count(budget), pinned=pinned
         )
         slot = create("ashlar_pool", lib.ashlar_pool_create, context.handle, params)
         self._adopt(slot, context, kind)
@@ -196,7 +197,7 @@ class Pool(Owner):
 
     def set_budget(self, budget: int | None) -> None:
         """Caps the bytes that it reserves from now on. None lifts the cap."""
-        check(lib.ashlar_pool_set_budget(self.handle, _byte_count(budget)))
+        check(lib.ashlar_pool_set_budget(self.handle, byte_count(budget)))
 
     def trim(self) -> None:
         """Gives unused memory back to the driver."""

@@ -79,7 +79,11 @@ def _is_placed(array: Array, placement: Placement) -> bool:
 
 def _in_place(source: Any, dtype: dtypes.DType | None, placement: Placement) -> Array:
     """The array whose storage is that of `source`."""
-    if isinstance(source, np.ndarray):
+    if not isinstance(source, Array) and not is_sliceable(source):
+        try:
+            source = np.asarray(source, copy=False)
+        except ValueError:
+            raise UnsupportedError(f"a {type(source).__name__} shows no memory") from None
         element = dtypes.native(source.dtype) if dtype is None else dtype
         if source.shape[source.ndim - element.ndim :] != element.shape:
             raise UnsupportedError(f"its shape does not end in that of {element}")

@@ -20,7 +20,7 @@ from ._ffi import ffi, lib
 from ._native import CData, Owner, c_shape, chars, new, text
 from ._waiting import LongCall, command
 from .array import Array, ArrayParams, Placement, Shape
-from .context import Context
+from .context import Context, byte_count
 from .creation import asarray
 from .errors import ArgumentError, check
 from .streams import is_sliceable, on_store, stream
@@ -115,8 +115,9 @@ def _info(dataset: Owner) -> CData:
     return _native.describe("ashlar_dataset_info", lib.ashlar_dataset_describe, dataset.handle)
 
 
-def _input(path: Path, dtype: DTypeLike | None, shape: Shape | None) -> Owner:
+def _input(path: Path, dtype: DTypeLike | None, shape: Shape | None, offset: int = 0) -> Owner:
     params = _Params(dtype, shape)
+    params.c.offset_bytes = byte_count(offset)
     dataset = params.dataset(lib.ashlar_dataset_open, path)
     params.warn()
     return dataset
@@ -136,10 +137,15 @@ def load(
     path: Path,
     dtype: DTypeLike | None = None,
     shape: Shape | None = None,
+    *,
+    offset: int = 0,
     **placement: Unpack[Placement],
 ) -> Array:
-    """Copies a file into a new array. `dtype` and `shape` must be its own; a raw one needs both."""
-    dataset = _input(path, dtype, shape)
+    """Copies a file into a new array.
+
+    `dtype` and `shape` must be its own. A raw file needs both, and may start at a byte `offset`.
+    """
+    dataset = _input(path, dtype, shape, offset)
     params = ArrayParams(placement)
     context, loaded = params.context, []
 
@@ -157,10 +163,11 @@ def open(
     dtype: DTypeLike | None = None,
     shape: Shape | None = None,
     *,
+    offset: int = 0,
     context: Context | None = None,
 ) -> Array:
-    """A read-only array whose cells stay in the file, so that it may be larger than memory."""
-    dataset = _input(path, dtype, shape)
+    """As `load`, but read-only: the cells stay in the file, which may be larger than memory."""
+    dataset = _input(path, dtype, shape, offset)
     return on_store(_info(dataset).store, context, dataset, True)
 
 

@@ -13,7 +13,7 @@ from ._ffi import ffi, lib
 from ._native import CData, Owner, c_shape, create, new
 from ._turns import Guest
 from .array import Array, ArrayParams
-from .context import Context
+from .context import Context, byte_count
 from .errors import ArgumentError, check
 
 
@@ -103,13 +103,14 @@ def stream(
     dtype: DTypeLike | None = None,
     *,
     chunks: Sequence[int] | None = None,
+    cache: int | None = None,
     context: Context | None = None,
 ) -> Array:
     """An array that reads and writes `source` by slices, so that it may be larger than memory.
 
     `source` has `shape`, `dtype` and slicing, as the arrays of Zarr, h5py and Dask do. It is sliced
     in `chunks`, by default its own, from any thread but by one at a time. What it raises comes out
-    of the command that used it.
+    of the command that used it. A command keeps up to `cache` bytes of chunks, by default 64 MiB.
     """
     if not all(hasattr(source, name) for name in ("shape", "dtype", "__getitem__")):
         raise ArgumentError(f"a {type(source).__name__} lacks a shape, a dtype or slicing")
@@ -132,6 +133,7 @@ def stream(
         read=_read,
         write=_write if writable else ffi.NULL,
         user=user,
+        cache_bytes=byte_count(cache),
     )
     store = Owner(
         create("ashlar_store", lib.ashlar_store_create, params), lib.ashlar_store_release, user

@@ -116,6 +116,12 @@ def test_memory_may_be_wrapped_again_and_is_held_just_as_long_as_needed():
     assert alive() is None
 
 
+def test_any_buffer_is_wrapped():
+    memory = bytearray(3)
+    ashlar.asarray(memory, copy=False)[1] = 7
+    assert memory == b"\0\7\0"
+
+
 def test_a_memmap_is_written_in_place_unless_it_is_read_only(tmp_path):
     path = tmp_path / "cells.npy"
     np.save(path, CELLS)

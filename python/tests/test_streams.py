@@ -106,6 +106,7 @@ def test_what_cannot_be_streamed_is_refused():
         ([source], {"chunks": (2, 2)}, "3 axes"),
         ([source], {"chunks": (2, -1, 2)}, "chunk"),
         ([source], {"chunks": (2, 1.5, 2)}, "integer"),
+        ([source], {"cache": -1}, "number of bytes"),
         ([source, (np.float32, 4)], {}, "no array of"),
         ([ashlar.zeros(4)], {}, "already"),
     ]:

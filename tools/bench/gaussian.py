@@ -1,7 +1,7 @@
 """Times a Gaussian written as three user kernels against CuPy's, and hands the result to PyTorch.
 
-On a CPU the peer is SciPy's, and NumPy takes the result. It fails if the results differ by more than
-1e-5, or if the result is copied.
+On a CPU the peer is SciPy's, and NumPy takes the result. It fails if the results differ by more
+than 1e-5, or if the result is copied.
 """
 
 import argparse
