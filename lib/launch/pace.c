@@ -14,9 +14,9 @@ static uint64_t key_of(const ash_call *call, int depth)
     for (int i = 0; i < call->task.binding_count; i++) {
         const ash_binding *binding = &call->task.bindings[i];
         const ash_store *store = binding->part.store;
-        const uint64_t words[] = {store->type->digest, store->shards->layout->digest,
-                                  (uintptr_t)store->shards->device};
-        key += ash_digest(ash_digest(0, words, sizeof words), store->shape.extent,
+        uint64_t kind =
+            store->type->digest ^ store->shards->layout->digest ^ (uintptr_t)store->shards->device;
+        key += ash_digest(kind, store->shape.extent,
                           (size_t)store->shape.rank * sizeof *store->shape.extent);
         key += ash_digest((uint64_t)i, &binding->boundary, sizeof binding->boundary);
     }

@@ -5,8 +5,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* The first of each way includes compiling, and other work may delay one more. */
-#define ASH_VERDICT_SAMPLES 3
+/* The first of each way includes compiling, and other work may delay more. */
+#define ASH_VERDICT_SAMPLES 4
+/* A smaller lead may be noise. */
+#define ASH_VERDICT_LEAD 1.05
 
 /* The members are for single steps, then for passes. */
 typedef struct ash_verdict {
@@ -23,8 +25,9 @@ static inline bool ash_verdict_is_open(const ash_verdict *verdict)
 /* While it is open, the two ways take turns. */
 static inline bool ash_verdict_wants_pass(const ash_verdict *verdict)
 {
-    return ash_verdict_is_open(verdict) ? verdict->samples[1] <= verdict->samples[0]
-                                        : verdict->least_s[1] < verdict->least_s[0];
+    return ash_verdict_is_open(verdict)
+               ? verdict->samples[1] <= verdict->samples[0]
+               : verdict->least_s[1] * ASH_VERDICT_LEAD < verdict->least_s[0];
 }
 
 static inline void ash_verdict_note(ash_verdict *verdict, int depth, double seconds)

@@ -175,11 +175,11 @@ START_TEST(only_a_large_array_tries_passes_unasked)
 }
 END_TEST
 
-/* A pass of three steps takes 2.7 s or 3.3 s against a single step's 1, but for some delays. */
+/* A pass of three steps takes 2.7 s or 2.95 s against a single step's 1, but for some delays. */
 START_TEST(a_verdict_goes_by_the_least_time_of_a_step)
 {
     ash_verdict verdict = {0};
-    const double seconds[] = {90, 50, _i ? 2.7 : 3.3, 7, 8, 1};
+    const double seconds[] = {90, 50, _i ? 2.7 : 2.95, 7, 8, 1, 5, 2};
     for (size_t i = 0; i < COUNT(seconds); i++) {
         ck_assert(ash_verdict_is_open(&verdict));
         ck_assert_int_eq(ash_verdict_wants_pass(&verdict), i % 2 == 0);
