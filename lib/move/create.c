@@ -13,7 +13,7 @@ static void take_devices(ashlar_array *model, ashlar_array_params *params, ashla
     const ashlar_shape *shape = &model->part.view.shape;
     for (int i = 0; i < store->shard_count; i++)
         devices[i] = store->shards[i].device->index;
-    params->device = store->shard_count ? devices[0] : 0;
+    params->device = store->shard_count > 0 ? devices[0] : 0;
     if (store->shard_count < 2 && !store->peers)
         return;
     bool alike = params->shape.rank == shape->rank && ash_cell_count(shape->rank, shape->extent);
