@@ -80,7 +80,6 @@ void ash_emit_levels(ashlar_text *text, const ash_levels *levels, const ash_leve
     ash_template_set(&terms, "here", "ashlar_next");
     ash_template_set(&terms, "leave", names->leave);
     ash_template_set(&terms, "counter", names->counter);
-    ash_template_set(&terms, "counter_type", names->counter_type);
     ash_template_set(&terms, "for_cell", names->counter ? "ASHLAR_COUNT_STEP" : "");
     ash_template_emit(&terms, levels_source, text);
     ash_template_emit(&terms, levels->items[ASH_X] ? items_source : rows_source, text);

@@ -58,7 +58,8 @@ $function bool ashlar_expect(global int *astray, bool holds)
 #if $counter
 
 #define ASHLAR_COUNT_STEP \
-    for (const $counter_type ashlar_step = (ulong)$counter + ashlar_level, $counter = ashlar_step; \
+    for (__typeof__($counter) ashlar_step = (ulong)$counter + ashlar_level, \
+                              $counter = ashlar_step; \
          ashlar_once; ashlar_once = 0)
 #endif
 #else

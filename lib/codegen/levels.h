@@ -40,7 +40,6 @@ typedef struct ash_levels_names {
     int driver;
     const char *leave;   /* as for ash_emit_foreach() */
     const char *counter; /* the parameter that counts steps, or NULL */
-    const char *counter_type;
 } ash_levels_names;
 
 /* Follows the arrays' own code, and replaces the pair's macros for cells. */

@@ -14,7 +14,8 @@ typedef struct ash_value {
     const void *data;        /* the value as the kernel takes it, or a retained cl_mem's address */
     size_t bytes;
     bool converts; /* to its parameter's type */
-    uint64_t last; /* 0, or the bits that a counter has in the last step, which must convert too */
+    bool counts;
+    uint64_t last; /* the bits that a counter has in the last step, which must convert too */
 } ash_value;
 
 /* Where the first piece of a call to be planned leaves its traversal. */

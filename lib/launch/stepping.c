@@ -121,6 +121,7 @@ static ashlar_status read_counter(const ashlar_launch_params *params, ash_call *
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT,
                         "the counter '%s' is of type %s, which %" PRId64 " steps would overflow",
                         name, value->type->name, call->stepping.count);
+    value->counts = true;
     memcpy(&value->last, value->data, value->bytes);
     value->last += (uint64_t)(call->stepping.count - 1);
     call->stepping.counter = (int)(value - call->values);

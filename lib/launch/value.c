@@ -72,7 +72,11 @@ static ashlar_status pass_converted(const char *kernel, const ash_value *value,
                                     const ashlar_type *type, ash_args *args)
 {
     uint64_t element[ASH_MAX_COMPONENTS];
-    if (value->last && ash_type_convert(type, element, value->type, &value->last) != ASHLAR_OK) {
+    if (value->counts && (type->kind > ASHLAR_KIND_UNSIGNED || type->components != 1))
+        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT,
+                        "the counter '%s' must be an integer, but kernel '%s' takes %s",
+                        value->name, kernel, type->name);
+    if (value->counts && ash_type_convert(type, element, value->type, &value->last) != ASHLAR_OK) {
         ash_error_prefix("the counter '%s' of kernel '%s', in the last step", value->name, kernel);
         return ASHLAR_ERROR_ARGUMENT;
     }

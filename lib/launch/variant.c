@@ -92,10 +92,8 @@ static void emit_levels(ashlar_text *text, const ash_variant *variant, const ash
 {
     const ash_call *call = variant->params.call;
     ash_levels_names names = {arrays, call->kernel->source.driver, leave};
-    if (call->stepping.counter >= 0) {
+    if (call->stepping.counter >= 0)
         names.counter = call->values[call->stepping.counter].name;
-        names.counter_type = call->values[call->stepping.counter].type->value_name;
-    }
     ash_emit_levels(text, variant->params.levels, &names);
 }
 

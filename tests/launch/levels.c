@@ -63,6 +63,8 @@ static ashlar_array *take_steps(ashlar_context *context, ashlar_kernel *kernel, 
     ashlar_arg args[] = {
         READS("src", pair[0], .boundary = s->boundary, .value = constant), WRITES("dst", pair[1]),
         ASHLAR_VALUE_ARG("step", "i32", &(int){FIRST_STEP}), READS("other", other)};
+    const ashlar_arg plain = ASHLAR_ARG("step", FIRST_STEP);
+    args[2] = s->shape.rank == 3 ? plain : args[2];
     OK(rig_launch(kernel, args, COUNT(args) - !other,
                   &(ashlar_launch_params){
                       .steps = s->steps, .swap = "src:dst", .counter = "step", .depth = s->depth}));

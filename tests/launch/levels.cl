@@ -4,7 +4,7 @@
 kernel void mix_3d(src_PARAM, dst_PARAM, int step)
 {
     dst_FOREACH(z, y, x) {
-        uint sum = z + 3 * y + 7 * x + step;
+        uint sum = z + 3 * y + 7 * x + as_uint(step);
         for (int dz = -RADIUS; dz <= RADIUS; dz++)
             for (int dy = -RADIUS; dy <= RADIUS; dy++)
                 for (int dx = -RADIUS; dx <= RADIUS; dx++)
