@@ -5,6 +5,8 @@
 
 #include <stdlib.h>
 
+static _Atomic uint64_t handles_made;
+
 static void destroy(ash_owned *owned)
 {
     ashlar_array *array = (ashlar_array *)owned;
@@ -21,6 +23,7 @@ ashlar_status ash_array_from_part(const ash_part *part, ashlar_array **made)
     if (!array)
         return ASH_FAIL_MEMORY();
     array->part = *part;
+    array->serial = ++handles_made;
     part->store->handles++;
     ash_resource_retain(&part->store->resource);
     ash_own(part->store->context, &array->owned, destroy);

@@ -74,6 +74,7 @@ typedef struct ash_part {
 struct ashlar_array {
     ash_owned owned;
     ash_part part;
+    uint64_t serial; /* which no other handle ever has; 0 for one that is no user's */
 };
 
 /* Cells of one shard: the view's base is the shard's `stored` box, from its origin. */

@@ -40,11 +40,12 @@ typedef struct ash_stepping {
     int8_t partner[ASHLAR_MAX_BINDINGS];
 } ash_stepping;
 
-/* It is one allocation, and never changes. */
+/* It is one allocation, and does not change while it is submitted. */
 typedef struct ash_call {
     ash_job job;
     ashlar_kernel *kernel;
-    ash_task task; /* its bindings are in the order of the source's arrays */
+    ash_prepared *home; /* if set, the kernel keeps it for another launch */
+    ash_task task;      /* its bindings are in the order of the source's arrays */
     ash_call_plan plan;
     ash_stepping stepping;
     bool checked;

@@ -154,6 +154,8 @@ void ash_user_kernel_drop(ashlar_kernel *kernel)
     pthread_mutex_destroy(&kernel->lock);
     ash_records_destroy(&kernel->records);
     ash_memos_free(&kernel->memos);
+    for (int i = 0; i < ASH_PREPARED_CALLS; i++)
+        free(kernel->prepared[i].call);
     ash_statements_free(kernel);
     ash_source_free(&kernel->source);
     free(kernel->path);

@@ -9,6 +9,18 @@
 #include "lib/launch/verdict.h"
 #include "lib/source/source.h"
 
+#define ASH_PREPARED_CALLS ASH_MEMOS
+#define ASH_SIGNATURE_WORDS 192
+
+/* A call that prepared.c keeps. While it is not lent, it holds nothing but its own memory. */
+typedef struct ash_prepared {
+    atomic_bool busy;     /* it is lent, or being looked at */
+    _Atomic uint64_t tag; /* of its arrays, so that a search claims few */
+    struct ash_call *call;
+    size_t count; /* of the words of its signature; 0 if there is no call */
+    uint64_t words[ASH_SIGNATURE_WORDS];
+} ash_prepared;
+
 /* Only what follows `digest` changes. */
 struct ashlar_kernel {
     ash_owned owned;
@@ -22,6 +34,8 @@ struct ashlar_kernel {
     atomic_bool hints_fail;  /* the source compiles only without them */
     atomic_bool levels_fail; /* a pass of several steps has not worked */
     ash_memos memos;
+    atomic_uint prepared_count;
+    ash_prepared prepared[ASH_PREPARED_CALLS];
     ash_records records;
     pthread_mutex_t lock;    /* for the rest */
     ashlar_kernel *specials; /* the same with values compiled in, each of which has the next */

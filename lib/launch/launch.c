@@ -1,6 +1,7 @@
 /* Launching: submitting a call, or a chain of them, as a job. */
 #include "lib/base/params.h"
 #include "lib/launch/chain.h"
+#include "lib/launch/prepared.h"
 #include "lib/launch/read_call.h"
 #include "lib/launch/run_call.h"
 #include "lib/launch/tuned.h"
@@ -13,7 +14,7 @@ static ashlar_status run_call(const ash_job *job, ash_run *run)
 
 static void destroy_call(ash_job *job)
 {
-    ash_call_free((ash_call *)job);
+    ash_prepared_return((ash_call *)job);
 }
 
 static ashlar_status first_written(const ash_job *job, ashlar_array **array)
@@ -21,13 +22,12 @@ static ashlar_status first_written(const ash_job *job, ashlar_array **array)
     return ash_call_result((const ash_call *)job, array);
 }
 
-static ashlar_status create_call(ashlar_kernel *kernel, ashlar_launch_params *params,
-                                 ash_remote *remote, ash_call **call)
+static ashlar_status take_tuned(ashlar_kernel *kernel, ashlar_launch_params *params)
 {
     if (params->tuned && !ash_has_any(params->traversal.group, ASHLAR_MAX_RANK) &&
         !ash_has_any(params->traversal.cells, ASHLAR_MAX_RANK))
         ASH_TRY(ash_tuned_find(kernel, params, true, &params->traversal));
-    return ash_call_create(kernel, params, remote, call);
+    return ASHLAR_OK;
 }
 
 static ashlar_status submit(ashlar_kernel *kernel, const ashlar_launch_params *params,
@@ -36,7 +36,9 @@ static ashlar_status submit(ashlar_kernel *kernel, const ashlar_launch_params *p
     ashlar_launch_params ours;
     ASH_TRY(ASH_READ_PARAMS(&ours, params));
     ash_call *call = NULL;
-    ASH_TRY(create_call(kernel, &ours, remote, &call));
+    ASH_TRY(take_tuned(kernel, &ours));
+    ASH_TRY(remote ? ash_call_create(kernel, &ours, remote, &call)
+                   : ash_prepared_take(kernel, &ours, &call));
     if (call->stepping.count > 1 && !inquiry)
         return ash_chain_submit(&call, 1, false, async);
     call->inquiry = inquiry;
@@ -58,7 +60,8 @@ static ashlar_status create_link(ashlar_kernel *const *kernels, const ashlar_lau
                         kernels[number]->source.name);
     ashlar_launch_params ours;
     ASH_TRY(ASH_READ_ITEM(&ours, params, number));
-    return create_call(kernels[number], &ours, NULL, call);
+    ASH_TRY(take_tuned(kernels[number], &ours));
+    return ash_call_create(kernels[number], &ours, NULL, call);
 }
 
 ashlar_status ashlar_launch_chain(ashlar_kernel *const *kernels, const ashlar_launch_params *params,

@@ -69,23 +69,42 @@ typedef struct launch {
     size_t rejected; /* the argument that the driver refused, else the count */
 } launch;
 
+/* A buffer is set every time, since its handle may have come to name another. */
+static cl_int set_arg(ash_kernel *kernel, cl_uint index, size_t bytes, const void *value)
+{
+    if (index >= ASH_MIN(kernel->parameter_count, ASH_HELD_VALUES) || !kernel->parameters ||
+        kernel->parameters[index].space != CL_KERNEL_ARG_ADDRESS_PRIVATE)
+        return clSetKernelArg(kernel->handle, index, bytes, value);
+    ash_held_value *held = &kernel->held[index];
+    bool fits = value && bytes && bytes <= sizeof held->data;
+    if (fits && held->bytes == bytes && memcmp(held->data, value, bytes) == 0)
+        return CL_SUCCESS;
+    cl_int code = clSetKernelArg(kernel->handle, index, bytes, value);
+    held->bytes = fits && code == CL_SUCCESS ? bytes : 0;
+    if (held->bytes)
+        memcpy(held->data, value, bytes);
+    return code;
+}
+
 static cl_int enqueue_launch(const ash_slot *slot, void *user)
 {
     launch *l = user;
     const ash_args *args = l->args;
     const ash_range *range = l->range;
+    bool shifted = range->offset[0] || range->offset[1] || range->offset[2];
     cl_int code = CL_SUCCESS;
     pthread_mutex_lock(&l->kernel->lock);
     for (l->rejected = 0; l->rejected < args->count; l->rejected++) {
-        code = clSetKernelArg(l->kernel->handle, (cl_uint)l->rejected,
-                              args->items[l->rejected].bytes, args->items[l->rejected].value);
+        code = set_arg(l->kernel, (cl_uint)l->rejected, args->items[l->rejected].bytes,
+                       args->items[l->rejected].value);
         if (code != CL_SUCCESS)
             break;
     }
     if (code == CL_SUCCESS)
-        code = clEnqueueNDRangeKernel(
-            slot->queue, l->kernel->handle, range->dimensions, range->offset, range->global,
-            range->local[0] ? range->local : NULL, slot->wait_count, slot->waits, slot->event);
+        code = clEnqueueNDRangeKernel(slot->queue, l->kernel->handle, range->dimensions,
+                                      shifted ? range->offset : NULL, range->global,
+                                      range->local[0] ? range->local : NULL, slot->wait_count,
+                                      slot->waits, slot->event);
     pthread_mutex_unlock(&l->kernel->lock);
     return code;
 }

@@ -7,6 +7,15 @@
 
 #include <pthread.h>
 
+#define ASH_HELD_VALUES 24
+#define ASH_HELD_BYTES 120
+
+/* What the driver has as one of a kernel's first arguments, if that is a value. */
+typedef struct ash_held_value {
+    size_t bytes; /* 0 if it is not known */
+    char data[ASH_HELD_BYTES];
+} ash_held_value;
+
 /* Lives as long as its context. */
 typedef struct ash_kernel {
     ash_device *device;
@@ -17,6 +26,7 @@ typedef struct ash_kernel {
     size_t group_multiple;
     cl_uint parameter_count;
     ash_parameter *parameters;
+    ash_held_value held[ASH_HELD_VALUES]; /* under the lock */
 } ash_kernel;
 
 typedef struct ash_kernel_request {

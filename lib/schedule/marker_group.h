@@ -7,7 +7,7 @@
 
 #include <pthread.h>
 
-#define ASH_MARKER_GROUP_MARKS 32
+#define ASH_MARKER_GROUP_MARKS 128
 
 typedef struct ash_marker_group {
     ash_marker marker;

@@ -304,6 +304,33 @@ START_TEST(a_plain_number_counts_steps_within_its_parameters_type)
 }
 END_TEST
 
+/* A handle may be made where a released one was, and a name may change where it stands. */
+START_TEST(a_launch_like_an_earlier_one_takes_what_has_changed)
+{
+    ashlar_context *context = test_context(NULL);
+    ashlar_kernel *kernel = rig_source(context, count_source);
+    char name[] = "t";
+    for (uint32_t cells = 1; cells <= 8; cells++) {
+        ashlar_array *a = rig_array(context, (ashlar_array_params){.shape = {1, {cells}}}, NULL);
+        uint32_t expected[8];
+        for (int t = 1; t <= 4; t++)
+            OK(ASHLAR_LAUNCH(kernel, ASHLAR_ARG("a", a), ASHLAR_ARG(name, t / 2)));
+        OK(ASHLAR_LAUNCH(kernel, ASHLAR_ARG("a", a), ASHLAR_ARG(name, 3.0)));
+        REFUSED(ASHLAR_LAUNCH(kernel, ASHLAR_ARG("a", a), ASHLAR_ARG(name, 200)),
+                ASHLAR_ERROR_ARGUMENT, "out of the range");
+        *name = 'u';
+        REFUSED(ASHLAR_LAUNCH(kernel, ASHLAR_ARG("a", a), ASHLAR_ARG(name, 1)),
+                ASHLAR_ERROR_ARGUMENT, "argument 't'");
+        *name = 't';
+        for (uint32_t i = 0; i < cells; i++)
+            expected[i] = 7;
+        rig_expect(a, expected);
+        ashlar_array_release(a);
+    }
+    ashlar_context_release(context);
+}
+END_TEST
+
 START_TEST(a_mistyped_literal_is_refused_where_a_type_is_optional)
 {
     ashlar_context *context = test_context(NULL);
@@ -473,6 +500,7 @@ Suite *test_suite(void)
     tcase_add_test(arguments, a_launch_takes_what_it_leaves_out_from_the_kernel);
     tcase_add_test(arguments, a_plain_number_counts_steps_within_its_parameters_type);
     tcase_add_test(arguments, a_mistyped_literal_is_refused_where_a_type_is_optional);
+    tcase_add_test(arguments, a_launch_like_an_earlier_one_takes_what_has_changed);
     TCase *interrupts = test_case(suite, "interrupts");
     tcase_add_test(interrupts, an_interrupt_ends_a_stream_and_leaves_the_context_usable);
     tcase_add_test(interrupts, an_interrupt_ends_a_copy_at_the_next_chunk);

@@ -112,7 +112,7 @@ START_TEST(grouped_launches_keep_their_order_with_fences_queues_and_reuse)
     uint32_t sum = 0;
     for (uint32_t round = 0; round < 8; round++) {
         ashlar_array *scratch = filled(0, NULL);
-        for (uint32_t i = 0; i < 20 + 7 * round; i++, sum++)
+        for (uint32_t i = 0; i < 20 + 21 * round; i++, sum++)
             add(array, 1, 0, ASYNC(.queue = queues[0]));
         add(scratch, 1, 0, ASYNC(.queue = queues[0]));
         ashlar_fence *fence = NULL;
