@@ -36,12 +36,11 @@ static bool combine(ashlar_context *context, const ashlar_type *type, reading *m
     const ashlar_step merge = ASHLAR_STEP(
         ASHLAR_SELECT, "(reading){fmin(a.low, b.low), fmax(a.high, b.high), a.samples + b.samples}",
         .type = type);
-    ashlar_arg args[] = {ASHLAR_ARRAY_ARG("a", NULL), ASHLAR_ARRAY_ARG("b", NULL)};
     ashlar_fence *filled[2], *joined;
     ashlar_query *query;
-    ashlar_array *result;
-    return fork_fill(context, &row, &scales[0], &args[0].array, &filled[0]) &&
-           fork_fill(context, &row, &scales[1], &args[1].array, &filled[1]) &&
+    ashlar_array *a, *b, *result;
+    return fork_fill(context, &row, &scales[0], &a, &filled[0]) &&
+           fork_fill(context, &row, &scales[1], &b, &filled[1]) &&
            !ashlar_join(context, ASHLAR_PARAMS(ashlar_async, .wait = filled, .wait_count = 2,
                                                .fence = &joined)) &&
            !ashlar_query_create(context,
@@ -49,7 +48,8 @@ static bool combine(ashlar_context *context, const ashlar_type *type, reading *m
                                               .name = "merge"),
                                 &query) &&
            !ashlar_query_run(query,
-                             ASHLAR_PARAMS(ashlar_query_run_params, .args = args, .arg_count = 2),
+                             ASHLAR_PARAMS(ashlar_query_run_params,
+                                           ASHLAR_ARGS(ASHLAR_ARG("a", a), ASHLAR_ARG("b", b))),
                              ASHLAR_PARAMS(ashlar_async, .wait = &joined, .wait_count = 1), NULL) &&
            !ashlar_query_get_result(context, "merge", &result) && /* the first call that waits */
            !ashlar_download(result, merged, NULL, NULL);

@@ -10,9 +10,6 @@
 #define EDGE 24
 #define ITERATIONS 80
 
-#define COUNT(array) (sizeof(array) / sizeof *(array))
-#define READ(name, ...) ASHLAR_ARRAY_ARG(name, __VA_ARGS__, .access = ASHLAR_READ)
-
 static const char source[] =
     "kernel void apply(p_PARAM, q_PARAM)\n"
     "{\n"
@@ -40,33 +37,35 @@ static const ashlar_async queued = {sizeof queued};
 /* The first run makes the cell. */
 static ashlar_status dot(solver *s, ashlar_array *a, ashlar_array *b, ashlar_array **cell)
 {
-    const ashlar_arg args[] = {READ("a", a), READ("b", b)};
-    return ashlar_query_run(s->dot, ASHLAR_PARAMS(ashlar_query_run_params, args, 2, .into = *cell),
+    return ashlar_query_run(s->dot,
+                            ASHLAR_PARAMS(ashlar_query_run_params,
+                                          ASHLAR_ARGS(ASHLAR_ARG("a", a), ASHLAR_ARG("b", b)),
+                                          .into = *cell),
                             &queued, *cell ? NULL : cell);
 }
 
 static ashlar_status advance(solver *s, ashlar_array *a, float sign, ashlar_array *b,
                              ashlar_array *rr)
 {
-    const ashlar_arg args[] = {READ("a", a), READ("b", b), READ("rr", rr), READ("pq", s->pq),
-                               ASHLAR_VALUE_ARG("way", "f32", &sign)};
-    return ashlar_query_run(s->advance,
-                            ASHLAR_PARAMS(ashlar_query_run_params, args, COUNT(args), .into = a),
-                            &queued, NULL);
+    const ashlar_query_run_params run = {sizeof run,
+                                         ASHLAR_ARGS(ASHLAR_ARG("a", a), ASHLAR_ARG("b", b),
+                                                     ASHLAR_ARG("rr", rr), ASHLAR_ARG("pq", s->pq),
+                                                     ASHLAR_ARG("way", sign)),
+                                         .into = a};
+    return ashlar_query_run(s->advance, &run, &queued, NULL);
 }
 
 static bool iterate(solver *s, ashlar_array *last, ashlar_array *next)
 {
-    const ashlar_arg apply[] = {
-        READ("p", s->p, .boundary = ASHLAR_CONSTANT, .reach = ASHLAR_AROUND(1)),
-        ASHLAR_ARRAY_ARG("q", s->q, .access = ASHLAR_WRITE)};
-    const ashlar_arg turn[] = {ASHLAR_ARRAY_ARG("p", s->p),
-                               READ("r", s->r, .reach = ASHLAR_AROUND(0)), READ("next", next),
-                               READ("last", last)};
-    return !ashlar_launch(s->apply, ASHLAR_PARAMS(ashlar_launch_params, apply, 2), &queued) &&
-           !dot(s, s->p, s->q, &s->pq) && !advance(s, s->x, 1, s->p, last) &&
-           !advance(s, s->r, -1, s->q, last) && !dot(s, s->r, s->r, &next) &&
-           !ashlar_launch(s->turn, ASHLAR_PARAMS(ashlar_launch_params, turn, 4), &queued);
+    const ashlar_launch_params apply = {
+        sizeof apply,
+        ASHLAR_ARGS(ASHLAR_ARG("p", s->p, .boundary = ASHLAR_CONSTANT), ASHLAR_ARG("q", s->q))};
+    const ashlar_launch_params turn = {
+        sizeof turn, ASHLAR_ARGS(ASHLAR_ARG("p", s->p), ASHLAR_ARG("r", s->r),
+                                 ASHLAR_ARG("next", next), ASHLAR_ARG("last", last))};
+    return !ashlar_launch(s->apply, &apply, &queued) && !dot(s, s->p, s->q, &s->pq) &&
+           !advance(s, s->x, 1, s->p, last) && !advance(s, s->r, -1, s->q, last) &&
+           !dot(s, s->r, s->r, &next) && !ashlar_launch(s->turn, &turn, &queued);
 }
 
 static bool set_up(solver *s, const float *right_side)
@@ -86,11 +85,12 @@ static bool set_up(solver *s, const float *right_side)
                                  &s->turn) &&
            !ashlar_query_create(c, ASHLAR_PARAMS(ashlar_query_params, &steps[0], 1), &s->dot) &&
            !ashlar_query_create(c, ASHLAR_PARAMS(ashlar_query_params, &steps[1], 1), &s->advance) &&
-           !ashlar_array_create(c, &grid, &s->x) && !ashlar_array_create(c, &grid, &s->r) &&
-           !ashlar_array_create(c, &grid, &s->p) && !ashlar_array_create(c, &grid, &s->q) &&
-           !ashlar_fill(s->x, NULL, NULL) && !ashlar_upload(s->r, right_side, NULL, NULL) &&
-           !ashlar_copy(s->p, s->r, NULL) && !dot(s, s->r, s->r, &s->rr[0]) &&
-           !dot(s, s->r, s->r, &s->rr[1]) && !ashlar_finish(c, NULL);
+           !ashlar_array_create_from(c, right_side, &grid, &s->r) &&
+           !ashlar_array_convert(s->r, NULL, &s->p) &&
+           !ashlar_array_create_like(s->r, NULL, &s->q) &&
+           !ashlar_array_create_like(s->r, NULL, &s->x) && !ashlar_fill(s->x, NULL, NULL) &&
+           !dot(s, s->r, s->r, &s->rr[0]) && !dot(s, s->r, s->r, &s->rr[1]) &&
+           !ashlar_finish(c, NULL);
 }
 
 /* `moved_bytes` gets what passed between the host and the first device meanwhile. */

@@ -56,11 +56,9 @@ static void deposit(float (*places)[2], float (*charges)[EDGE])
     ashlar_array *swarm = split_array(context, "f32x2", (ashlar_shape){1, {PARTICLES}});
     ashlar_array *grid = split_array(context, "f32", (ashlar_shape){2, {EDGE, EDGE}});
     check(ashlar_upload(swarm, places, NULL, NULL));
-    const ashlar_arg args[] = {
-        ASHLAR_ARRAY_ARG("places", swarm, .access = ASHLAR_READ),
-        ASHLAR_ARRAY_ARG("grid", grid, .access = ASHLAR_WRITE, .boundary = ASHLAR_WRAP,
-                         .reach = ASHLAR_AROUND(ASHLAR_AUTO), .combine = ASHLAR_COMBINE_ADD)};
-    check(ashlar_launch(kernel, ASHLAR_PARAMS(ashlar_launch_params, args, 2), NULL));
+    check(ASHLAR_LAUNCH(kernel, ASHLAR_ARG("places", swarm),
+                        ASHLAR_ARG("grid", grid, .access = ASHLAR_WRITE, .boundary = ASHLAR_WRAP,
+                                   .combine = ASHLAR_COMBINE_ADD)));
     check(ashlar_download(grid, charges, NULL, NULL));
     ashlar_context_release(context);
 }

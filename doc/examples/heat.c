@@ -26,16 +26,14 @@ static void hot_ball(void *user, const int64_t *cell, void *value)
 /* Nothing here knows how the arrays are stored. */
 static void diffuse(ashlar_kernel *kernel, ashlar_array **grids, void *result)
 {
-    const float rate = 0.125f;
     check(ashlar_fill_with(grids[0], hot_ball, NULL, NULL));
-    for (int step = 0; step < STEPS; step++) {
-        const ashlar_arg args[] = {
-            ASHLAR_ARRAY_ARG("now", grids[step % 2], .access = ASHLAR_READ, .boundary = ASHLAR_WRAP,
-                             .reach = ASHLAR_AROUND(1)),
-            ASHLAR_ARRAY_ARG("next", grids[1 - step % 2], .access = ASHLAR_WRITE),
-            ASHLAR_VALUE_ARG("rate", "f32", &rate)};
-        check(ashlar_launch(kernel, ASHLAR_PARAMS(ashlar_launch_params, args, 3), NULL));
-    }
+    check(ashlar_launch(
+        kernel,
+        ASHLAR_PARAMS(ashlar_launch_params,
+                      ASHLAR_ARGS(ASHLAR_ARG("now", grids[0]), ASHLAR_ARG("next", grids[1]),
+                                  ASHLAR_ARG("rate", 0.125)),
+                      .steps = STEPS, .swap = "now:next"),
+        NULL));
     check(ashlar_download(grids[STEPS % 2], result, NULL, NULL));
 }
 
@@ -64,10 +62,13 @@ static void run(const way *how, const char *path, void *result)
     check(ashlar_pool_named(context, how->pool, &params.pool));
     ashlar_kernel *kernel;
     ashlar_array *grids[2];
-    check(
-        ashlar_kernel_create(context, ASHLAR_PARAMS(ashlar_kernel_params, .path = path), &kernel));
+    check(ashlar_kernel_create(
+        context,
+        ASHLAR_PARAMS(ashlar_kernel_params, .path = path,
+                      ASHLAR_ARGS(ASHLAR_ARG("now", NULL, .boundary = ASHLAR_WRAP))),
+        &kernel));
     check(ashlar_array_create(context, &params, &grids[0]));
-    check(ashlar_array_create(context, &params, &grids[1]));
+    check(ashlar_array_create_like(grids[0], NULL, &grids[1]));
     diffuse(kernel, grids, result);
     ashlar_context_release(context);
 }

@@ -61,15 +61,13 @@ static ashlar_status diffuse(ashlar_mpi *team, const options *wanted)
     params.shape = info.shape;
     TRY(ashlar_mpi_array_create(team, &params, &fields[1]));
 
-    float rate = 0.1F;
-    for (long step = 0; step < wanted->steps; step++) {
-        ashlar_arg args[] = {ASHLAR_ARRAY_ARG("now", fields[step % 2], ASHLAR_READ,
-                                              wanted->boundary, ASHLAR_AROUND(1)),
-                             ASHLAR_ARRAY_ARG("next", fields[1 - step % 2], ASHLAR_WRITE),
-                             ASHLAR_VALUE_ARG("rate", "f32", &rate)};
-        TRY(ashlar_mpi_launch(team, kernel,
-                              ASHLAR_PARAMS(ashlar_launch_params, .args = args, .arg_count = 3)));
-    }
+    for (long step = 0; step < wanted->steps; step++)
+        TRY(ashlar_mpi_launch(
+            team, kernel,
+            ASHLAR_PARAMS(
+                ashlar_launch_params,
+                ASHLAR_ARGS(ASHLAR_ARG("now", fields[step % 2], .boundary = wanted->boundary),
+                            ASHLAR_ARG("next", fields[1 - step % 2]), ASHLAR_ARG("rate", 0.1)))));
     return ashlar_mpi_file_save(team, fields[wanted->steps % 2], wanted->output, NULL);
 }
 

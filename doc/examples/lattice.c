@@ -61,23 +61,22 @@ static void simulate(site (*cells)[EDGE])
     check(ashlar_type_create(ASHLAR_PARAMS(ashlar_type_params, .size_bytes = sizeof(site),
                                            .fields = &field, .field_count = 1),
                              &type));
-    check(ashlar_array_create(context,
-                              ASHLAR_PARAMS(ashlar_array_params, .type = type,
-                                            .shape = {2, {EDGE, EDGE}}, .layout = "linear+soa",
-                                            .split = ASHLAR_PARAMS(ashlar_split, 0)),
-                              &grid));
+    check(ashlar_array_create_from(context, cells,
+                                   ASHLAR_PARAMS(ashlar_array_params, .type = type,
+                                                 .shape = {2, {EDGE, EDGE}}, .layout = "linear+soa",
+                                                 .split = ASHLAR_PARAMS(ashlar_split, 0)),
+                                   &grid));
     ashlar_type_release(type);
-    check(ashlar_kernel_create(context, ASHLAR_PARAMS(ashlar_kernel_params, .source = source),
-                               &kernel));
-    check(ashlar_upload(grid, cells, NULL, NULL));
+    check(ashlar_kernel_create(
+        context,
+        ASHLAR_PARAMS(ashlar_kernel_params, .source = source,
+                      ASHLAR_ARGS(ASHLAR_ARG("grid", NULL, .boundary = ASHLAR_WRAP,
+                                             .combine = ASHLAR_COMBINE_DISJOINT))),
+        &kernel));
     for (int step = 0; step < STEPS; step++) {
         const int odd = step % 2;
-        ashlar_arg args[] = {ASHLAR_ARRAY_ARG("grid", grid, .boundary = ASHLAR_WRAP,
-                                              .reach = ASHLAR_AROUND(odd),
-                                              .combine = ASHLAR_COMBINE_DISJOINT),
-                             ASHLAR_VALUE_ARG("odd", "i32", &odd)};
-        args[1].compiled = true;
-        check(ashlar_launch(kernel, ASHLAR_PARAMS(ashlar_launch_params, args, 2), NULL));
+        check(ASHLAR_LAUNCH(kernel, ASHLAR_ARG("grid", grid, .reach = ASHLAR_AROUND(odd)),
+                            ASHLAR_ARG("odd", odd, .compiled = true)));
     }
     check(ashlar_download(grid, cells, NULL, NULL));
     ashlar_context_release(context);

@@ -94,8 +94,8 @@ int main(int argc, char **argv)
                                          .shape = like.shape, .into = particles),
                            NULL, NULL));
     ashlar_query *step = make_query(context, move, 3);
-    ashlar_arg input = ASHLAR_ARRAY_ARG("particles", particles);
-    ashlar_query_run_params in_place = {sizeof in_place, &input, 1, .into = particles};
+    ashlar_query_run_params in_place = {
+        sizeof in_place, ASHLAR_ARGS(ASHLAR_ARG("particles", particles)), .into = particles};
     for (int frame = 0; frame < FRAMES; frame++) {
         check(ashlar_query_run(step, &in_place, ASHLAR_PARAMS(ashlar_async, 0), NULL));
         check(ashlar_gl_hand_over(buffer, ASHLAR_READ, NULL));

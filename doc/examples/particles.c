@@ -61,10 +61,10 @@ static ashlar_fence *fork_swarm(ashlar_context *context, ashlar_kernel *move, as
     check(ashlar_queue_create(context, NULL, &queue));
     const ashlar_async *on_queue = ASHLAR_PARAMS(ashlar_async, .queue = queue);
     check(ashlar_upload(swarm, start, NULL, on_queue));
-    ashlar_arg args[] = {ASHLAR_ARRAY_ARG("swarm", swarm), ASHLAR_VALUE_ARG("pull", "f32", &pull)};
-    for (int step = 0; step < STEPS; step++)
-        check(ashlar_launch(move, ASHLAR_PARAMS(ashlar_launch_params, .args = args, .arg_count = 2),
-                            on_queue));
+    const ashlar_launch_params all = {
+        sizeof all, ASHLAR_ARGS(ASHLAR_ARG("swarm", swarm), ASHLAR_ARG("pull", pull)),
+        .steps = STEPS};
+    check(ashlar_launch(move, &all, on_queue));
     ashlar_fence *moved;
     check(ashlar_join(context, ASHLAR_PARAMS(ashlar_async, .queue = queue, .fence = &moved)));
     ashlar_queue_release(queue);
@@ -96,12 +96,11 @@ int main(void)
                              fork_swarm(context, move, b, start, 1)};
 
     /* The join. Reading both swarms would order this launch after them even without `wait`. */
-    ashlar_arg args[] = {ASHLAR_ARRAY_ARG("gap", gap, .access = ASHLAR_WRITE),
-                         ASHLAR_ARRAY_ARG("a", a, .access = ASHLAR_READ),
-                         ASHLAR_ARRAY_ARG("b", b, .access = ASHLAR_READ)};
-    check(ashlar_launch(make_kernel(context, "compare"),
-                        ASHLAR_PARAMS(ashlar_launch_params, .args = args, .arg_count = 3),
-                        ASHLAR_PARAMS(ashlar_async, .wait = moved, .wait_count = 2)));
+    check(ashlar_launch(
+        make_kernel(context, "compare"),
+        ASHLAR_PARAMS(ashlar_launch_params,
+                      ASHLAR_ARGS(ASHLAR_ARG("gap", gap), ASHLAR_ARG("a", a), ASHLAR_ARG("b", b))),
+        ASHLAR_PARAMS(ashlar_async, .wait = moved, .wait_count = 2)));
     check(ashlar_download(gap, gaps, NULL, NULL));
     ashlar_context_release(context);
 

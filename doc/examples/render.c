@@ -1,7 +1,6 @@
-/* A volume renderer: draws a .npy scan as a PNG with the kernels in render.cl. */
+/* A volume renderer: draws a .npy scan as a PNG with the kernel in render.cl. */
 #include <ashlar.h>
 
-#include <float.h>
 #include <png.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,43 +13,6 @@ static void check(ashlar_status status)
         fprintf(stderr, "render: %s\n", ashlar_error_message());
         exit(1);
     }
-}
-
-/* Runs a kernel that writes a new array, args[0], and gives that array's cells. */
-static void *compute(ashlar_context *context, const ashlar_kernel_params *source,
-                     const ashlar_array_params *result, ashlar_arg *args, size_t arg_count)
-{
-    ashlar_kernel *kernel;
-    ashlar_array_info info = {.struct_size = sizeof info};
-    check(ashlar_kernel_create(context, source, &kernel));
-    check(ashlar_array_create(context, result, &args[0].array));
-    check(ashlar_array_describe(args[0].array, &info));
-    check(ashlar_launch(
-        kernel, ASHLAR_PARAMS(ashlar_launch_params, .args = args, .arg_count = arg_count), NULL));
-    void *cells = malloc(info.storage_bytes);
-    if (!cells)
-        check(ashlar_fail(ASHLAR_ERROR_MEMORY, "out of memory"));
-    check(ashlar_download(args[0].array, cells, NULL, NULL));
-    ashlar_array_release(args[0].array);
-    ashlar_kernel_release(kernel);
-    return cells;
-}
-
-static float find_peak(const char *path, ashlar_array *volume, const ashlar_array_info *scan)
-{
-    ashlar_arg args[] = {ASHLAR_ARRAY_ARG("peaks", NULL, .access = ASHLAR_WRITE),
-                         ASHLAR_ARRAY_ARG("volume", volume, .access = ASHLAR_READ)};
-    int64_t slices = scan->shape.extent[0];
-    float *peaks = compute(scan->context,
-                           ASHLAR_PARAMS(ashlar_kernel_params, .path = path, .name = "find_peaks"),
-                           ASHLAR_PARAMS(ashlar_array_params, .type = ashlar_type_named("f32"),
-                                         .shape = {1, {slices}}),
-                           args, 2);
-    float peak = FLT_MIN;
-    for (int64_t z = 0; z < slices; z++)
-        peak = peaks[z] > peak ? peaks[z] : peak;
-    free(peaks);
-    return peak;
 }
 
 /* A picture in about the volume's proportions. */
@@ -83,20 +45,24 @@ int main(int argc, char **argv)
     if (scan.shape.rank != 3 || !scan.shard_count)
         check(ashlar_fail(ASHLAR_ERROR_FILE, "%s is empty, or its axes are not three", argv[2]));
 
-    float peak = find_peak(argv[1], volume, &scan);
+    double peak;
+    check(ashlar_query_number(volume, ASHLAR_MAX, "fmax((float)it, FLT_MIN)", &peak));
     png_image picture = frame(scan.shape.extent);
-    ashlar_arg args[] = {
-        ASHLAR_ARRAY_ARG("image", NULL, .access = ASHLAR_WRITE),
-        ASHLAR_ARRAY_ARG("volume", volume, .access = ASHLAR_READ, .boundary = ASHLAR_CONSTANT),
-        ASHLAR_VALUE_ARG("peak", "f32", &peak), ASHLAR_VALUE_ARG("degrees", "f32", &degrees)};
-    void *pixels =
-        compute(context, ASHLAR_PARAMS(ashlar_kernel_params, .path = argv[1], .name = "cast"),
-                ASHLAR_PARAMS(ashlar_array_params, .type = ashlar_type_named("u8x4"),
-                              .shape = {2, {picture.height, picture.width}}),
-                args, 4);
+    ashlar_kernel *cast;
+    ashlar_array *image;
+    check(
+        ashlar_kernel_create(context, ASHLAR_PARAMS(ashlar_kernel_params, .path = argv[1]), &cast));
+    check(ashlar_array_create(context,
+                              ASHLAR_PARAMS(ashlar_array_params, .type = ashlar_type_named("u8x4"),
+                                            .shape = {2, {picture.height, picture.width}}),
+                              &image));
+    check(ASHLAR_LAUNCH(cast, ASHLAR_ARG("image", image),
+                        ASHLAR_ARG("volume", volume, .boundary = ASHLAR_CONSTANT),
+                        ASHLAR_ARG("peak", peak), ASHLAR_ARG("degrees", degrees)));
+    static unsigned char pixels[LONGEST_SIDE * LONGEST_SIDE][4];
+    check(ashlar_download(image, pixels, NULL, NULL));
     if (!png_image_write_to_file(&picture, argv[3], 0, pixels, 0, NULL))
         check(ashlar_fail(ASHLAR_ERROR_FILE, "%s: %s", argv[3], picture.message));
-    free(pixels);
     ashlar_context_release(context);
     return 0;
 }

@@ -63,15 +63,3 @@ kernel void cast(volume_PARAM, image_PARAM, float peak, float degrees)
         image_SET(row, column, convert_uchar4_sat_rte(255 * (float4)(sum, 1)));
     }
 }
-
-/* The largest value in each slice. */
-kernel void find_peaks(volume_PARAM, peaks_PARAM)
-{
-    peaks_FOREACH(z) {
-        float peak = 0;
-        for (int y = 0; y < volume_EXTENT(1); y++)
-            for (int x = 0; x < volume_EXTENT(2); x++)
-                peak = fmax(peak, (float)volume_GET(z, y, x));
-        peaks_SET(z, peak);
-    }
-}

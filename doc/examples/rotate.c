@@ -56,15 +56,12 @@ int main(void)
     ashlar_array_params params = {sizeof params, ashlar_type_named("f32"), {3, {EDGE, EDGE, EDGE}}};
     check(ashlar_pool_named(context, "host", &params.pool));
     check(ashlar_array_create(context, &params, &src));
-    check(ashlar_array_create(context, &params, &dst));
+    check(ashlar_array_create_like(src, NULL, &dst));
     check(ashlar_fill_with(src, fill_cell, NULL, NULL));
     check(ashlar_kernel_create(context, ASHLAR_PARAMS(ashlar_kernel_params, .source = source),
                                &kernel));
 
-    const ashlar_arg args[] = {
-        ASHLAR_ARRAY_ARG("src", src, .access = ASHLAR_READ, .reach = ASHLAR_AROUND(ASHLAR_AUTO)),
-        ASHLAR_ARRAY_ARG("dst", dst, .access = ASHLAR_WRITE)};
-    check(ashlar_launch(kernel, ASHLAR_PARAMS(ashlar_launch_params, args, 2), NULL));
+    check(ASHLAR_LAUNCH(kernel, ASHLAR_ARG("src", src), ASHLAR_ARG("dst", dst)));
 
     ashlar_device_stats stats = {sizeof stats};
     check(ashlar_device_get_stats(context, 0, &stats));

@@ -34,7 +34,7 @@ static void square(std::vector<int> &numbers)
     row.shape = {1, {static_cast<int64_t>(numbers.size())}};
     auto arg = defaults<ashlar_arg>();
     arg.name = "a";
-    check(ashlar_array_create(context, &row, &arg.array));
+    check(ashlar_array_create_from(context, numbers.data(), &row, &arg.array));
 
     auto source = defaults<ashlar_kernel_params>();
     source.source = "kernel void square(a_PARAM) { a_FOREACH(x) a_SET(x, a_GET(x) * a_GET(x)); }";
@@ -44,7 +44,6 @@ static void square(std::vector<int> &numbers)
     auto launch = defaults<ashlar_launch_params>();
     launch.args = &arg;
     launch.arg_count = 1;
-    check(ashlar_upload(arg.array, numbers.data(), nullptr, nullptr));
     check(ashlar_launch(kernel, &launch, nullptr));
     check(ashlar_download(arg.array, numbers.data(), nullptr, nullptr));
 }
