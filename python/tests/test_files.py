@@ -1,8 +1,6 @@
 """Files, against NumPy and each format's usual reader."""
 
 import os
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -82,10 +80,10 @@ with ashlar.create(sys.argv[1], (4, 4), "i4") as draft:
 """
 
 
-def test_a_program_that_fails_leaves_the_old_file_and_no_draft(tmp_path):
+def test_a_program_that_fails_leaves_the_old_file_and_no_draft(tmp_path, run_python):
     path = tmp_path / "cells.zarr"
     save(path, CELLS)
-    ended = subprocess.run([sys.executable, "-c", FAILING, path], capture_output=True, check=False)
+    ended = run_python(FAILING, path)
     assert ended.returncode == 1 and b"cannot broadcast" in ended.stderr
     assert os.listdir(tmp_path) == [path.name]
     assert np.array_equal(ashlar.load(path).get(), CELLS)

@@ -2,8 +2,6 @@
 
 import gc
 import random
-import subprocess
-import sys
 import weakref
 
 import numpy as np
@@ -91,7 +89,7 @@ for array in (wrapped, ashlar.stream(np.ones(64), chunks=[1])):
 """
 
 
-def test_the_interpreter_exits_cleanly_with_views_capsules_and_busy_threads():
-    ended = subprocess.run([sys.executable, "-c", AT_EXIT], capture_output=True, check=False)
+def test_the_interpreter_exits_cleanly_with_views_capsules_and_busy_threads(run_python):
+    ended = run_python(AT_EXIT)
     assert (ended.returncode, ended.stderr) == (0, b"")
     assert ended.stdout.split()[0] == b"%d" % (2 * 2**20 + 4)
