@@ -3,7 +3,7 @@
 
 #include "lib/base/number.h"
 #include "lib/base/params.h"
-#include "lib/launch/args.h"
+#include "lib/launch/statements.h"
 #include "lib/program/cache.h"
 
 #include <errno.h>
@@ -109,7 +109,7 @@ static ashlar_status load(ashlar_kernel *kernel, const ashlar_kernel_params *par
     if (source->has_includes)
         clock_gettime(CLOCK_MONOTONIC, &now);
     kernel->digest += (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-    return ash_statements_read(kernel, params);
+    return ash_statements_read(source, params, &kernel->statements);
 }
 
 void ash_user_kernel_emit(ashlar_text *text, const ashlar_kernel *kernel, bool hinted)
@@ -156,7 +156,7 @@ void ash_user_kernel_drop(ashlar_kernel *kernel)
     ash_memos_free(&kernel->memos);
     for (int i = 0; i < ASH_PREPARED_CALLS; i++)
         free(kernel->prepared[i].call);
-    ash_statements_free(kernel);
+    ash_statements_free(&kernel->source, kernel->statements);
     ash_source_free(&kernel->source);
     free(kernel->path);
     free(kernel);
@@ -205,21 +205,5 @@ ashlar_status ashlar_kernel_describe(ashlar_kernel *kernel, ashlar_kernel_info *
     ashlar_kernel_info ours = {.name = source->name, .parameter_count = source->parameter_count};
     if (source->driver >= 0)
         ours.driving_array = source->arrays[source->driver].name;
-    return ASH_WRITE_INFO(info, &ours);
-}
-
-ashlar_status ashlar_kernel_describe_parameter(ashlar_kernel *kernel, int parameter,
-                                               ashlar_parameter_info *info)
-{
-    ASH_NEED(kernel);
-    const ash_source *source = &kernel->source;
-    if (parameter < 0 || parameter >= source->parameter_count)
-        return ASH_FAIL(ASHLAR_ERROR_ARGUMENT, "there is no parameter %d: kernel '%s' has %d",
-                        parameter, source->name, source->parameter_count);
-    const ash_source_parameter *found = &source->parameters[parameter];
-    ashlar_parameter_info ours = {
-        .name = found->name, .kind = found->kind, .type_name = found->type_name};
-    if (found->kind == ASHLAR_PARAMETER_ARRAY)
-        ours.access = ash_inferred_access(kernel, ash_find_array(source, found->name));
     return ASH_WRITE_INFO(info, &ours);
 }

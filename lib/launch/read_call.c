@@ -8,6 +8,7 @@
 #include "lib/launch/stepping.h"
 #include "lib/launch/value.h"
 #include "lib/launch/walks.h"
+#include "lib/source/parameters.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -91,3 +91,11 @@ ashlar_status ash_parameters_add(ash_source *source, const ash_definition *kerne
     }
     return ASHLAR_OK;
 }
+
+int ash_find_array(const ash_source *source, const char *name)
+{
+    for (int i = 0; name && i < source->array_count; i++)
+        if (strcmp(source->arrays[i].name, name) == 0)
+            return i;
+    return -1;
+}
