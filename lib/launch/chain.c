@@ -2,6 +2,7 @@
 #include "lib/launch/chain.h"
 
 #include "lib/launch/depth.h"
+#include "lib/launch/narrow.h"
 #include "lib/launch/pass.h"
 #include "lib/launch/read_call.h"
 #include "lib/launch/run_call.h"
@@ -48,8 +49,7 @@ static ashlar_status run_links(ash_run *run, const chain *all, running *r)
     for (int i = 0; i < all->count; i++) {
         if (!(r->links[i] = ash_step_create(all->links[i])))
             return ASH_FAIL_MEMORY();
-        for (int slot = 0; slot < all->links[i]->task.binding_count; slot++)
-            r->links[i]->bindings[slot].access = ash_pass_access(all->links[i], slot);
+        ASH_TRY(ash_narrow_step(r->links[i]));
         r->links[i]->call.task.progress = ash_tally_tell;
         r->links[i]->call.task.progress_user = &r->tally;
         r->tally.total += ash_tally_weight(all->links[i], all->links[i]->stepping.count);

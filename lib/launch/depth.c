@@ -95,7 +95,8 @@ static int depth_of_stream(ash_step *step, ash_pass_plan *plan)
         ash_share share;
         if (!ash_pass_plan_make(plan, &step, &depth, 1) || !sample_share(&plan->task, &share))
             break;
-        double cost = cost_of_stream(plan, &share) * (double)((count - 1) / depth + 1);
+        int64_t passes = (count - 1) / depth + 1;
+        double cost = cost_of_stream(plan, &share) * (double)passes;
         if (cost < least) {
             least = cost;
             best = depth;

@@ -5,6 +5,7 @@
 #include "lib/base/number.h"
 #include "lib/launch/dispatch.h"
 #include "lib/launch/faults.h"
+#include "lib/launch/narrow.h"
 
 #include <stdlib.h>
 
@@ -108,7 +109,7 @@ static ashlar_status spread(ash_run *run, passing *p)
         if (!(p->steps[i] = ash_step_create(call)))
             return ASH_FAIL_MEMORY();
         for (int slot = 0; slot < call->task.binding_count; slot++)
-            ash_pass_narrow(call, slot, &p->steps[i]->bindings[slot]);
+            p->steps[i]->bindings[slot] = ash_narrow_binding(call, slot);
         p->launches[i] = (ash_launch){&p->steps[i]->call, &no_key};
     }
     ash_task task = p->plan->task;

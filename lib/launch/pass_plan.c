@@ -3,6 +3,7 @@
 
 #include "lib/base/box.h"
 #include "lib/base/number.h"
+#include "lib/launch/narrow.h"
 #include "lib/launch/read_call.h"
 
 #include <string.h>
@@ -13,45 +14,6 @@
 static const ashlar_shape *walked_by(const ash_call *call)
 {
     return &call->task.bindings[call->task.anchor].part.view.shape;
-}
-
-ashlar_access ash_pass_access(const ash_call *call, int slot)
-{
-    const ash_task *task = &call->task;
-    const ash_binding *binding = &task->bindings[slot];
-    const ashlar_shape *shape = &binding->part.view.shape;
-    bool replaced = binding->access == ASHLAR_UPDATE && !binding->combine && !task->indivisible &&
-                    task->shard < 0 && !binding->spread_driver &&
-                    ash_source_plainly_sets(&call->kernel->source, slot) &&
-                    ash_shape_equal(shape, walked_by(call)) &&
-                    ash_box_contains(task->rank, &task->box, (ashlar_box[]){ash_box_whole(shape)});
-    return replaced ? ASHLAR_WRITE : binding->access;
-}
-
-void ash_pass_narrow(const ash_call *call, int slot, ash_binding *binding)
-{
-    ashlar_reach hinted;
-    bool known = ash_call_hinted_reach(call, slot, &hinted);
-    for (int axis = 0; (known || binding->declared) && axis < hinted.rank; axis++) {
-        ashlar_reach_axis *rule = &binding->axes[axis];
-        const ashlar_reach_axis *seen = &hinted.axes[axis];
-        if (seen->follows == ASHLAR_WHOLE_AXIS)
-            continue;
-        bool alike = rule->follows == seen->follows && rule->scale == 1 && rule->divisor == 1;
-        rule->below = alike ? ASH_MIN(rule->below, seen->below) : seen->below;
-        rule->above = alike ? ASH_MIN(rule->above, seen->above) : seen->above;
-        rule->follows = seen->follows;
-        rule->scale = rule->divisor = 1;
-    }
-    binding->declared |= known;
-    binding->access = ash_pass_access(call, slot);
-}
-
-static ash_binding narrowed(const ash_call *call, int slot)
-{
-    ash_binding binding = call->task.bindings[slot];
-    ash_pass_narrow(call, slot, &binding);
-    return binding;
 }
 
 static bool has_launch_axes(const ash_binding *binding, int launch_rank)
@@ -66,8 +28,8 @@ static bool has_launch_axes(const ash_binding *binding, int launch_rank)
 static bool writes_own_cell(const ash_call *call, int slot)
 {
     ashlar_reach hinted;
-    bool own = ash_call_hinted_reach(call, slot, &hinted) && hinted.rank == call->task.rank &&
-               !call->kernel->source.arrays[slot].hints.away;
+    bool own = ash_hinted_reach(&call->kernel->source, &call->task, slot, &hinted) &&
+               hinted.rank == call->task.rank && !call->kernel->source.arrays[slot].hints.away;
     for (int axis = 0; own && axis < hinted.rank; axis++)
         own = hinted.axes[axis].follows == axis && !hinted.axes[axis].below &&
               !hinted.axes[axis].above;
@@ -76,7 +38,7 @@ static bool writes_own_cell(const ash_call *call, int slot)
 
 static bool binding_suits(const ash_call *call, int slot)
 {
-    ash_binding binding = narrowed(call, slot);
+    ash_binding binding = ash_narrow_binding(call, slot);
     const ashlar_shape *shape = &binding.part.view.shape;
     uint64_t cells = ash_cell_count(shape->rank, shape->extent);
     bool suits = cells && !binding.texture && !binding.combine &&
@@ -133,7 +95,8 @@ static int find_array(ash_pass_plan *plan, const ash_binding *like, const ash_pa
 static void drop_overwritten(ash_pass_plan *plan, const ash_call *call, const ash_part *parts)
 {
     for (int slot = 0; slot < call->task.binding_count && call->stepping.count > 1; slot++) {
-        if (call->stepping.partner[slot] < 0 || narrowed(call, slot).access != ASHLAR_WRITE)
+        if (call->stepping.partner[slot] < 0 ||
+            ash_narrow_binding(call, slot).access != ASHLAR_WRITE)
             continue;
         for (ash_binding *at = plan->bindings; at < plan->bindings + plan->task.binding_count; at++)
             at->unsaved |= at->part.store == parts[slot].store &&
@@ -153,7 +116,7 @@ static bool add_stages(ash_pass_plan *plan, const ash_call *call, int link, int 
         ash_stage *stage = &plan->stages[plan->stage_count++];
         *stage = (ash_stage){link};
         for (int slot = 0; slot < slots; slot++) {
-            ash_binding binding = narrowed(call, slot);
+            ash_binding binding = ash_narrow_binding(call, slot);
             int array = find_array(plan, &binding, &parts[slot]);
             if (array < 0)
                 return false;
@@ -236,7 +199,7 @@ static bool plan_stage(ash_pass_plan *plan, ash_stage *stage, const ash_call *ca
     }
     bool wraps = false;
     for (int slot = 0; slot < call->task.binding_count; slot++) {
-        ash_binding binding = narrowed(call, slot);
+        ash_binding binding = ash_narrow_binding(call, slot);
         int array = stage->arrays[slot];
         wraps |= add_touch(stage, &binding, &plan->bindings[array], &demands[array]);
     }

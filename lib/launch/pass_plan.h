@@ -32,10 +32,4 @@ typedef struct ash_pass_plan {
 bool ash_pass_plan_make(ash_pass_plan *plan, ash_step *const *links, const int *counts,
                         int link_count);
 
-/* A binding's access, but ASHLAR_WRITE where the call plainly replaces all its cells. */
-ashlar_access ash_pass_access(const ash_call *call, int slot);
-
-/* Gives a binding of a call that has been planned the reach and the access that the plan took. */
-void ash_pass_narrow(const ash_call *call, int slot, ash_binding *binding);
-
 #endif

@@ -152,17 +152,15 @@ static ashlar_status choose_anchor(reading *r)
     return ash_box_check(&task->box, shape);
 }
 
-bool ash_call_hinted_reach(const ash_call *call, int slot, ashlar_reach *reach)
+bool ash_hinted_reach(const ash_source *source, const ash_task *task, int slot, ashlar_reach *reach)
 {
-    const ash_source *source = &call->kernel->source;
     const ash_array_hints *hints = &source->arrays[slot].hints;
     bool traced = !hints->hidden && !source->has_includes;
     bool all_known = traced;
-    *reach = (ashlar_reach){.rank = call->task.bindings[slot].part.view.shape.rank};
+    *reach = (ashlar_reach){.rank = task->bindings[slot].part.view.shape.rank};
     for (int axis = 0; axis < reach->rank; axis++) {
         const ash_axis_hints *seen = &hints->axes[axis];
-        bool known =
-            traced && !seen->varies && seen->follows >= 0 && seen->follows < call->task.rank;
+        bool known = traced && !seen->varies && seen->follows >= 0 && seen->follows < task->rank;
         reach->axes[axis] = (ashlar_reach_axis){known ? seen->follows : ASHLAR_WHOLE_AXIS,
                                                 seen->below, seen->above};
         all_known &= known;
@@ -192,10 +190,12 @@ static ashlar_status read_reach(reading *r, int slot, const ashlar_shape *walked
     ashlar_reach hinted;
     binding->guessed = slot == r->source->driver && !r->source->arrays[slot].hints.away &&
                        (!reach || automatic || (!reach->rank && reach->around > 0));
-    if (binding->guessed)
+    if (binding->guessed) {
         reach = &own_cell;
-    else if (automatic)
-        reach = (binding->guessed = ash_call_hinted_reach(r->call, slot, &hinted)) ? &hinted : NULL;
+    } else if (automatic) {
+        binding->guessed = ash_hinted_reach(r->source, &r->call->task, slot, &hinted);
+        reach = binding->guessed ? &hinted : NULL;
+    }
     binding->sought = !reach && r->source->driver >= 0 && (automatic || binding->touches);
     binding->strays &= !r->call->task.indivisible;
     ASH_TRY(ash_binding_set_reach(binding, reach, walked));

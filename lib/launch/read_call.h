@@ -11,6 +11,7 @@ void ash_call_free(ash_call *call);
 
 /* The reach that the kernel's text suggests. False unless it is a constant one on every axis; any
  * other axis is whole. */
-bool ash_call_hinted_reach(const ash_call *call, int slot, ashlar_reach *reach);
+bool ash_hinted_reach(const ash_source *source, const ash_task *task, int slot,
+                      ashlar_reach *reach);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { OLD, SRC, DST, ARRAYS, ROUNDS = 8, CONSTANT = 77 };
+enum { OLD, SRC, DST, ARRAYS, ROUNDS = 8, FOUND = 3 /* as a reach */, CONSTANT = 77 };
 
 /* Arrays and their copies on the host. */
 typedef struct field {
@@ -86,7 +86,7 @@ static ashlar_box whole(const field *f)
 static ashlar_arg reads(const field *f, const char *name, ashlar_array *array, int64_t reach)
 {
     static const uint32_t constant = CONSTANT;
-    static const ashlar_reach reaches[] = {{0}, {1}, {2}};
+    static const ashlar_reach reaches[] = {{0}, {1}, {2}, {ASHLAR_AUTO}};
     return (ashlar_arg)ASHLAR_ARRAY_ARG(name, array, ASHLAR_READ, f->boundary, &reaches[reach],
                                         .value = f->boundary == ASHLAR_CONSTANT ? &constant : NULL);
 }
@@ -240,7 +240,7 @@ START_TEST(a_chain_gives_the_bytes_of_its_launches)
     ashlar_launch_params params[4];
     for (int i = 0; i < 4; i++) {
         int by = i % 2 ? -1 : 2;
-        params[i] = shift_link(&links[i], &f, stops[i], stops[i + 1], by, abs(by));
+        params[i] = shift_link(&links[i], &f, stops[i], stops[i + 1], by, i < 2 ? FOUND : 2);
         shift_on_host(&f, host[i], host[i + 1], by);
     }
     double share = 0;

@@ -16,7 +16,7 @@ kernel void mix(old_PARAM, src_PARAM, dst_PARAM, gain_PARAM, uint step)
     }
 }
 
-/* Only a declared reach tells how far it reads. */
+/* Only its argument tells how far it reads. */
 kernel void shift(src_PARAM, dst_PARAM, int by)
 {
     dst_FOREACH(z, y, x)
