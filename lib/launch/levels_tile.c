@@ -10,7 +10,6 @@
 #define KEPT_WORDS 128
 #define MAX_KEPT_WORDS 512
 #define MAX_TOKENS 60000
-#define CAREFUL 0
 #define BOX_ROWS 4
 #define ITEMS_ACROSS 16
 #define ITEMS_DOWN 16
@@ -23,14 +22,15 @@
 #define LONGEST_ROW_BYTES 8192
 #define SHORTEST_ROW_BYTES 128
 
-/* Which calls try passes. Smaller arrays stay in a cache, and other bodies are bound by arithmetic.
- */
+/* Which calls try passes. Smaller arrays stay in a cache, and larger bodies are bound by their
+ * arithmetic. */
 static const struct likely {
     uint64_t least_bytes;
     int most_taps;
-    int depths[2]; /* at rank 2 and at rank 3 */
-} on_gpu = {64 << 20, 9, {8, 3}}, on_cpu = {16 << 20, 13, {8, 3}};
+    int flat_depth; /* at rank 2 */
+} on_gpu = {64 << 20, 9, 12}, on_cpu = {16 << 20, 13, 8};
 #define MAX_LIKELY_TOKENS 500
+#define VOLUME_DEPTH 3
 
 /* The arrays of a pass, by the tile's axes. */
 typedef struct pair {
@@ -117,18 +117,20 @@ static bool choose_boxes(const pair *p, ash_levels *levels, ash_tile *tile)
     int64_t lanes = levels->cells[ASH_X];
     levels->items[ASH_X] = (uint16_t)(flat ? FLAT_ITEMS : ITEMS_ACROSS);
     levels->items[ASH_Y] = (uint16_t)(flat ? 1 : ASH_MIN(TILE_ROWS / rows, ITEMS_DOWN));
-    levels->careful |= CAREFUL;
     int64_t height = levels->items[ASH_Y] * rows;
     int64_t width = levels->items[ASH_X] * lanes;
     tile->local_bytes = (size_t)(height * width * levels->depth * p->cell_bytes);
     int64_t reach = (int64_t)levels->depth * levels->radius[ASH_Y];
     int64_t edges[4] = {GROUP_PLANES, ash_floor_divide(height - 2 * reach, rows) * rows,
                         width - 2 * (int64_t)ash_levels_margin(levels, ASH_X)};
-    return edges[ASH_Y] > 0 && edges[ASH_X] > 0 && kept_words(p, levels) <= MAX_KEPT_WORDS &&
-           p->tokens * rows * lanes * levels->depth <= MAX_TOKENS &&
-           tile->local_bytes < p->device->info.local_bytes &&
-           lay_tiles(p, levels, edges, ash_levels_margin(levels, ASH_Y) - reach, height * width,
-                     tile);
+    if (edges[ASH_Y] <= 0 || edges[ASH_X] <= 0 || kept_words(p, levels) > MAX_KEPT_WORDS ||
+        p->tokens * rows * lanes * levels->depth > MAX_TOKENS ||
+        tile->local_bytes >= p->device->info.local_bytes ||
+        !lay_tiles(p, levels, edges, ash_levels_margin(levels, ASH_Y) - reach, height * width,
+                   tile))
+        return false;
+    tile->is_lean &= kept_words(p, levels) <= KEPT_WORDS;
+    return true;
 }
 
 /* Long rows, as long as the rings have room for more of them than the halo takes. */
@@ -169,6 +171,17 @@ bool ash_tile_choose(const ash_call *call, int depth, ash_levels *levels, ash_ti
     return (p.device->quirks.loops_cells ? choose_rings : choose_boxes)(&p, levels, tile);
 }
 
+/* One more level pays only with full boxes, and then takes all of an item's registers. Small cells
+ * cost more to unpack than to move. */
+static int volume_depth_on_gpu(const ash_call *call, const pair *p, const ash_levels *levels)
+{
+    bool full = p->extent[ASH_Y] % BOX_ROWS == 0 && p->cell_bytes == 4 &&
+                contiguous_cells(p, levels) * p->cell_bytes == VECTOR_BYTES;
+    bool light = call->task.binding_count == 2 && !levels->careful && !levels->diagonal &&
+                 levels->radius[ASH_Z] <= 1;
+    return VOLUME_DEPTH + (full && light) - (p->cell_bytes < 4);
+}
+
 int ash_tile_most_depth(const ash_call *call, const ash_levels *levels)
 {
     pair p = pair_of(call, levels);
@@ -176,5 +189,9 @@ int ash_tile_most_depth(const ash_call *call, const ash_levels *levels)
     bool pays = ash_cell_count(3, p.extent) * (uint64_t)p.cell_bytes >= likely->least_bytes &&
                 call->kernel->source.arrays[levels->read].hints.taps <= likely->most_taps &&
                 p.tokens <= MAX_LIKELY_TOKENS;
-    return pays ? likely->depths[levels->axis[ASH_Y] >= 0] : 1;
+    if (!pays)
+        return 1;
+    if (levels->axis[ASH_Y] < 0)
+        return likely->flat_depth;
+    return likely == &on_cpu ? VOLUME_DEPTH : volume_depth_on_gpu(call, &p, levels);
 }

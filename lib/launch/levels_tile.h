@@ -11,7 +11,7 @@ typedef struct ash_tile {
     ash_words edges; /* the cells that it stores along z, y and x; then a looping item's stride */
     size_t local_bytes;
     ash_range range;
-    bool is_lean; /* it stores at least half of the cells that it reads */
+    bool is_lean; /* it stores at least half of what it reads, and no register should spill */
 } ash_tile;
 
 /* For levels that have their pair and their stencil. It is 1 where no pass is likely to pay. */
