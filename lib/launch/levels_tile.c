@@ -193,5 +193,7 @@ int ash_tile_most_depth(const ash_call *call, const ash_levels *levels)
         return 1;
     if (levels->axis[ASH_Y] < 0)
         return likely->flat_depth;
+    if (p.cell_bytes == 1) /* converting them takes longer than moving them */
+        return 1;
     return likely == &on_cpu ? VOLUME_DEPTH : volume_depth_on_gpu(call, &p, levels);
 }
