@@ -102,10 +102,11 @@ typedef struct ashlar_arg {
 
 /** @cond */
 /* clang-format off */
-#define ASHLAR_IF_ARRAY(x, yes, no) _Generic((x), ashlar_array *: yes, void *: yes, default: no)
+#define ASHLAR_IF_ARRAY(x, yes, no) \
+    _Generic((x), ashlar_array *: (yes), void *: (yes), default: (no))
 #define ASHLAR_BY_NUMBER(x, real, natural, integer) \
-    _Generic((x), float: real, double: real, long double: real, unsigned long: natural, \
-             unsigned long long: natural, default: integer)
+    _Generic((x), float: (real), double: (real), long double: (real), unsigned long: (natural), \
+             unsigned long long: (natural), default: (integer))
 #define ASHLAR_NUMBER_AT(type, x) (const void *)&(type){(type)+ASHLAR_IF_ARRAY(x, 0, x)}
 #define ASHLAR_ARG_OF(arg_name, x, ...) \
     {.struct_size = sizeof(ashlar_arg), .name = (arg_name), \

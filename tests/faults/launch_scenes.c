@@ -55,8 +55,9 @@ ashlar_status short_forms(stage *s)
     TRY(ashlar_query_number(s->arrays[2], ASHLAR_SUM, NULL, &sum));
     memmove(s->expected.cell[0], s->expected.cell[1], (ROWS - 1) * sizeof s->expected.cell[0]);
     memset(s->expected.cell[ROWS - 1], 0, sizeof s->expected.cell[0]);
-    for (int i = 0; i < ROWS * COLUMNS; i++)
-        sum -= s->expected.cell[i / COLUMNS][i % COLUMNS];
+    for (int y = 0; y < ROWS; y++)
+        for (int x = 0; x < COLUMNS; x++)
+            sum -= s->expected.cell[y][x];
     /* With a wrong sum the scene ends with no result, which is a wrong one. */
     return sum == 0 ? ashlar_download(s->arrays[2], &s->result, NULL, NULL) : ASHLAR_OK;
 }

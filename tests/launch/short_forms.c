@@ -314,7 +314,7 @@ START_TEST(a_launch_like_an_earlier_one_takes_what_has_changed)
         ashlar_array *a = rig_array(context, (ashlar_array_params){.shape = {1, {cells}}}, NULL);
         uint32_t expected[8];
         for (int t = 1; t <= 4; t++)
-            OK(ASHLAR_LAUNCH(kernel, ASHLAR_ARG("a", a), ASHLAR_ARG(name, t / 2)));
+            OK(ASHLAR_LAUNCH(kernel, ASHLAR_ARG("a", a), ASHLAR_ARG(name, t >> 1)));
         OK(ASHLAR_LAUNCH(kernel, ASHLAR_ARG("a", a), ASHLAR_ARG(name, 3.0)));
         REFUSED(ASHLAR_LAUNCH(kernel, ASHLAR_ARG("a", a), ASHLAR_ARG(name, 200)),
                 ASHLAR_ERROR_ARGUMENT, "out of the range");
