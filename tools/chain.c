@@ -55,7 +55,8 @@ static bool any_names(const kernel_chain *chain, int first, const char *name)
 }
 
 /* Whether what a kernel writes to an array would be neither read by that name nor saved. */
-static bool is_lost(const kernel_chain *chain, int link, const file_array *one)
+static bool is_lost(const kernel_chain *chain, int link, const array_set *set,
+                    const file_array *one)
 {
     ashlar_parameter_info use;
     if (one->role == ARRAY_IN || one->role == ARRAY_INOUT ||
@@ -63,7 +64,8 @@ static bool is_lost(const kernel_chain *chain, int link, const file_array *one)
         use.access == ASHLAR_READ)
         return false;
     if (chain_find_parameter(chain->kernels[link + 1], one->file.name, &use))
-        return use.access != ASHLAR_READ;
+        return use.access != ASHLAR_READ && !use.reads &&
+               !per_array_own(&set->shape, one->file.name);
     return one->role == ARRAY_BETWEEN && !any_names(chain, link + 1, one->file.name);
 }
 
@@ -83,7 +85,7 @@ ashlar_status chain_add_arrays(kernel_chain *chain, array_set *set)
     int named = set->count;
     for (int link = 0; input && link + 1 < chain->count; link++) {
         const file_array *one = set->arrays;
-        while (one < set->arrays + named && !is_lost(chain, link, one))
+        while (one < set->arrays + named && !is_lost(chain, link, set, one))
             one++;
         if (one == set->arrays + named ||
             !chain_find_parameter(chain->kernels[link + 1], input->file.name, &parameter))
@@ -113,6 +115,11 @@ static size_t select_args(const kernel_chain *chain, int link, const array_set *
             arg.access = ASHLAR_READ;
             arg.combine = ASHLAR_COMBINE_NONE;
         }
+        /* Only the first kernel that folds into an array starts it as the identity. */
+        for (int before = 0; arg.combine && before < link; before++)
+            if (one != chain->pipes[before].written &&
+                chain_find_parameter(chain->kernels[before], arg.name, &use))
+                arg.access = ASHLAR_UPDATE;
         args[count++] = arg;
     }
     return count;

@@ -179,6 +179,7 @@ typedef struct ashlar_parameter_info {
     ashlar_parameter_kind kind; /**< What it takes. */
     const char *type_name;      /**< Its type without qualifiers; empty for an array. */
     ashlar_access access;       /**< For an array, what ashlar_arg::infer gives it. */
+    bool reads;                 /**< Whether it has an `a_GET`, `a_READ`, `a_NEAR` or `a_SAMPLE`. */
 } ashlar_parameter_info;
 
 /** Describes one of a kernel's parameters, which are numbered from 0. It compiles nothing. */
@@ -205,7 +206,8 @@ typedef struct ashlar_launch_params {
     /** Runs only on this shard of the driving array, or with none of the first split one. */
     const int *shard;
     bool checked; /**< Checks this launch's accesses. */
-    /** Is told, from any thread but one at a time, how many cells of a streamed launch are done. */
+    /** Is told, from any thread but one at a time, how many cells of a streamed launch are done;
+     * with `steps`, of any launch, each cell once a step. */
     void (*progress)(void *user, uint64_t done, uint64_t total);
     void *user;    /**< Passed to `progress`. */
     bool tuned;    /**< With no `traversal`, takes the one that tuning found, if it found one. */

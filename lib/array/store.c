@@ -20,6 +20,8 @@ static void drop_replicas(ash_store *store)
 
 void ash_store_written(ash_store *store)
 {
+    if (store->resource.transient) /* it has no cells, and chains share it in no order */
+        return;
     for (int i = 0; i < store->shard_count; i++) {
         store->shards[i].fresh = store->shards[i].owned;
         store->shards[i].copies_fresh = store->shards[i].image_fresh = false;

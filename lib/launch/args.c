@@ -70,8 +70,10 @@ ashlar_status ashlar_kernel_describe_parameter(ashlar_kernel *kernel, int parame
         .name = found->name, .kind = found->kind, .type_name = found->type_name};
     if (found->kind == ASHLAR_PARAMETER_ARRAY) {
         ashlar_arg arg = {.infer = true};
-        complete(kernel, ash_find_array(source, found->name), &arg);
+        int slot = ash_find_array(source, found->name);
+        complete(kernel, slot, &arg);
         ours.access = arg.access;
+        ours.reads = source->arrays[slot].hints.reads;
     }
     return ASH_WRITE_INFO(info, &ours);
 }

@@ -49,8 +49,8 @@ static bool is_replaced(const ash_call *call, int slot)
 static bool may_narrow_by_values(const ash_call *call, int slot)
 {
     const ash_binding *binding = &call->task.bindings[slot];
-    return binding->access == ASHLAR_READ && (binding->declared || binding->sought) &&
-           !binding->touches &&
+    bool wanted = binding->declared ? call->stepping.depth != 1 : binding->sought;
+    return wanted && binding->access == ASHLAR_READ && !binding->touches &&
            !ash_hinted_reach(&call->kernel->source, &call->task, slot, &(ashlar_reach){0});
 }
 
@@ -101,13 +101,19 @@ static ashlar_status narrow_by_values(ash_step *step, ash_constant *items)
 ashlar_status ash_narrow_step(ash_step *step)
 {
     const ash_call *call = &step->call;
+    bool cut = !call->task.indivisible && (call->task.remote || ash_task_blocks(&call->task));
     bool any = false;
     for (int slot = 0; slot < call->task.binding_count; slot++) {
+        ash_binding *binding = &step->bindings[slot];
+        /* A step that is left over must have the reach with which the others were taken. */
+        if (cut && !binding->declared && !binding->sought &&
+            (binding->access == ASHLAR_READ || !call->kernel->source.arrays[slot].hints.away))
+            *binding = ash_narrow_binding(call, slot);
         if (is_replaced(call, slot))
-            step->bindings[slot].access = ASHLAR_WRITE;
+            binding->access = ASHLAR_WRITE;
         any |= may_narrow_by_values(call, slot);
     }
-    if (!any || !call->value_count || !(call->task.remote || ash_task_blocks(&call->task)))
+    if (!any || !call->value_count || !cut)
         return ASHLAR_OK;
     ash_constant *items = malloc(call->value_count * sizeof *items);
     if (!items)

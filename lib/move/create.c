@@ -39,7 +39,7 @@ ashlar_status ashlar_array_create_like(ashlar_array *model, const ashlar_array_p
     bool laid_out = ours.layout || ours.store || ours.transient;
     if (!laid_out && !sparse && ours.shape.rank == store->shape.rank)
         ours.layout = store->layout->spec;
-    if (!ours.pool && !wraps)
+    if (!ours.pool && !wraps && !store->resource.transient)
         ours.pool = store->pool;
     ashlar_split split;
     int devices[ASHLAR_MAX_DEVICES];

@@ -183,8 +183,8 @@ static void read_access(ash_trace *t, const ash_token *macro, int array)
     /* Arithmetic on an address may lead anywhere. */
     t->source->arrays[array].hints.away |=
         ash_token_array(macro, "PTR") || (ash_token_is(macro - 1, "&") && !macro[-2].is_word);
-    if (!t->skips && !t->alternatives && ash_token_array(macro, "SET"))
-        t->state.set |= (uint32_t)1 << array;
+    if (ash_token_array(macro, "SET"))
+        ash_trace_set(t, array, macro);
 }
 
 static void bind_parameters(ash_trace *t, const ash_definition *function, const ash_symbol *values,
@@ -396,7 +396,9 @@ static operand binary(ash_trace *t, int loosest)
         ash_trace_advance(t);
         t->skips |= decided;
         t->doubt += doubts;
+        t->settled += shortens && !doubts;
         ash_symbol right = binary(t, level + 1).value;
+        t->settled -= shortens && !doubts;
         t->skips = skips;
         t->doubt -= doubts;
         t->state.set = doubts ? set : t->state.set;
@@ -411,12 +413,14 @@ static ash_symbol choose(ash_trace *t, ash_symbol condition)
     bool skips = t->skips;
     uint32_t set = t->state.set;
     t->doubt += !known;
+    t->settled += known;
     t->skips = skips || (known && !condition.number);
     ash_symbol first = ash_trace_expression(t);
     t->skips = skips || (known && condition.number);
     ash_symbol second = ash_trace_takes(t, ":") ? ash_trace_operand(t) : unknown;
     t->skips = skips;
     t->doubt -= !known;
+    t->settled -= known;
     t->state.set = known ? t->state.set : set;
     return !known ? either(first, second) : condition.number ? first : second;
 }

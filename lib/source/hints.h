@@ -34,6 +34,7 @@ typedef struct ash_array_hints {
     bool away;         /* it may be touched at another cell than the walk's */
     bool strays;       /* it is seen to be written there */
     bool always_set;   /* no way through the body leaves out a_SET */
+    bool reckoned;     /* ...but that, or the cell that is set, rests on the trace's arithmetic */
     uint32_t diagonal; /* a bit for each axis along which an access is offset, as along another */
     ash_axis_hints axes[ASHLAR_MAX_RANK];
 } ash_array_hints;

@@ -124,9 +124,11 @@ static void branch(ash_trace *t)
         t->state.set = set;
         return;
     }
+    t->settled++;
     (condition.number ? ash_trace_statement : skip_statement)(t);
     if (ash_trace_takes(t, "else"))
         (condition.number ? skip_statement : ash_trace_statement)(t);
+    t->settled--;
 }
 
 /* A loop's parts, after its initialiser. */
@@ -261,6 +263,7 @@ static void loop_statement(ash_trace *t, const ash_token *keyword, bool annotate
 static void walk(ash_trace *t)
 {
     int rank = 0;
+    t->walk_variable = t->state.variable_count;
     for (; ash_trace_takes(t, "( ,") && t->at->is_word && rank < ASHLAR_MAX_RANK; rank++) {
         ash_trace_declare(t, t->at, (ash_symbol){ASH_SYMBOL_COORDINATE, rank}, true);
         t->state.variables[t->state.variable_count - 1].doubt = t->doubt + 1;

@@ -43,11 +43,13 @@ static inline bool ash_source_only_sets(const ash_source *source, int slot)
     return hints->always_set && !hints->reads && !hints->addressed && !source->has_includes;
 }
 
-/* The same at the visited cell alone, in a text that has nothing to hide a way round the a_SET. */
+/* The same at the visited cell alone, by the form of the text and with no guess at a value, so that
+ * a result may rest on it. */
 static inline bool ash_source_plainly_sets(const ash_source *source, int slot)
 {
     return ash_source_only_sets(source, slot) && !source->arrays[slot].hints.away &&
-           !source->body.has_alternatives && !source->body.has_jumps && !source->body.may_skip_walk;
+           !source->arrays[slot].hints.reckoned && !source->body.has_alternatives &&
+           !source->body.has_jumps && !source->body.may_skip_walk;
 }
 
 /* A parameter whose value is compiled in. */

@@ -147,3 +147,15 @@ void ash_trace_touch(ash_trace *trace, int array, const ash_symbol *cell, int ra
     }
     hints->diagonal |= offset & (offset - 1) ? offset : 0;
 }
+
+void ash_trace_set(ash_trace *trace, int array, const ash_token *macro)
+{
+    bool plain = !trace->skips && !trace->settled;
+    const ash_token *at = macro + 2;
+    for (int axis = 0; plain && axis < trace->rank; axis++, at += 2)
+        plain = at + 1 < trace->end && ash_token_is(at + 1, ",") &&
+                ash_trace_find(trace, at) == &trace->state.variables[trace->walk_variable + axis];
+    trace->source->arrays[array].hints.reckoned |= !plain;
+    if (!trace->skips && !trace->alternatives)
+        trace->state.set |= (uint32_t)1 << array;
+}

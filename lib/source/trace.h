@@ -65,11 +65,13 @@ typedef struct ash_trace {
     const ash_token *at;
     const ash_token *end; /* of the definition that `at` is in */
     ash_trace_state state;
-    int globals;      /* the variables of the whole file come first */
-    int frame;        /* the first variable of the function */
-    int rank;         /* the walk's, within its body; else 0 */
-    int doubt;        /* conditions and loops around `at` whose outcome is not known */
-    int alternatives; /* those of them that are #ifs within the walk's body */
+    int globals;       /* the variables of the whole file come first */
+    int frame;         /* the first variable of the function */
+    int rank;          /* the walk's, within its body; else 0 */
+    int doubt;         /* conditions and loops around `at` whose outcome is not known */
+    int alternatives;  /* those of them that are #ifs within the walk's body */
+    int settled;       /* conditions around `at` whose outcome the trace has worked out */
+    int walk_variable; /* the first of the walk's coordinates */
     int depth;
     int calls; /* that are under way */
     int doubtful_jumps;
@@ -123,5 +125,8 @@ void ash_trace_note_site(ash_trace *trace, const ash_token *token, bool is_loop,
 
 /* Adds an access to an array's hints. */
 void ash_trace_touch(ash_trace *trace, int array, const ash_symbol *cell, int rank, bool writes);
+
+/* Notes an a_SET. */
+void ash_trace_set(ash_trace *trace, int array, const ash_token *macro);
 
 #endif

@@ -13,6 +13,7 @@ typedef struct field {
     ashlar_boundary boundary;
     ashlar_array *arrays[ARRAYS], *gain;
     uint32_t *host[ARRAYS], *gains;
+    bool undeclared; /* launches give no reach */
 } field;
 
 static int draw(uint64_t *random, int low, int high)
@@ -87,7 +88,8 @@ static ashlar_arg reads(const field *f, const char *name, ashlar_array *array, i
 {
     static const uint32_t constant = CONSTANT;
     static const ashlar_reach reaches[] = {{0}, {1}, {2}, {ASHLAR_AUTO}};
-    return (ashlar_arg)ASHLAR_ARRAY_ARG(name, array, ASHLAR_READ, f->boundary, &reaches[reach],
+    return (ashlar_arg)ASHLAR_ARRAY_ARG(name, array, ASHLAR_READ, f->boundary,
+                                        f->undeclared ? NULL : &reaches[reach],
                                         .value = f->boundary == ASHLAR_CONSTANT ? &constant : NULL);
 }
 
@@ -182,6 +184,18 @@ START_TEST(a_tile_takes_several_steps_for_one_upload)
     ck_assert_uint_lt(uploads_of_mix(CUT_STREAMED, (ashlar_launch_params){.steps = 8}), single / 2);
     ck_assert_uint_lt(uploads_of_mix(CUT_STREAMED, (ashlar_launch_params){.steps = 8, .depth = 4}),
                       single / 2);
+}
+END_TEST
+
+START_TEST(a_step_that_is_left_over_needs_no_more_than_a_pass)
+{
+    ashlar_context *context = cut_context(CUT_STREAMED, 1000000);
+    field f = field_create(context, CUT_STREAMED, tall, ASHLAR_CLAMP, 7);
+    f.undeclared = true;
+    mix_and_compare(way_kernel(context, "launch/passes.cl", "mix", NULL), &f,
+                    (ashlar_launch_params){.steps = 5, .depth = 4}, false, false);
+    field_release(&f);
+    ashlar_context_release(context);
 }
 END_TEST
 
@@ -339,6 +353,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(steps, steps_give_the_bytes_of_single_launches, 0, COUNT(mixings));
     TCase *others = test_case(suite, "others");
     tcase_add_test(others, a_tile_takes_several_steps_for_one_upload);
+    tcase_add_test(others, a_step_that_is_left_over_needs_no_more_than_a_pass);
     tcase_add_test(others, a_depth_with_no_room_falls_back);
     tcase_add_loop_test(others, a_chain_gives_the_bytes_of_its_launches, 0, 2 * CUT_KINDS);
     tcase_add_loop_test(others, a_chain_may_end_in_its_input_and_a_transient_starts_as_zeros, 0,

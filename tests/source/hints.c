@@ -210,6 +210,28 @@ START_TEST(a_set_on_every_way_and_a_write_beside_the_cell_are_told)
 }
 END_TEST
 
+static const struct {
+    const char *body;
+    bool plain;
+} sets[] = {
+    {"dst_SET(y, x, 1 ? 2 : 3);", true},
+    {"if (n) dst_SET(y, x, 1); else dst_SET(y, x, 2);", true},
+    {"for (int i = 0; i < 3; i++) if (i) s += src_NEAR(y, x, i, 0); dst_SET(y, x, s);", true},
+    {"uint most = ~0u; if (most < 256 || n) dst_SET(y, x, 1);"},
+    {"uint none = -1; none < 0 ? (void)dst_SET(y, x, 1) : (void)0;"},
+    {"uint none = -1; none < 0 && (dst_SET(y, x, 1), 1);"},
+    {"for (uint i = -1; i < 0; i++) dst_SET(y, x, 1);"},
+    {"uint none = -1; dst_SET(y, x + (none > 0), 1);"},
+    {"uint none = -1; int column = x + (none > 0); dst_SET(y, column, 1);"},
+};
+
+START_TEST(a_set_is_plain_only_if_no_value_decides_it)
+{
+    read_body("", sets[_i].body);
+    ck_assert_int_eq(ash_source_plainly_sets(&source, 1), sets[_i].plain);
+}
+END_TEST
+
 START_TEST(a_compiled_value_makes_a_loop_constant)
 {
     read_body("", "for (int d = -n; d <= n; d++) s += src_READ(y, x + d);");
@@ -238,6 +260,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(cases, what_cannot_be_followed_is_hidden, 0, 4);
     tcase_add_loop_test(cases, a_set_on_every_way_and_a_write_beside_the_cell_are_told, 0,
                         COUNT(writes));
+    tcase_add_loop_test(cases, a_set_is_plain_only_if_no_value_decides_it, 0, COUNT(sets));
     tcase_add_test(cases, a_compiled_value_makes_a_loop_constant);
     return suite;
 }

@@ -12,6 +12,12 @@ kernel void subtract(src_PARAM, dst_PARAM, change_PARAM)
         change_SET(x, dst_GET(x) - src_GET(x));
 }
 
+kernel void accumulate(src_PARAM, dst_PARAM)
+{
+    dst_FOREACH(x)
+        dst_SET(x, dst_GET(x) + 10 * src_GET(x));
+}
+
 kernel void add(a_PARAM, uchar amount)
 {
     a_FOREACH(x)

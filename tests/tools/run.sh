@@ -45,6 +45,7 @@ row() {
 kernels_run_in_a_row() {
     row shift,shift '3 4 4 4' --out dst=out.raw
     row 'shift, shift,shift' '3 4 1 2' --out dst=out.raw --boundary wrap --steps 2
+    row shift,accumulate '12 23 34 44' --out dst=out.raw
     row shift,subtract '1 1 1 0' --out change=out.raw
     row shift,count '0 0 0 0 0 0 0 0 1 0 0 0 1 0 0 0 2 0 0 0' --out bins=out.raw --shape bins=5 \
         --type bins=u32
