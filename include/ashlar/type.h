@@ -58,20 +58,9 @@ typedef struct ashlar_type_info {
  * A built-in type, which needs no release: `i8 u8 i16 u16 i32 u32 i64 u64 f16 f32 f64`, their
  * vectors of 2, 3, 4, 8 and 16 such as `f32x3`, or `bool`, `c64` and `c128`.
  * For any other name it sets the thread's message and returns NULL, which a call that needs a type
- * refuses. Where the type is optional, NULL is the default, so test a name that comes from input.
- * A mistyped literal is refused even there, by the thread's next call that gets NULL as a type.
+ * refuses. Where the type is optional, NULL is the default, so test a name that may be wrong.
  */
 ASHLAR_API const ashlar_type *ashlar_type_named(const char *name);
-
-/** That refusal, for a call of your own whose @p type is optional. */
-ASHLAR_API ashlar_status ashlar_type_check_optional(const ashlar_type *type);
-
-/** @cond */
-ASHLAR_API const ashlar_type *ashlar_type_find(const char *name, bool is_literal);
-#ifdef __GNUC__
-#define ashlar_type_named(...) ashlar_type_find(__VA_ARGS__, __builtin_constant_p(__VA_ARGS__))
-#endif
-/** @endcond */
 
 /**
  * Makes a struct type of at most 65,536 bytes, 1,024 fields (with those of nested structs) and 8

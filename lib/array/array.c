@@ -40,7 +40,6 @@ ashlar_status ashlar_array_create(ashlar_context *context, const ashlar_array_pa
     ASH_NEED(params);
     ashlar_array_params ours;
     ASH_TRY(ASH_READ_PARAMS(&ours, params));
-    ASH_TRY(ashlar_type_check_optional(ours.type));
     ash_store *store = NULL;
     ASH_TRY(ash_store_create(context, &ours, &store));
     ash_part whole = ash_part_whole(store);

@@ -25,7 +25,6 @@ typedef struct struct_type {
 
 ashlar_status ash_type_check(const ashlar_type *type)
 {
-    ASH_TRY(ashlar_type_check_optional(type));
     if (!type)
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT,
                         "the type is NULL: it was left out, or ashlar_type_named() was given a "

@@ -4,8 +4,6 @@
 #include "lib/base/error.h"
 #include "lib/base/number.h"
 
-#include <stdio.h>
-
 #define STORED_BYTES(bytes, count) ((size_t)(bytes) * ((count) == 3 ? 4 : (count)))
 
 #define TYPE(type_name, stored, value, type_kind, bytes, count) \
@@ -51,42 +49,16 @@ static bool matches_in_any_case(const char *text, const char *lower)
     return !*text;
 }
 
-/* A literal that names no type, until a call has refused it. Any other unknown name may be a
- * program's own test of its input, after which it is free to leave a type out. */
-static _Thread_local char mistyped[81];
-
-static ashlar_status refuse_name(const char *name)
-{
-    return ASH_FAIL(ASHLAR_ERROR_ARGUMENT,
-                    "there is no type '%.80s'; the types are i8 u8 i16 u16 i32 u32 i64 u64 f16 f32 "
-                    "f64, their vectors of 2, 3, 4, 8 and 16 such as f32x3, and bool c64 c128",
-                    name);
-}
-
-const ashlar_type *ashlar_type_find(const char *name, bool is_literal)
+const ashlar_type *ashlar_type_named(const char *name)
 {
     for (size_t i = 0; name && i < ASH_COUNT(builtins); i++)
         if (matches_in_any_case(name, builtins[i].name))
             return &builtins[i];
-    refuse_name(name ? name : "");
-    if (name && is_literal)
-        snprintf(mistyped, sizeof mistyped, "%s", name);
+    ashlar_fail(ASHLAR_ERROR_ARGUMENT,
+                "there is no type '%.80s'; the types are i8 u8 i16 u16 i32 u32 i64 u64 f16 f32 "
+                "f64, their vectors of 2, 3, 4, 8 and 16 such as f32x3, and bool c64 c128",
+                name ? name : "");
     return NULL;
-}
-
-const ashlar_type *(ashlar_type_named)(const char *name)
-{
-    return ashlar_type_find(name, false);
-}
-
-ashlar_status ashlar_type_check_optional(const ashlar_type *type)
-{
-    if (type || !*mistyped)
-        return ASHLAR_OK;
-    ashlar_status status = refuse_name(mistyped);
-    *mistyped = '\0';
-    ash_error_prefix("the type is NULL, from ashlar_type_named()");
-    return status;
 }
 
 const ashlar_type *ash_type_builtin(ashlar_type_kind kind, size_t component_bytes,

@@ -100,7 +100,7 @@ ashlar_status ashf_read_params(const ashlar_dataset_params *given, ashlar_datase
     params->struct_size = sizeof *params;
     if (params->shape.rank < 0 || params->shape.rank > ASHLAR_MAX_RANK)
         return ASHF_FAIL(ASHLAR_ERROR_ARGUMENT, "a shape cannot have %d axes", params->shape.rank);
-    return ashlar_type_check_optional(params->type);
+    return ASHLAR_OK;
 }
 
 ashlar_status ashf_dataset_make(const char *path, const ashlar_dataset_params *params,

@@ -117,9 +117,7 @@ ashlar_status ash_input_file_open(ash_input_file *input, const char *path,
     bool raw = params->raw;
     /* Without O_NONBLOCK, opening a pipe waits for a writer. */
     int flags = (writable ? O_RDWR : O_RDONLY) | O_CLOEXEC | O_NONBLOCK;
-    *input = (ash_input_file){.descriptor = -1, .raw = raw, .planes = 1};
-    ASH_TRY(ashlar_type_check_optional(wanted->type));
-    input->descriptor = open(path, flags);
+    *input = (ash_input_file){.descriptor = open(path, flags), .raw = raw, .planes = 1};
     struct stat facts;
     if (input->descriptor < 0 || fstat(input->descriptor, &facts) != 0)
         return ash_fail_system(errno, writable ? "open it for writing" : "open it");

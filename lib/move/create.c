@@ -30,7 +30,6 @@ ashlar_status ashlar_array_create_like(ashlar_array *model, const ashlar_array_p
     ASH_NEED(model);
     ashlar_array_params ours;
     ASH_TRY(ASH_READ_PARAMS(&ours, params));
-    ASH_TRY(params ? ashlar_type_check_optional(ours.type) : ASHLAR_OK);
     const ash_store *store = model->part.store;
     ours.type = ours.type ? ours.type : store->type;
     ours.shape = ours.shape.rank ? ours.shape : model->part.view.shape;

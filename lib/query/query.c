@@ -54,7 +54,7 @@ static ashlar_status check_step(const ashlar_step *step, bool is_last)
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT,
                         "a histogram needs 1 to %d bins and a finite range, not %d from %g to %g",
                         MAX_BINS, step->bins, step->low, step->high);
-    return operation == ASHLAR_SELECT ? ashlar_type_check_optional(step->type) : ASHLAR_OK;
+    return ASHLAR_OK;
 }
 
 static ashlar_status take_text(ashlar_query *query, const char *text, char **copy)

@@ -147,7 +147,6 @@ static ashlar_status read_source(ash_request *request, const ashlar_query_run_pa
     request->source = params->source;
     if (params->source == ASHLAR_FROM_ARRAYS)
         return ASHLAR_OK;
-    ASH_TRY(ashlar_type_check_optional(params->type));
     bool is_range = params->source == ASHLAR_FROM_RANGE;
     const ashlar_type *type = is_range && !params->type ? ashlar_type_named("i32") : params->type;
     ASH_TRY(ash_type_check(type));

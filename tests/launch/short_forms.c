@@ -331,33 +331,6 @@ START_TEST(a_launch_like_an_earlier_one_takes_what_has_changed)
 }
 END_TEST
 
-START_TEST(a_mistyped_literal_is_refused_where_a_type_is_optional)
-{
-    ashlar_context *context = test_context(NULL);
-    ashlar_array *array = counting(context, (ashlar_array_params){0}), *made = NULL;
-    ashlar_query *query = NULL;
-    const ashlar_step step = ASHLAR_STEP(ASHLAR_SELECT, "it", ashlar_type_named("float"));
-    const ashlar_query_params *select = ASHLAR_PARAMS(ashlar_query_params, &step, 1);
-    REFUSED(ashlar_query_create(context, select, &query), ASHLAR_ERROR_ARGUMENT, "no type 'float'");
-    const char *volatile input = "float";
-    ck_assert_ptr_null(ashlar_type_named(input));
-    OK(ashlar_query_create(context, select, &query));
-    REFUSED(ashlar_query_run(query,
-                             ASHLAR_PARAMS(ashlar_query_run_params, .source = ASHLAR_FROM_RANGE,
-                                           {1, {4}}, ashlar_type_named("int")),
-                             NULL, &made),
-            ASHLAR_ERROR_ARGUMENT, "no type 'int'");
-    REFUSED(ashlar_file_load(context, "absent.npy",
-                             ASHLAR_PARAMS(ashlar_array_params, ashlar_type_named("u12")), NULL,
-                             &made),
-            ASHLAR_ERROR_ARGUMENT, "no type 'u12'");
-    REFUSED(ashlar_array_create_like(
-                array, ASHLAR_PARAMS(ashlar_array_params, ashlar_type_named("f8")), &made),
-            ASHLAR_ERROR_ARGUMENT, "no type 'f8'");
-    ashlar_context_release(context);
-}
-END_TEST
-
 static void interrupt(void *context, uint64_t done, uint64_t total)
 {
     ck_assert_uint_lt(done, total);
@@ -499,7 +472,6 @@ Suite *test_suite(void)
     tcase_add_test(arguments, an_array_is_only_written_where_every_cell_is_sure_to_be_set);
     tcase_add_test(arguments, a_launch_takes_what_it_leaves_out_from_the_kernel);
     tcase_add_test(arguments, a_plain_number_counts_steps_within_its_parameters_type);
-    tcase_add_test(arguments, a_mistyped_literal_is_refused_where_a_type_is_optional);
     tcase_add_test(arguments, a_launch_like_an_earlier_one_takes_what_has_changed);
     TCase *interrupts = test_case(suite, "interrupts");
     tcase_add_test(interrupts, an_interrupt_ends_a_stream_and_leaves_the_context_usable);
