@@ -87,7 +87,8 @@ typedef struct ashlar_arg {
 
 /**
  * Initialises an ashlar_arg with `infer`, in C, for an array or a plain number: `("in", in)`,
- * `("k", 0.5)`. More members may follow. In ashlar_kernel_params the array is NULL.
+ * `("k", 0.5)`. More members may follow, but for `type` and `value`: a boundary's constant needs
+ * #ASHLAR_ARRAY_ARG. In ashlar_kernel_params the array is NULL.
  */
 #define ASHLAR_ARG(arg_name, ...) ASHLAR_ARG_OF(arg_name, __VA_ARGS__, .infer = true)
 
