@@ -104,10 +104,12 @@ static void check_leaks(size_t live_count)
 static void sweep(const scene *one, int fault, bool fresh)
 {
     size_t live_count = heap_live_count();
-    long hits = 0;
+    const char *wanted = getenv("ASHLAR_FAULT_STRIDE");
+    long hits = 0, stride = fresh && wanted && one != scenes ? strtol(wanted, NULL, 10) : 1;
+    ck_assert_msg(stride > 0, "ASHLAR_FAULT_STRIDE must be a count");
     set_stage(one);
     for (int pass = fresh; pass < 2; pass++)
-        for (long nth = 1; play(one, fault, nth); nth++, hits++)
+        for (long nth = 1; play(one, fault, nth); nth += stride, hits++)
             if (fresh) {
                 check_leaks(live_count);
                 set_stage(one);

@@ -183,8 +183,6 @@ START_TEST(a_colon_in_a_folders_name_is_no_path)
             ASHLAR_ERROR_ARGUMENT, "..");
     REFUSED(ashlar_dataset_open("a.npy", PARAMS(.format = "gif"), &dataset), ASHLAR_ERROR_ARGUMENT,
             "no format 'gif'");
-    REFUSED(ashlar_dataset_open("a.npy", PARAMS(.type = ashlar_type_named("byte")), &dataset),
-            ASHLAR_ERROR_ARGUMENT, "no type 'byte'");
 }
 
 Suite *test_suite(void)

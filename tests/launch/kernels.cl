@@ -54,6 +54,8 @@ kernel void stencils(clamp_PARAM, wrap_PARAM, mirror_PARAM, fixed_PARAM, dst_PAR
 {
     dst_FOREACH(z, y, x) {
         uint4 sums = 0;
+        /* `stencil` tries the unrolled form, which for four arrays takes long to compile. */
+#pragma unroll 1
         for (int k = 0; k < 27; k++) {
             int dz = k / 9 - 1, dy = k / 3 % 3 - 1, dx = k % 3 - 1;
             sums = 3 * sums + (uint4)(clamp_NEAR(z, y, x, dz, dy, dx), wrap_NEAR(z, y, x, dz, dy, dx),

@@ -223,6 +223,7 @@ END_TEST
 
 Suite *test_suite(void)
 {
+    setenv("POCL_WORK_GROUP_METHOD", "loopvec", 1); /* routes are there to be vectorised */
     Suite *suite = suite_create("routes");
     char *range = getenv("ASHLAR_ROUTE_SEEDS");
     if (range) {

@@ -195,13 +195,27 @@ static cl_int get_group_info(cl_kernel kernel, cl_device_id device, cl_kernel_wo
     return CL_SUCCESS;
 }
 
+/* A thread that fails to set an argument gives up the launch that it was preparing. */
+static cl_int give_up(kernel_record *kernel, cl_int code)
+{
+    lock();
+    for (argument *arg = kernel->arguments; arg < kernel->arguments + kernel->count; arg++)
+        if (arg->setter == &this_thread)
+            arg->setter = NULL;
+    unlock();
+    return code;
+}
+
 static cl_int set_arg(cl_kernel handle, cl_uint index, size_t bytes, const void *value)
 {
-    TRY(injected("clSetKernelArg"));
     kernel_record *kernel = look_up(KERNEL, handle, "clSetKernelArg");
     if (!kernel)
         return CL_INVALID_KERNEL;
-    TRY(driver.clSetKernelArg(handle, index, bytes, value));
+    cl_int code = injected("clSetKernelArg");
+    if (code == CL_SUCCESS)
+        code = driver.clSetKernelArg(handle, index, bytes, value);
+    if (code != CL_SUCCESS)
+        return give_up(kernel, code);
     cl_mem buffer = NULL;
     if (value && bytes == sizeof(cl_mem))
         memcpy(&buffer, value, bytes);
