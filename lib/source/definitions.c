@@ -190,6 +190,26 @@ static bool must_go(const ash_definitions *definitions, const ash_definition *de
     return definition->is_kernel;
 }
 
+static void blank_token(const ash_token *token, char *text)
+{
+    for (size_t i = 0; i < token->length; i++)
+        text[token->text + i - text] = token->text[i] == '\n' ? '\n' : ' ';
+}
+
+/* Other directives stay. A pragma for a loop or a block would be left outside any function. */
+static void blank_pragmas(const ash_definition *definition, const ash_tokens *written, char *text)
+{
+    uint32_t pragma = 0;
+    for (const ash_token *at = written->items; at->length; at++) {
+        bool within = at->text > definition->body->origin && at->text < definition->end[-1].origin;
+        if (within && at->directive != at[-1].directive && ash_token_is(at + 1, "pragma") &&
+            !(ash_token_is(at + 2, "OPENCL") && ash_token_is(at + 3, "EXTENSION")))
+            pragma = at->directive;
+        if (pragma && at->directive == pragma)
+            blank_token(at, text);
+    }
+}
+
 /* What a macro makes is blanked only if all of it goes. */
 static void blank(const bool *goes, const ash_expansion *expansion, char *text)
 {
@@ -204,8 +224,8 @@ static void blank(const bool *goes, const ash_expansion *expansion, char *text)
             some_stay |= !goes[at - expansion->tokens.items] && !at->directive;
         }
         blanks = at > first ? some_go && !some_stay : blanks;
-        for (size_t i = 0; blanks && !written->directive && i < written->length; i++)
-            text[written->text + i - text] = written->text[i] == '\n' ? '\n' : ' ';
+        if (blanks && !written->directive)
+            blank_token(written, text);
     }
 }
 
@@ -229,6 +249,10 @@ ashlar_status ash_definitions_blank(ash_definitions *definitions, const ash_expa
     free(arrays.data);
     if (!goes)
         return ASH_FAIL_MEMORY();
+    for (const ash_definition *definition = definitions->items;
+         definition < definitions->items + definitions->count; definition++)
+        if (definition->goes && definition->body)
+            blank_pragmas(definition, &expansion->written, source->text);
     blank(goes, expansion, source->text);
     free(goes);
     return ASHLAR_OK;

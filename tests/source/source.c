@@ -51,6 +51,29 @@ START_TEST(blanks_only_what_needs_other_kernels_arrays)
 }
 END_TEST
 
+START_TEST(another_kernels_pragmas_go_with_it)
+{
+    ash_source source;
+    OK(read_source("kernel void other(a_PARAM) {\n"
+                   "#pragma OPENCL FP_CONTRACT ON\n"
+                   "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"
+                   "#pragma unroll 2\n"
+                   "    for (;;) {}\n"
+                   "}\n"
+                   "#pragma OPENCL FP_CONTRACT OFF\n"
+                   "kernel void k(a_PARAM) {\n"
+                   "#pragma nounroll\n"
+                   "    for (;;) {}\n"
+                   "}\n",
+                   "k", &source));
+    ck_assert(!strstr(source.text, "CONTRACT ON") && !strstr(source.text, "unroll 2"));
+    ck_assert(strstr(source.text, "#pragma OPENCL EXTENSION") &&
+              strstr(source.text, "#pragma OPENCL FP_CONTRACT OFF") &&
+              strstr(source.text, "#pragma nounroll"));
+    ash_source_free(&source);
+}
+END_TEST
+
 static const struct {
     const char *text, *name, *words;
 } refusals[] = {
@@ -250,6 +273,7 @@ Suite *test_suite(void)
     TCase *cases = test_case(suite, "source");
     tcase_add_test(cases, finds_a_kernel_and_its_arrays_through_macros);
     tcase_add_test(cases, blanks_only_what_needs_other_kernels_arrays);
+    tcase_add_test(cases, another_kernels_pragmas_go_with_it);
     tcase_add_loop_test(cases, refuses_a_source_that_breaks_the_rules, 0, COUNT(refusals));
     tcase_add_loop_test(cases, knows_when_the_driver_keeps_to_its_own_cell, 0, COUNT(bodies));
     tcase_add_test(cases, sees_what_options_define);
