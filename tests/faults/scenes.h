@@ -37,7 +37,7 @@ typedef struct scene {
     ashlar_status (*play)(stage *s);
     int device_count;
     uint64_t max_alloc_bytes, budget_bytes;
-    bool slow;  /* it is played only among the large tests */
+    bool slow;  /* it is played only with a new context for each fault */
     bool peers; /* its devices share a cl_context */
 } scene;
 

@@ -104,12 +104,10 @@ static void check_leaks(size_t live_count)
 static void sweep(const scene *one, int fault, bool fresh)
 {
     size_t live_count = heap_live_count();
-    const char *wanted = getenv("ASHLAR_FAULT_STRIDE");
-    long hits = 0, stride = fresh && wanted && one != scenes ? strtol(wanted, NULL, 10) : 1;
-    ck_assert_msg(stride > 0, "ASHLAR_FAULT_STRIDE must be a count");
+    long hits = 0;
     set_stage(one);
     for (int pass = fresh; pass < 2; pass++)
-        for (long nth = 1; play(one, fault, nth); nth += stride, hits++)
+        for (long nth = 1; play(one, fault, nth); nth++, hits++)
             if (fresh) {
                 check_leaks(live_count);
                 set_stage(one);
@@ -155,12 +153,13 @@ Suite *test_suite(void)
     strict_skip_without_layers();
     Suite *suite = suite_create("faults");
     TCase *warm = test_case(suite, "warm"), *large = test_case(suite, "large");
+    TCase *thorough = test_case(suite, "thorough");
     for (int i = 0; i < scene_count; i++) {
         if (!scenes[i].slow) {
-            tcase_add_loop_test(warm, any_fault_is_survived_on_the_real_device, i, i + 1);
+            tcase_add_loop_test(large, any_fault_is_survived_on_the_real_device, i, i + 1);
             tcase_add_loop_test(warm, any_fault_is_survived_on_a_discrete_device, i, i + 1);
         }
-        tcase_add_loop_test(large, any_fault_is_survived_in_a_new_context, i, i + 1);
+        tcase_add_loop_test(i ? thorough : large, any_fault_is_survived_in_a_new_context, i, i + 1);
     }
     return suite;
 }

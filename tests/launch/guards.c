@@ -421,15 +421,15 @@ Suite *test_suite(void)
     tcase_add_test(cases, a_jump_that_would_leave_the_walk_is_refused_with_its_line);
     tcase_add_test(cases, an_array_of_another_rank_is_refused_in_one_line);
     TCase *large = test_case(suite, "large");
-    tcase_add_loop_test(large, a_write_to_another_piece_fails_however_it_is_hidden, 0, 6);
-    tcase_add_loop_test(large, a_hidden_write_is_right_on_one_device, 0, 2);
+    test_add_rows(suite, large, a_write_to_another_piece_fails_however_it_is_hidden, 0, 6, 3);
+    test_add_rows(suite, large, a_hidden_write_is_right_on_one_device, 0, 2, 2);
     tcase_add_loop_test(large, an_included_helper_is_guarded_and_its_line_is_named, 0, 2);
-    tcase_add_loop_test(large, another_pieces_cell_may_be_read_through_its_address_but_not_written,
-                        1, COUNT(lenders));
+    test_add_rows(suite, large, another_pieces_cell_may_be_read_through_its_address_but_not_written,
+                  1, COUNT(lenders), 3);
     tcase_add_loop_test(large, too_small_a_reach_costs_no_cell_in_place_and_fails_in_pieces, 0,
                         WAYS);
     tcase_add_test(large, too_small_a_reach_fails_where_segments_are_left_out);
     tcase_add_loop_test(large, a_downsample_needs_its_scale, 0, 2);
-    tcase_add_loop_test(large, any_number_but_zero_is_stored_as_true, 0, 2);
+    test_add_rows(suite, large, any_number_but_zero_is_stored_as_true, 0, 2, 2);
     return suite;
 }

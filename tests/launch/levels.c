@@ -213,8 +213,9 @@ Suite *test_suite(void)
     TCase *cases = test_case(suite, "levels");
     TCase *large = test_case(suite, "large");
     tcase_add_loop_test(cases, passes_give_the_cells_of_single_steps, 0, QUICK_SCENES);
-    tcase_add_loop_test(large, passes_give_the_cells_of_single_steps, QUICK_SCENES, COUNT(scenes));
-    tcase_add_loop_test(large, floats_have_the_bits_of_single_steps, 0, 2);
+    test_add_rows(suite, large, passes_give_the_cells_of_single_steps, QUICK_SCENES, COUNT(scenes),
+                  4);
+    test_add_rows(suite, large, floats_have_the_bits_of_single_steps, 0, 2, 2);
     tcase_add_test(large, only_a_large_array_tries_passes_unasked);
     tcase_add_loop_test(cases, a_verdict_goes_by_the_least_time_of_a_step, 0, 2);
     tcase_add_test(cases, a_pass_that_reads_outside_its_tile_gives_way_to_single_steps);

@@ -307,7 +307,7 @@ Suite *test_suite(void)
                                a_written_binding_reads_each_launchs_own_constant, NULL};
     for (int i = 0; by_store[i]; i++) {
         tcase_add_loop_test(cases, by_store[i], 0, 1);
-        tcase_add_loop_test(large, by_store[i], 1, COUNT(stores));
+        test_add_rows(suite, large, by_store[i], 1, COUNT(stores), 4);
     }
     tcase_add_loop_test(cases, integers_and_halves_are_sampled_as_floats_across_shards, 0, 1);
     tcase_add_loop_test(large, integers_and_halves_are_sampled_as_floats_across_shards, 1, 2);

@@ -128,14 +128,10 @@ static const struct mixing {
     const char *layout;
     bool updates;
 } mixings[] = {
-    {CUT_STREAMED, ASHLAR_CLAMP, "linear"},
-    {CUT_STREAMED, ASHLAR_WRAP, "brick:4"},
-    {CUT_STREAMED, ASHLAR_WRAP, "linear", true},
-    {CUT_BOTH, ASHLAR_MIRROR, "overlap:4"},
-    {CUT_BOTH, ASHLAR_WRAP, "linear"},
-    {CUT_DEVICES, ASHLAR_WRAP, "linear"},
-    {CUT_DEVICES, ASHLAR_CONSTANT, "morton", true},
-    {CUT_DEVICES, ASHLAR_CLAMP, "overlap:4"},
+    {CUT_STREAMED, ASHLAR_CLAMP, "linear"}, {CUT_STREAMED, ASHLAR_WRAP, "brick:4"},
+    {CUT_BOTH, ASHLAR_MIRROR, "overlap:4"}, {CUT_STREAMED, ASHLAR_WRAP, "linear", true},
+    {CUT_BOTH, ASHLAR_WRAP, "linear"},      {CUT_DEVICES, ASHLAR_CONSTANT, "morton", true},
+    {CUT_DEVICES, ASHLAR_WRAP, "linear"},   {CUT_DEVICES, ASHLAR_CLAMP, "overlap:4"},
 };
 
 START_TEST(steps_give_the_bytes_of_single_launches)
@@ -350,15 +346,15 @@ Suite *test_suite(void)
 {
     Suite *suite = suite_create("passes");
     TCase *steps = test_case(suite, "steps");
-    tcase_add_loop_test(steps, steps_give_the_bytes_of_single_launches, 0, COUNT(mixings));
+    test_add_rows(suite, steps, steps_give_the_bytes_of_single_launches, 0, COUNT(mixings), 3);
     TCase *others = test_case(suite, "others");
     tcase_add_test(others, a_tile_takes_several_steps_for_one_upload);
     tcase_add_test(others, a_step_that_is_left_over_needs_no_more_than_a_pass);
     tcase_add_test(others, a_depth_with_no_room_falls_back);
-    tcase_add_loop_test(others, a_chain_gives_the_bytes_of_its_launches, 0, 2 * CUT_KINDS);
-    tcase_add_loop_test(others, a_chain_may_end_in_its_input_and_a_transient_starts_as_zeros, 0,
-                        CUT_KINDS);
-    tcase_add_loop_test(others, a_reach_that_is_too_small_fails_a_pass, CUT_DEVICES, CUT_KINDS);
+    test_add_rows(suite, others, a_chain_gives_the_bytes_of_its_launches, 0, 2 * CUT_KINDS, 4);
+    test_add_rows(suite, others, a_chain_may_end_in_its_input_and_a_transient_starts_as_zeros, 0,
+                  CUT_KINDS, 2);
+    test_add_rows(suite, others, a_reach_that_is_too_small_fails_a_pass, CUT_DEVICES, CUT_KINDS, 3);
     tcase_add_test(others, wrong_steps_and_chains_are_refused);
     return suite;
 }

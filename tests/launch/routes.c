@@ -233,7 +233,7 @@ Suite *test_suite(void)
                             last + 1);
     }
     tcase_add_loop_test(test_case(suite, "routes"), a_route_gives_the_hosts_bytes, 0, QUICK_TRIALS);
-    tcase_add_loop_test(test_case(suite, "large"), a_route_gives_the_hosts_bytes, QUICK_TRIALS,
-                        COUNT(trials));
+    test_add_rows(suite, test_case(suite, "large"), a_route_gives_the_hosts_bytes, QUICK_TRIALS,
+                  COUNT(trials), 5);
     return suite;
 }

@@ -183,7 +183,7 @@ Suite *test_suite(void)
 {
     Suite *suite = suite_create("walk");
     TCase *cases = test_case(suite, "walk");
-    tcase_add_loop_test(cases, every_cell_of_the_box_is_visited_once, 0, 2 * COUNT(walks));
+    test_add_rows(suite, cases, every_cell_of_the_box_is_visited_once, 0, 2 * COUNT(walks), 3);
     tcase_add_loop_test(cases, an_item_of_several_cells_reads_the_right_neighbours, 0, 2);
     tcase_add_loop_test(cases, items_that_fill_the_lines_of_overlapped_bricks_spoil_no_cell, 0, 2);
     tcase_add_test(cases, a_launch_that_asks_for_it_takes_the_tuned_traversal);
@@ -191,7 +191,7 @@ Suite *test_suite(void)
     TCase *large = test_case(suite, "large");
     tcase_add_loop_test(large, a_large_launch_gives_the_result_of_a_small_one, 0, 2);
     tcase_add_test(large, more_groups_than_a_launch_can_have_are_all_run);
-    tcase_add_loop_test(large, two_hundred_shapes_take_at_most_four_builds, 0, 3);
+    test_add_rows(suite, large, two_hundred_shapes_take_at_most_four_builds, 0, 3, 3);
     tcase_add_test(large, cells_past_two_to_the_32_are_reached);
     return suite;
 }

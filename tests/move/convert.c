@@ -175,15 +175,16 @@ Suite *test_suite(void)
 {
     Suite *suite = suite_create("convert");
     TCase *tiles = test_case(suite, "tiles");
-    tcase_add_loop_test(tiles, tiles_for_a_gpu_match_the_model, 0, COUNT(tiled));
-    tcase_add_loop_test(tiles, tiles_for_a_cpu_match_the_model, 0, COUNT(tiled));
+    test_add_rows(suite, tiles, tiles_for_a_gpu_match_the_model, 0, COUNT(tiled), 3);
+    test_add_rows(suite, tiles, tiles_for_a_cpu_match_the_model, 0, COUNT(tiled), 2);
     tcase_add_test(tiles, boxes_of_one_array_never_get_each_others_tile_plan);
     TCase *others = test_case(suite, "others");
-    tcase_add_loop_test(others, copies_of_split_sparse_and_segmented_storage_match_the_model, 0,
-                        COUNT(general));
+    test_add_rows(suite, others, copies_of_split_sparse_and_segmented_storage_match_the_model, 0,
+                  COUNT(general), 2);
     tcase_add_loop_test(others, plain_copies_build_nothing, 0, COUNT(plain));
     tcase_add_loop_test(others, fills_match_the_model, 0, COUNT(fills));
-    tcase_add_loop_test(others, a_refresh_sets_every_copy_and_nothing_else, 0, COUNT(refreshes));
+    test_add_rows(suite, others, a_refresh_sets_every_copy_and_nothing_else, 0, COUNT(refreshes),
+                  2);
     TCase *large = test_case(suite, "large");
     tcase_add_loop_test(large, indexes_pass_32_bits, 0, 2);
     tcase_add_loop_test(large, a_large_conversion_takes_tiles_and_writes_halos, 0, 2);

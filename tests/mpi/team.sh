@@ -11,6 +11,7 @@ if ompi_info --parsable 2>/dev/null | grep -q '^mca:io:romio'; then
     (export OMPI_MCA_io=^ompio CK_RUN_CASE=names && ranks 2 tests/mpi/files)
 fi
 ranks 3 tests/mpi/queries
+[ "${CK_EXCLUDE_TAGS:-}" != large ] || exit 0
 ranks 2 tests/mpi/sweep
 # Last, since it may skip, which ends the script.
-[ "${CK_EXCLUDE_TAGS:-}" = large ] || ranks 2 tests/mpi/large
+ranks 2 tests/mpi/large

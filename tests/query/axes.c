@@ -255,8 +255,8 @@ Suite *test_suite(void)
     tcase_add_loop_test(cases, an_aggregate_along_axes_agrees_with_plain_loops, 0, FIRST_LARGE);
     tcase_add_test(cases, axes_that_cannot_be_had_are_refused);
     TCase *large = test_case(suite, "large");
-    tcase_add_loop_test(large, an_aggregate_along_axes_agrees_with_plain_loops, FIRST_LARGE,
-                        COUNT(ways));
+    test_add_rows(suite, large, an_aggregate_along_axes_agrees_with_plain_loops, FIRST_LARGE,
+                  COUNT(ways), 4);
     tcase_add_test(large, a_cell_with_no_elements_has_no_maximum_and_a_sum_of_zero);
     tcase_add_test(large, a_streamed_sum_of_floats_repeats_bit_for_bit);
     tcase_add_test(large, an_array_of_one_cell_is_a_scalar_on_every_device);

@@ -113,7 +113,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(cases, storage_changes_no_result, 0, FIRST_LARGE);
     tcase_add_test(cases, the_first_least_is_found_across_shards_through_a_view);
     TCase *large = test_case(suite, "large");
-    tcase_add_loop_test(large, storage_changes_no_result, FIRST_LARGE, COUNT(ways));
+    test_add_rows(suite, large, storage_changes_no_result, FIRST_LARGE, COUNT(ways), 4);
     tcase_add_test(large, a_where_may_keep_more_segments_than_a_kernel_has_arguments);
     return suite;
 }

@@ -172,13 +172,13 @@ Suite *test_suite(void)
 {
     Suite *suite = suite_create("finding");
     TCase *all = test_case(suite, "finding");
-    tcase_add_loop_test(all, a_dry_run_finds_each_piece_its_box, 0, 4 * CUT_KINDS);
+    test_add_rows(suite, all, a_dry_run_finds_each_piece_its_box, 0, 4 * CUT_KINDS, 5);
     tcase_add_loop_test(all, a_callback_is_trusted_only_as_far_as_it_is_right, CUT_DEVICES,
                         CUT_KINDS);
-    tcase_add_loop_test(all, writes_with_no_rule_are_found_and_merged, 0, CUT_KINDS);
+    test_add_rows(suite, all, writes_with_no_rule_are_found_and_merged, 0, CUT_KINDS, 3);
     tcase_add_test(all, atomics_of_two_pieces_are_never_lost);
-    tcase_add_loop_test(all, addresses_may_come_from_an_array_that_is_updated, 0, CUT_KINDS);
-    tcase_add_loop_test(all, loops_that_end_on_data_give_the_bytes_or_an_error, 0,
-                        2 * COUNT(marches));
+    test_add_rows(suite, all, addresses_may_come_from_an_array_that_is_updated, 0, CUT_KINDS, 3);
+    test_add_rows(suite, all, loops_that_end_on_data_give_the_bytes_or_an_error, 0,
+                  2 * COUNT(marches), 3);
     return suite;
 }

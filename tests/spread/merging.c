@@ -196,10 +196,10 @@ Suite *test_suite(void)
 {
     Suite *suite = suite_create("merging");
     TCase *all = test_case(suite, "merging");
-    tcase_add_loop_test(all, operators_fold_alike_however_the_launch_is_cut, 0,
-                        COUNT(operators) * CUT_KINDS);
-    tcase_add_loop_test(all, histograms_and_projections_need_no_owner, 0, CUT_KINDS);
-    tcase_add_loop_test(all, disjoint_writes_reach_their_owners, 0, 2 * CUT_KINDS);
+    test_add_rows(suite, all, operators_fold_alike_however_the_launch_is_cut, 0,
+                  COUNT(operators) * CUT_KINDS, 5);
+    test_add_rows(suite, all, histograms_and_projections_need_no_owner, 0, CUT_KINDS, 3);
+    test_add_rows(suite, all, disjoint_writes_reach_their_owners, 0, 2 * CUT_KINDS, 3);
     tcase_add_loop_test(all, checked_mode_reports_a_collision_across_pieces, CUT_DEVICES,
                         CUT_KINDS);
     tcase_add_test(all, misuse_is_refused);

@@ -246,9 +246,10 @@ Suite *test_suite(void)
     Suite *suite = suite_create("split");
     TCase *cases = test_case(suite, "split");
     TCase *large = test_case(suite, "large");
-    tcase_add_loop_test(large, segments_change_no_result, 0, COUNT(layouts));
-    tcase_add_loop_test(large, devices_change_no_result, 0, COUNT(layouts));
-    tcase_add_loop_test(large, streaming_changes_no_result_and_keeps_the_budget, 0, COUNT(layouts));
+    test_add_rows(suite, large, segments_change_no_result, 0, COUNT(layouts), 5);
+    test_add_rows(suite, large, devices_change_no_result, 0, COUNT(layouts), 4);
+    test_add_rows(suite, large, streaming_changes_no_result_and_keeps_the_budget, 0, COUNT(layouts),
+                  3);
     const int last = COUNT(splits) - 1;
     tcase_add_loop_test(cases, grids_weights_and_thin_shards_change_no_result, 0, last);
     tcase_add_loop_test(large, grids_weights_and_thin_shards_change_no_result, last, last + 1);

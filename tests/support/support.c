@@ -15,9 +15,16 @@ TCase *test_case(Suite *suite, const char *name)
 {
     TCase *tests = tcase_create(name);
     tcase_set_timeout(tests, TIMEOUT_S);
-    tcase_set_tags(tests, name);
+    tcase_set_tags(tests, strcmp(name, "thorough") == 0 ? "large thorough" : name);
     suite_add_tcase(suite, tests);
     return tests;
+}
+
+void test_add_rows(Suite *suite, TCase *usual, const TTest *test, int first, int end, int stride)
+{
+    TCase *thorough = test_case(suite, "thorough");
+    for (int row = first; row < end; row++)
+        tcase_add_loop_test((row - first) % stride ? thorough : usual, test, row, row + 1);
 }
 
 void test_expect(ashlar_status got, ashlar_status status, const char *words, const char *call,

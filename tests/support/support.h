@@ -13,6 +13,10 @@ Suite *test_suite(void);
  * is also its tag, so that CK_EXCLUDE_TAGS=large leaves out the cases named "large". */
 TCase *test_case(Suite *suite, const char *name);
 
+/* For a table whose rows each build kernels: adds every `stride`th row to `usual`, and the rest to
+ * the case "thorough", which is large too and runs only on request. */
+void test_add_rows(Suite *suite, TCase *usual, const TTest *test, int first, int end, int stride);
+
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
 #define OK(call) test_expect((call), ASHLAR_OK, "", #call, __FILE__, __LINE__)
