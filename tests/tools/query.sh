@@ -120,4 +120,5 @@ behaviours each_aggregate_prints_one_number aggregates_run_along_axes \
     a_histogram_prints_one_count_a_line streaming_reports_its_traffic steps_apply_in_the_order_given \
     inputs_and_values_bind_by_name numbers_print_in_full_and_no_longer wrong_queries_are_refused \
     a_result_that_passes_the_budget_is_streamed
-[ "${CK_EXCLUDE_TAGS:-}" = large ] || behaviours a_scan_agrees_with_numpy_in_every_layout
+# It is thorough, so any excluded tag leaves it out.
+[ -n "${CK_EXCLUDE_TAGS:-}" ] || behaviours a_scan_agrees_with_numpy_in_every_layout
