@@ -18,16 +18,6 @@
 /* Rather than keep a transient array whole, a chain may move so many times its data. */
 #define TRANSIENT_EXCESS 20
 
-static bool streams(const ash_task *task)
-{
-    bool any = false;
-    for (int i = 0; i < task->binding_count; i++) {
-        const ash_store *store = task->bindings[i].part.store;
-        any |= ash_store_streams(store) && !store->resource.transient;
-    }
-    return any;
-}
-
 /* This process's first share, with windows where it is likely to have them; false if it has none.
  */
 static bool sample_share(const ash_task *task, ash_share *share)
@@ -144,7 +134,7 @@ static int own_depth(ash_step *step, ash_pass_plan *plan)
     if (!ash_pass_plan_make(plan, &step, &(int){1}, 1))
         return 1;
     const ash_store *anchor = plan->bindings[plan->task.anchor].part.store;
-    bool streamed = streams(&plan->task);
+    bool streamed = ash_task_streams(&plan->task);
     if (!streamed && anchor->shard_count == 1 && !anchor->peers)
         return 1;
     ash_share share;
@@ -178,7 +168,7 @@ bool ash_depth_suits_chain(const ash_pass_plan *plan)
         transients |= task->bindings[i].part.store->resource.transient;
     ash_share share;
     ash_tiling tiling;
-    return (transients || streams(task)) && sample_share(task, &share) &&
+    return (transients || ash_task_streams(task)) && sample_share(task, &share) &&
            fit(task, &share, &tiling) &&
            tiling.excess < (transients ? TRANSIENT_EXCESS : plan->stage_count);
 }

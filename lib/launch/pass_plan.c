@@ -95,8 +95,7 @@ static int find_array(ash_pass_plan *plan, const ash_binding *like, const ash_pa
 static void drop_overwritten(ash_pass_plan *plan, const ash_call *call, const ash_part *parts)
 {
     for (int slot = 0; slot < call->task.binding_count && call->stepping.count > 1; slot++) {
-        if (call->stepping.partner[slot] < 0 ||
-            ash_narrow_binding(call, slot).access != ASHLAR_WRITE)
+        if (call->stepping.partner[slot] < 0 || call->task.bindings[slot].access != ASHLAR_WRITE)
             continue;
         for (ash_binding *at = plan->bindings; at < plan->bindings + plan->task.binding_count; at++)
             at->unsaved |= at->part.store == parts[slot].store &&

@@ -3,6 +3,7 @@
 
 #include "lib/launch/run_call.h"
 #include "lib/move/copy.h"
+#include "lib/spread/tiling.h"
 
 #include <stdlib.h>
 
@@ -11,17 +12,6 @@ struct ash_stand_in {
     const ash_store *transient;
     ash_store *store;
 };
-
-static bool any_streams(ash_step *const *links, int count)
-{
-    bool any = false;
-    for (int i = 0; i < count; i++)
-        for (int slot = 0; slot < links[i]->call.task.binding_count; slot++) {
-            const ash_store *store = links[i]->bindings[slot].part.store;
-            any |= ash_store_streams(store) && !store->resource.transient;
-        }
-    return any;
-}
 
 /* A transient array's own pool is the host's. */
 static ashlar_status create(ash_run *run, ash_stand_in *stand_in, bool on_host)
@@ -61,7 +51,9 @@ static ashlar_status replace(ash_run *run, ash_part *part, bool on_host, ash_sta
 ashlar_status ash_stand_ins_bind(ash_run *run, ash_step *const *links, int count,
                                  ash_stand_in **made)
 {
-    bool on_host = any_streams(links, count);
+    bool on_host = false;
+    for (int i = 0; i < count; i++)
+        on_host |= ash_task_streams(&links[i]->call.task);
     for (int i = 0; i < count; i++) {
         ash_step *link = links[i];
         for (int slot = 0; slot < link->call.task.binding_count; slot++)

@@ -152,9 +152,11 @@ void ash_trace_set(ash_trace *trace, int array, const ash_token *macro)
 {
     bool plain = !trace->skips && !trace->settled;
     const ash_token *at = macro + 2;
-    for (int axis = 0; plain && axis < trace->rank; axis++, at += 2)
-        plain = at + 1 < trace->end && ash_token_is(at + 1, ",") &&
-                ash_trace_find(trace, at) == &trace->state.variables[trace->walk_variable + axis];
+    for (int axis = 0; plain && axis < trace->rank; axis++, at += 2) {
+        bool alone = at + 1 < trace->end && ash_token_is(at + 1, ",");
+        const ash_variable *named = alone ? ash_trace_find(trace, at) : NULL;
+        plain = named && named - trace->state.variables == trace->walk_variable + axis;
+    }
     trace->source->arrays[array].hints.reckoned |= !plain;
     if (!trace->skips && !trace->alternatives)
         trace->state.set |= (uint32_t)1 << array;

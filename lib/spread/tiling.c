@@ -32,6 +32,16 @@ uint64_t ash_tiling_room(ash_device *device)
     return ash_device_available_bytes(device) / 5 * 4;
 }
 
+bool ash_task_streams(const ash_task *task)
+{
+    bool any = false;
+    for (int i = 0; i < task->binding_count; i++) {
+        const ash_store *store = task->bindings[i].part.store;
+        any |= ash_store_streams(store) && !store->resource.transient;
+    }
+    return any;
+}
+
 ashlar_status ash_task_check_cut(const ash_task *task, int axis)
 {
     for (int i = 0; i < task->binding_count; i++)
@@ -403,11 +413,8 @@ ashlar_status ash_tiling_fit(const ash_task *task, const ash_share *share, uint6
     ash_grid_problem problem = problem_of(&room);
     *tiling = tiling_of(&room, problem.extent);
     uint64_t bytes = one_set(measure(tiling, task, share));
-    bool detached = false;
-    for (int i = 0; i < task->binding_count; i++)
-        detached |= ash_store_streams(task->bindings[i].part.store) &&
-                    !task->bindings[i].part.store->resource.transient;
-    if (bytes <= available_bytes && (!problem.axis_count || !detached || bytes <= GOOD_TILE_BYTES))
+    if (bytes <= available_bytes &&
+        (!problem.axis_count || !ash_task_streams(task) || bytes <= GOOD_TILE_BYTES))
         return ASHLAR_OK;
     ash_tiling whole = *tiling;
     if (!problem.axis_count || (!choose_chunks(room, tiling) && !choose(&room, &problem, tiling)))

@@ -14,6 +14,9 @@ typedef struct ash_tiling {
     double excess; /* about how many times its data the tiles move; 0 if there was no choice */
 } ash_tiling;
 
+/* Whether any array's cells must travel to the device, as a transient one's never do. */
+bool ash_task_streams(const ash_task *task);
+
 /* What a device has for windows. */
 uint64_t ash_tiling_room(ash_device *device);
 
