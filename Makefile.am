@@ -35,7 +35,7 @@ libcore_la_LIBADD = $(OPENCL_LIBS)
 
 # Libtool's current:revision:age. A release that adds to the interface raises current and age and
 # runs `make update-abi`. None may remove or change anything in tests/release/abi/.
-LIBRARY_VERSION = 0:0:0
+LIBRARY_VERSION = 1:0:1
 
 lib_LTLIBRARIES = libashlar.la
 libashlar_la_SOURCES =

@@ -1,5 +1,5 @@
 AC_PREREQ([2.69])
-AC_INIT([Ashlar], [1.0.0], [], [ashlar])
+AC_INIT([Ashlar], [1.1.0], [], [ashlar])
 AC_CONFIG_AUX_DIR([.autotools])
 AC_CONFIG_MACRO_DIR([.autotools])
 AC_CONFIG_SRCDIR([include/ashlar.h])

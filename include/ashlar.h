@@ -23,14 +23,15 @@
  * **Ownership.** Release each handle that a call gives you with its `_release` function, at any
  * time and in any order: whatever still needs the object keeps it alive. Releasing NULL does
  * nothing. A context is the exception: releasing it frees everything made from it, and those
- * handles must not be used or released afterwards. Types, registries, layouts, stores and tunings
- * belong to no context. A block goes back to its pool, and text from a `char **` to `free`.
- * Pointers in an
- * `_info` struct and raw OpenCL handles are lent, unless their comment says otherwise.
+ * handles must not be used or released afterwards. Types, registries, layouts, stores, datasets and
+ * tunings belong to no context. A block goes back to its pool, and text from a `char **` to `free`.
+ * Pointers in an `_info` struct and raw OpenCL handles are lent, unless their comment says not.
  *
  * **Structs.** Calls copy their parameters. A struct that begins with `struct_size` may gain
  * members in later releases. The other ones that you fill in, such as shapes, boxes, reaches,
  * traversals and fields, are plain values that never change.
+ *
+ * **Names** that end in an underscore serve the headers themselves, and may change.
  *
  * **Threads.** Any thread may use any handle, also at the same time, until it is released.
  */

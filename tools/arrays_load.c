@@ -223,7 +223,7 @@ static ashlar_status finish_output(const file_array *one, ashlar_dataset **draft
 ashlar_status array_set_save(array_set *set)
 {
     ashlar_dataset *drafts[ASHLAR_MAX_BINDINGS];
-    int count = 0;
+    size_t count = 0;
     for (file_array *one = set->arrays; one < set->arrays + set->count; one++)
         if (one->role == ARRAY_OUT || one->role == ARRAY_INOUT)
             COMMAND_TRY(finish_output(one, &drafts[count++]));

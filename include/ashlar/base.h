@@ -100,7 +100,7 @@ ASHLAR_API int ashlar_error_opencl_code(void);
 ASHLAR_API ashlar_status ashlar_fail(ashlar_status status, const char *format, ...)
     ASHLAR_PRINTF(2, 3);
 
-/** The library's version, such as "1.0.0". */
+/** The library's version, such as "1.1.0". */
 ASHLAR_API const char *ashlar_version(void);
 
 #endif

@@ -87,7 +87,7 @@ ASHLAR_API ashlar_status ashlar_dataset_create(const char *path,
  * Puts drafts in place, each whole, and none until all are on the disk. Wait first for the
  * commands that write them. Afterwards their stores refuse all use.
  */
-ASHLAR_API ashlar_status ashlar_dataset_commit(ashlar_dataset *const *datasets, int count);
+ASHLAR_API ashlar_status ashlar_dataset_commit(ashlar_dataset *const *datasets, size_t count);
 
 /** Releases a dataset. Arrays over its store keep that alive. */
 ASHLAR_API void ashlar_dataset_release(ashlar_dataset *dataset);
@@ -95,9 +95,6 @@ ASHLAR_API void ashlar_dataset_release(ashlar_dataset *dataset);
 /** Describes a dataset. */
 ASHLAR_API ashlar_status ashlar_dataset_describe(ashlar_dataset *dataset,
                                                  ashlar_dataset_info *info);
-
-/** Gives the paths of the arrays in a file, one a line, such as "/0". Pass it to `free`. */
-ASHLAR_API ashlar_status ashlar_dataset_list(const char *path, char **text);
 
 /**
  * Copies a dataset into a new array, in any layout, pool and split, with no full-size copy on the

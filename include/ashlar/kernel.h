@@ -82,7 +82,8 @@ typedef struct ashlar_arg {
      * one that the kernel's text shows, and with no reach #ASHLAR_AUTO.
      */
     bool infer;
-    bool overrides; /**< Takes nothing from ashlar_kernel_params::args. */
+    /** Takes nothing from ashlar_kernel_params::args, so that a zero means its default again. */
+    bool overrides;
 } ashlar_arg;
 
 /**
@@ -90,7 +91,7 @@ typedef struct ashlar_arg {
  * `("k", 0.5)`. More members may follow, but for `type` and `value`: a boundary's constant needs
  * #ASHLAR_ARRAY_ARG. In ashlar_kernel_params the array is NULL.
  */
-#define ASHLAR_ARG(arg_name, ...) ASHLAR_ARG_OF(arg_name, __VA_ARGS__, .infer = true)
+#define ASHLAR_ARG(arg_name, ...) ASHLAR_ARG_(arg_name, __VA_ARGS__, .infer = true)
 
 /** Sets `args` and `arg_count` in a parameter struct, in C, from a list of initialisers. */
 #define ASHLAR_ARGS(...) \
@@ -103,18 +104,19 @@ typedef struct ashlar_arg {
 
 /** @cond */
 /* clang-format off */
-#define ASHLAR_IF_ARRAY(x, yes, no) \
+#define ASHLAR_IF_ARRAY_(x, yes, no) \
     _Generic((x), ashlar_array *: (yes), void *: (yes), default: (no))
-#define ASHLAR_BY_NUMBER(x, real, natural, integer) \
+#define ASHLAR_BY_NUMBER_(x, real, natural, integer) \
     _Generic((x), float: (real), double: (real), long double: (real), unsigned long: (natural), \
              unsigned long long: (natural), default: (integer))
-#define ASHLAR_NUMBER_AT(type, x) (const void *)&(type){(type)+ASHLAR_IF_ARRAY(x, 0, x)}
-#define ASHLAR_ARG_OF(arg_name, x, ...) \
+#define ASHLAR_NUMBER_AT_(type, x) (const void *)&(type){(type)+ASHLAR_IF_ARRAY_(x, 0, x)}
+#define ASHLAR_ARG_(arg_name, x, ...) \
     {.struct_size = sizeof(ashlar_arg), .name = (arg_name), \
-     .type = ASHLAR_IF_ARRAY(x, NULL, ashlar_type_named(ASHLAR_BY_NUMBER(x, "f64", "u64", "i64"))), \
-     .value = ASHLAR_IF_ARRAY(x, NULL, ASHLAR_BY_NUMBER(x, ASHLAR_NUMBER_AT(double, x), \
-                              ASHLAR_NUMBER_AT(uint64_t, x), ASHLAR_NUMBER_AT(int64_t, x))), \
-     .array = ASHLAR_IF_ARRAY(x, x, NULL), __VA_ARGS__}
+     .type = ASHLAR_IF_ARRAY_(x, NULL, \
+                              ashlar_type_named(ASHLAR_BY_NUMBER_(x, "f64", "u64", "i64"))), \
+     .value = ASHLAR_IF_ARRAY_(x, NULL, ASHLAR_BY_NUMBER_(x, ASHLAR_NUMBER_AT_(double, x), \
+                               ASHLAR_NUMBER_AT_(uint64_t, x), ASHLAR_NUMBER_AT_(int64_t, x))), \
+     .array = ASHLAR_IF_ARRAY_(x, x, NULL), __VA_ARGS__}
 /* clang-format on */
 /** @endcond */
 
@@ -207,8 +209,10 @@ typedef struct ashlar_launch_params {
     /** Runs only on this shard of the driving array, or with none of the first split one. */
     const int *shard;
     bool checked; /**< Checks this launch's accesses. */
-    /** Is told, from any thread but one at a time, how many cells of a streamed launch are done;
-     * with `steps`, of any launch, each cell once a step. */
+    /**
+     * Is told, from any thread but one at a time, how many cells of a streamed launch are done;
+     * with `steps`, of any launch, each cell once a step.
+     */
     void (*progress)(void *user, uint64_t done, uint64_t total);
     void *user;    /**< Passed to `progress`. */
     bool tuned;    /**< With no `traversal`, takes the one that tuning found, if it found one. */

@@ -42,8 +42,7 @@ typedef struct ashlar_step {
     int bins;                   /**< A histogram's, from 1 to 65,536. */
     double low;                 /**< Where its first bin begins. */
     double high;                /**< Where its last bin ends, which counts as inside. */
-    /** For an aggregate but a histogram, a bit for each axis to run along: `1 << axis`. 0 is all.
-     */
+    /** The axes that an aggregate but a histogram runs along, as bits `1 << axis`; 0 is all. */
     unsigned axes;
 } ashlar_step;
 

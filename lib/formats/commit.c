@@ -13,7 +13,7 @@
 /* The drafts of one call, of which those before `at` have been through the present stage. */
 typedef struct commit {
     ashlar_dataset *const *datasets;
-    int at;
+    size_t at;
 } commit;
 
 typedef ashlar_status stage(const commit *all, ashlar_dataset *self, ashf_drafts *drafts);
@@ -26,7 +26,7 @@ static bool is_stream(const ashf_drafts *drafts)
 /* Several arrays for one file are each saved into the draft of the one before. */
 static ashf_drafts *find_former(const commit *all, const ashf_drafts *drafts)
 {
-    for (int i = all->at - 1; i >= 0 && !is_stream(drafts); i--) {
+    for (size_t i = all->at; i-- > 0 && !is_stream(drafts);) {
         ashf_drafts *other = all->datasets[i]->output;
         if (!is_stream(other) && strcmp(other->saved.target, drafts->file.target) == 0)
             return other;
@@ -111,10 +111,10 @@ static ashlar_status place(const commit *all, ashlar_dataset *self, ashf_drafts 
     return ASHLAR_OK;
 }
 
-static ashlar_status run_stages(ashlar_dataset *const *datasets, int count)
+static ashlar_status run_stages(ashlar_dataset *const *datasets, size_t count)
 {
     static stage *const stages[] = {finish, pour, place};
-    for (int i = 0; i < count; i++) {
+    for (size_t i = 0; i < count; i++) {
         ASHF_TRY(ashlar_store_flush(datasets[i]->store));
         ASHF_TRY(ashlar_store_flush(datasets[i]->cells));
     }
@@ -127,15 +127,15 @@ static ashlar_status run_stages(ashlar_dataset *const *datasets, int count)
     return ASHLAR_OK;
 }
 
-static ashlar_status check_drafts(ashlar_dataset *const *datasets, int count)
+static ashlar_status check_drafts(ashlar_dataset *const *datasets, size_t count)
 {
-    if (count < 0 || (count && !datasets))
-        return ASHF_FAIL(ASHLAR_ERROR_ARGUMENT, "there are no %d datasets to commit", count);
-    for (int i = 0; i < count; i++) {
+    if (count && !datasets)
+        return ASHF_FAIL(ASHLAR_ERROR_ARGUMENT, "there are no %zu datasets to commit", count);
+    for (size_t i = 0; i < count; i++) {
         if (!datasets[i])
-            return ASHF_FAIL(ASHLAR_ERROR_ARGUMENT, "dataset %d of %d is NULL", i, count);
+            return ASHF_FAIL(ASHLAR_ERROR_ARGUMENT, "dataset %zu of %zu is NULL", i, count);
         bool repeated = false;
-        for (int before = 0; before < i; before++)
+        for (size_t before = 0; before < i; before++)
             repeated |= datasets[before] == datasets[i];
         if (!datasets[i]->output || datasets[i]->committed || repeated)
             return ASHF_FAIL(ASHLAR_ERROR_STATE, "%s: it is no draft, or is committed twice",
@@ -144,14 +144,14 @@ static ashlar_status check_drafts(ashlar_dataset *const *datasets, int count)
     return ASHLAR_OK;
 }
 
-ashlar_status ashlar_dataset_commit(ashlar_dataset *const *datasets, int count)
+ashlar_status ashlar_dataset_commit(ashlar_dataset *const *datasets, size_t count)
 {
     locale_t former = (locale_t)0;
     ASHF_TRY(check_drafts(datasets, count));
     ASHF_TRY(ashf_enter_c_locale(&former));
     ashlar_status status = run_stages(datasets, count);
     ashf_leave_c_locale(former);
-    for (int i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++)
         ashf_drop_draft(&((ashf_drafts *)datasets[i]->output)->saved);
     return status;
 }

@@ -103,9 +103,6 @@ ashlar_status ashf_open_plain(ashf_array *array, int descriptor, uint64_t offset
 ashlar_status ashf_create_plain(const ashf_output *output, const void *header, size_t header_bytes,
                                 ashf_array *array);
 
-/* The lines of `format->list`, for `free`. */
-ashlar_status ashf_list(const ashf_format *format, const char *file, char **text);
-
 /* Fails with the arrays that `format->list` finds, and how to name one. */
 ashlar_status ashf_refuse_several(const ashf_format *format, const char *file);
 

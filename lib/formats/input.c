@@ -93,27 +93,6 @@ ashlar_status ashlar_dataset_open(const char *path, const ashlar_dataset_params 
     return ashf_dataset_make(path, params, open_input, dataset);
 }
 
-static ashlar_status list(const char *path, char **text)
-{
-    ashf_location where = {0};
-    ASHF_TRY(ashf_locate_input(path, &(ashlar_dataset_params){0}, &where));
-    if (!where.format->list) {
-        ashlar_dataset *only = NULL;
-        ASHF_TRY(ashlar_dataset_open(path, NULL, &only));
-        ashlar_dataset_release(only);
-    }
-    return ashf_name_failure(ashf_list(where.format, where.file, text), path);
-}
-
-ashlar_status ashlar_dataset_list(const char *path, char **text)
-{
-    if (text)
-        *text = NULL;
-    if (!path || !text)
-        return ASHF_FAIL(ASHLAR_ERROR_ARGUMENT, "the path or the text's address is NULL");
-    return list(path, text);
-}
-
 /* The caller's struct may be of another release, so it is read as far as it goes. */
 static ashlar_status create_like(ashlar_store *store, ashlar_context *context,
                                  const ashlar_array_params *given, ashlar_array **array)

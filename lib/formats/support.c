@@ -99,15 +99,14 @@ bool ashf_ends_with(const char *name, const char *ending)
     return length >= strlen(ending) && strcasecmp(name + length - strlen(ending), ending) == 0;
 }
 
-ashlar_status ashf_list(const ashf_format *format, const char *file, char **text)
+/* The lines of `format->list`, for `free`. */
+static ashlar_status list_arrays(const ashf_format *format, const char *file, char **text)
 {
     size_t bytes = 0;
     FILE *lines = open_memstream(text, &bytes);
     if (!lines)
         return ASHF_NO_MEMORY();
-    ashlar_status status = format->list ? format->list(file, lines) : ASHLAR_OK;
-    if (!format->list)
-        fputs("/\n", lines);
+    ashlar_status status = format->list(file, lines);
     bool failed = ferror(lines);
     if ((fclose(lines) != 0 || failed || !*text) && status == ASHLAR_OK)
         status = ASHF_NO_MEMORY();
@@ -121,7 +120,7 @@ ashlar_status ashf_list(const ashf_format *format, const char *file, char **text
 ashlar_status ashf_refuse_several(const ashf_format *format, const char *file)
 {
     char *text = NULL;
-    ASHF_TRY(ashf_list(format, file, &text));
+    ASHF_TRY(list_arrays(format, file, &text));
     size_t count = 0;
     int shown_bytes = 0;
     for (const char *end = text; (end = strchr(end, '\n')); end++)

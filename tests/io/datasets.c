@@ -169,15 +169,11 @@ START_TEST(a_geometry_is_kept)
 
 START_TEST(a_colon_in_a_folders_name_is_no_path)
 {
-    char *text = NULL;
     ashlar_dataset *dataset = NULL;
     ck_assert_int_eq(mkdir("run.h5:", 0777), 0);
     save("run.h5:/a.npy", "abcdef");
     expect("run.h5:/a.npy", "abcdef");
     ck_assert_int_eq(rename("run.h5:/a.npy", "a.npy") + rmdir("run.h5:"), 0);
-    OK(ashlar_dataset_list("a.npy", &text));
-    ck_assert_str_eq(text, "/\n");
-    free(text);
     REFUSED(ashlar_dataset_open("a.npy:/x", NULL, &dataset), ASHLAR_ERROR_ARGUMENT, "one array");
     REFUSED(ashlar_dataset_create("a.zarr:/../b", PARAMS(SIX_BYTES), &dataset),
             ASHLAR_ERROR_ARGUMENT, "..");

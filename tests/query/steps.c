@@ -2,6 +2,7 @@
 #include "tests/query/rig.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static const ashlar_array_params line = {.shape = {1, {5}}};
 static const uint32_t five[] = {3, 0, 4, 1, 5};
@@ -169,6 +170,22 @@ START_TEST(what_is_wrong_is_named)
 }
 END_TEST
 
+START_TEST(a_mistyped_type_is_refused_where_needed_and_else_the_default)
+{
+    const ashlar_type *mistyped = ashlar_type_named("f33");
+    ck_assert_ptr_null(mistyped);
+    ck_assert_ptr_nonnull(strstr(ashlar_error_message(), "no type 'f33'"));
+    ashlar_context *context = test_context(NULL);
+    ashlar_query *query = QUERY(context, SELECT("it", mistyped));
+    ashlar_query_run_params params = {sizeof params, .source = ASHLAR_FROM_HOST, .shape = {1, {5}},
+                                      .type = mistyped, .data = five};
+    REFUSED(ashlar_query_run(query, &params, NULL, NULL), ASHLAR_ERROR_ARGUMENT, "type");
+    params.type = ashlar_type_named("u32");
+    rig_expect_result(rig_run(query, params), "u32", 5, five);
+    ashlar_context_release(context);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("steps");
@@ -180,5 +197,6 @@ Suite *test_suite(void)
     tcase_add_test(cases, later_steps_see_a_select_rounded_to_f16);
     tcase_add_test(cases, results_are_fetched_by_the_name_of_a_query_or_a_step);
     tcase_add_test(cases, what_is_wrong_is_named);
+    tcase_add_test(cases, a_mistyped_type_is_refused_where_needed_and_else_the_default);
     return suite;
 }
