@@ -1,10 +1,8 @@
 """Ashlar: OpenCL arrays whose layout, pool and split are chosen at run time."""
 
-from ._ffi import lib as _lib
-from ._native import text as _text
-from .array import Array, Placement, Split
-from .binding import Along, Binding, bind
-from .context import (
+from ._array import Array, Placement, Split
+from ._binding import Along, Binding, bind
+from ._context import (
     Context,
     Device,
     DeviceStats,
@@ -14,9 +12,9 @@ from .context import (
     devices,
     set_default_context,
 )
-from .creation import asarray, empty, empty_like, from_dlpack, full, sparse, zeros, zeros_like
-from .dtypes import struct
-from .errors import (
+from ._creation import asarray, empty, empty_like, from_dlpack, full, sparse, zeros, zeros_like
+from ._dtypes import struct
+from ._errors import (
     AccessError,
     ArgumentError,
     BuildError,
@@ -28,16 +26,17 @@ from .errors import (
     OpenCLError,
     OutOfMemoryError,
     StateError,
-    TimedOutError,
     UnsupportedError,
 )
-from .files import Axis, FileInfo, Geometry, create, describe, load, open, save
-from .kernel import Kernel, Launch, Parameter, chain
-from .layouts import Layout
-from .opencl import from_pyopencl, to_pyopencl
-from .queries import Query, query
-from .streams import stream
-from .tuning import Candidate, Tuning, tune, tuned_layout
+from ._ffi import lib as _lib
+from ._files import Axis, FileInfo, Geometry, create, describe, load, open, save
+from ._kernel import Kernel, Launch, Parameter, chain
+from ._layouts import Layout
+from ._native import text as _text
+from ._opencl import from_pyopencl, to_pyopencl
+from ._queries import Query, query
+from ._streams import stream
+from ._tuning import Candidate, Tuning, tune, tuned_layout
 
 __version__ = _text(_lib.ashlar_version())
 
@@ -72,7 +71,6 @@ __all__ = [
     "Query",
     "Split",
     "StateError",
-    "TimedOutError",
     "Tuning",
     "UnsupportedError",
     "asarray",

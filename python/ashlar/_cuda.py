@@ -3,7 +3,7 @@
 import ctypes
 import functools
 
-from .errors import OpenCLError
+from ._errors import OpenCLError
 
 
 @functools.cache

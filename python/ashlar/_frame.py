@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
-from . import _indexing, dtypes
+from . import _dtypes, _indexing
+from ._array import Array
+from ._binding import Binding, Use, overridden, template
+from ._errors import ArgumentError
 from ._ffi import ffi, lib
 from ._native import CData, chars, new
 from ._staging import Argument, Staging
-from .array import Array
-from .binding import Binding, Use, overridden, template
-from .errors import ArgumentError
 
 if TYPE_CHECKING:
-    from .kernel import Kernel
+    from ._kernel import Kernel
 
 Keywords: TypeAlias = Mapping[str, Any]
 
@@ -50,9 +50,9 @@ class _Slot:
 class _ArraySlot(_Slot):
     def __init__(self, kernel: Kernel, name: str, arg: CData) -> None:
         super().__init__(kernel, name, arg)
-        self.stated: Use = kernel.stated.get(name, {})
+        self.stated: Use = kernel._stated.get(name, {})
         self.context = kernel.context
-        self.driven = kernel.driving_array is not None
+        self.driven = kernel._driving_array is not None
         self.use: Use | None = None
         self.constant: tuple[Any, Any, CData] = None, None, ffi.NULL
         self.shown = kernel.parameters[name].access
@@ -60,7 +60,7 @@ class _ArraySlot(_Slot):
     def split(self, value: Any) -> tuple[Any, Use]:
         if type(value) is not Binding:
             return value, self.stated
-        return value.array, overridden(self.stated, value.use) if self.stated else value.use
+        return value._array, overridden(self.stated, value._use) if self.stated else value._use
 
     def set(self, value: Any, staging: Staging | None) -> int:
         array, use = self.split(value) if type(value) is Binding else (value, self.stated)
@@ -84,10 +84,10 @@ class _ArraySlot(_Slot):
         self.arg.value = ffi.NULL
         self.use = use
 
-    def _set_constant(self, value: Any, dtype: dtypes.DType) -> None:
+    def _set_constant(self, value: Any, dtype: _dtypes.DType) -> None:
         last_value, last_dtype, _ = self.constant
         if value is not last_value or dtype != last_dtype or type(value) not in (int, float):
-            cell = dtypes.element(value, dtype)
+            cell = _dtypes.element(value, dtype)
             self.constant = value, dtype, ffi.from_buffer(cell.tobytes())
         self.arg.value = self.constant[2]
 
@@ -98,7 +98,7 @@ class _ValueSlot(_Slot):
         self.real = ffi.new("double *")
         self.integer = ffi.new("int64_t *")
         arg.infer = True
-        arg.compiled = name in kernel.compiled
+        arg.compiled = name in kernel._compiled
 
     def set(self, value: Any, staging: Staging | None) -> int:
         if isinstance(value, _REALS):
@@ -121,15 +121,15 @@ def set_value(arg: CData, name: str, value: Any) -> object:
     if isinstance(value, Array | Binding):
         raise ArgumentError(f"'{name}' takes a value, not an array")
     try:
-        given = dtypes.as_numpy(value)
-        dtype = dtypes.native((given.dtype, given.shape) if given.ndim else given.dtype)
-        arg.type = dtypes.type_of(dtype)
+        given = _dtypes.as_numpy(value)
+        dtype = _dtypes.native((given.dtype, given.shape) if given.ndim else given.dtype)
+        arg.type = _dtypes.type_of(dtype)
     except ArgumentError:
         raise ArgumentError(
             f"'{name}' takes a number of up to 64 bits, a vector or a struct, not {value!r:.80}"
         ) from None
-    cell = dtypes.packed(given, (), dtype)
-    arg.value = dtypes.address(cell)
+    cell = _dtypes.packed(given, (), dtype)
+    arg.value = _dtypes.address(cell)
     return cell
 
 
@@ -195,7 +195,7 @@ class Frame:
 
     def __init__(self, kernel: Kernel, keywords: Keywords) -> None:
         known = kernel.parameters
-        self._driver = kernel.driving_array
+        self._driver = kernel._driving_array
         self._option_names = [name for name in keywords if name not in known and name in _OPTIONS]
         self._member_names = [n for n in self._option_names if n not in ("progress", "wait")]
         names = [name for name in keywords if name not in self._option_names]
@@ -269,7 +269,7 @@ class Frame:
         given = keywords.get(self._driver or "")
         if given is None:
             raise ArgumentError("a box needs the array of a _FOREACH")
-        array = given.array if isinstance(given, Binding) else given
+        array = given._array if isinstance(given, Binding) else given
         origin, extent, steps, _ = _indexing.view_of(
             key, (staging[array] if staging else array).shape
         )

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .errors import IndexingError
+from ._errors import IndexingError
 
 
 def _expanded(key: Any, rank: int) -> list[Any]:

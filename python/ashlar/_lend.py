@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _capsules, _cuda, dtypes
+from . import _capsules, _cuda, _dtypes
 from ._capsules import DeviceId
+from ._errors import ArgumentError, UnsupportedError, check
 from ._ffi import ffi, lib
 from ._native import CData, address_of, create, describe
 from ._turns import Borrower
-from .errors import ArgumentError, UnsupportedError, check
 
 if TYPE_CHECKING:
-    from .array import Array
+    from ._array import Array
 
 _HOST_POOLS = ("host", "shared")
 DENSE_LAYOUTS = {"linear": "C", "linear:order=f": "F"}
@@ -44,7 +44,7 @@ def _only_shard(array: Array) -> CData:
         raise UnsupportedError("it has no cells")
     if array._describe().shard_count != 1:
         raise UnsupportedError("it is split over devices")
-    return describe("ashlar_shard_info", lib.ashlar_array_describe_shard, array.handle, 0)
+    return describe("ashlar_shard_info", lib.ashlar_array_describe_shard, array._handle, 0)
 
 
 def host_view(array: Array) -> NDArray[Any]:
@@ -56,8 +56,8 @@ def host_view(array: Array) -> NDArray[Any]:
     borrower = Borrower(array, no_wait)
     pointer, pitches = ffi.new("void **"), ffi.new("int64_t[]", array.ndim)
     with array._turns.lending("NumPy", borrower):
-        check(lib.ashlar_mapped_pointer(array.handle, pointer, pitches))
-        check(lib.ashlar_array_keep_in_place(array.handle))
+        check(lib.ashlar_mapped_pointer(array._handle, pointer, pitches))
+        check(lib.ashlar_array_keep_in_place(array._handle))
     view = np.asarray(_show(borrower, array, address_of(pointer[0]), list(pitches)))
     return view.view(array.dtype.base)
 
@@ -95,16 +95,16 @@ def opencl_view(array: Array, wait: Callable[[], object]) -> Borrower:
     if _only_shard(array).segment_count != 1:
         raise UnsupportedError("it does not lie in one OpenCL buffer")
     with array._turns.command():
-        buffer = create("struct _cl_mem", lib.ashlar_array_get_cl, array.handle, 0, 0)[0]
+        buffer = create("struct _cl_mem", lib.ashlar_array_get_cl, array._handle, 0, 0)[0]
     way = 1 if DENSE_LAYOUTS[array.layout] == "F" else -1
-    pitches = np.cumprod([dtypes.stored(array.dtype).itemsize, *array.shape[::way][:-1]])[::way]
+    pitches = np.cumprod([_dtypes.stored(array.dtype).itemsize, *array.shape[::way][:-1]])[::way]
     borrower = Borrower(array, wait)
     with array._turns.lending("OpenCL", borrower):
         return _show(borrower, array, address_of(buffer), pitches.tolist())
 
 
 def _exported(array: Array) -> CData:
-    return describe("ashlar_external_memory", lib.ashlar_array_export, array.handle, 0, 0)
+    return describe("ashlar_external_memory", lib.ashlar_array_export, array._handle, 0, 0)
 
 
 def _cuda_view(array: Array) -> Borrower:

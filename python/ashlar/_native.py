@@ -5,8 +5,8 @@ import weakref
 from collections.abc import Callable
 from typing import Any, NoReturn, TypeAlias
 
+from ._errors import ArgumentError, check
 from ._ffi import ffi, lib
-from .errors import ArgumentError, check
 
 CData: TypeAlias = Any
 
@@ -91,7 +91,7 @@ class Owner:
         self._finalizer.atexit = False
 
     @property
-    def handle(self) -> CData:
+    def _handle(self) -> CData:
         """The C handle, which holds as long as this object does."""
         return self._slot[0]
 

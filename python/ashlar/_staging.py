@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from . import dtypes
-from .array import Array
-from .context import Context
-from .creation import asarray
-from .errors import ArgumentError
-from .opencl import from_pyopencl, is_pyopencl
+from . import _dtypes
+from ._array import Array
+from ._context import Context
+from ._creation import asarray
+from ._errors import ArgumentError
+from ._opencl import from_pyopencl, is_pyopencl
 
 
 class Argument(NamedTuple):
@@ -74,7 +74,7 @@ class Staging:
     def _copy(self, given: Any, written: bool) -> Array:
         if not isinstance(given, np.ndarray):
             return asarray(given, context=self._context)
-        cells = np.array(given, dtypes.native(given.dtype), order="C")
+        cells = np.array(given, _dtypes.native(given.dtype), order="C")
         if written and cells.size:
             self._copies.append((given, cells))
         return asarray(cells, copy=False if cells.size else None, context=self._context)

@@ -9,19 +9,19 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from . import dtypes
+from . import _dtypes
+from ._errors import ArgumentError, check
 from ._ffi import ffi, lib
 from ._native import CData, new
-from .errors import ArgumentError, check
 
 if TYPE_CHECKING:
-    from .array import Array
+    from ._array import Array
 
 # Host memory that the library cannot address as it lies is converted this much at a time.
 SLAB_BYTES = 64 << 20
 
 
-def addressable(host: NDArray[Any], dtype: dtypes.DType) -> bool:
+def addressable(host: NDArray[Any], dtype: _dtypes.DType) -> bool:
     """Whether `host` holds distinct elements of `dtype`, as they are in memory."""
     if host.dtype != dtype.base or not host.flags.aligned or dtype.shape == (3,):
         return False
@@ -53,7 +53,7 @@ def _slabs(array: Array) -> Iterator[tuple[slice, tuple[int, ...], CData]]:
 def upload(array: Array, value: Any) -> None:
     """Sets every cell from `value`, which is cast and broadcast as by NumPy's assignment."""
     dtype = array.dtype
-    given = value if isinstance(value, np.ndarray) else dtypes.as_numpy(value, dtype.base)
+    given = value if isinstance(value, np.ndarray) else _dtypes.as_numpy(value, dtype.base)
     shape = array.shape + dtype.shape
     while given.ndim > len(shape) and given.shape[0] == 1:
         given = np.asarray(given)[0, ...]
@@ -64,15 +64,15 @@ def upload(array: Array, value: Any) -> None:
     if array.size == 0:
         return
     if not any(host.strides[: array.ndim]):
-        cell = dtypes.packed(host[(0,) * array.ndim], (), dtype)
-        check(lib.ashlar_fill(array.handle, dtypes.address(cell), ffi.NULL))
+        cell = _dtypes.packed(host[(0,) * array.ndim], (), dtype)
+        check(lib.ashlar_fill(array._handle, _dtypes.address(cell), ffi.NULL))
     elif addressable(host, dtype):
         params = _pitches(host, array.ndim)
-        check(lib.ashlar_upload(array.handle, dtypes.address(host), params, ffi.NULL))
+        check(lib.ashlar_upload(array._handle, _dtypes.address(host), params, ffi.NULL))
     else:
         for rows, extents, params in _slabs(array):
-            cells = dtypes.packed(host[rows], extents, dtype)
-            check(lib.ashlar_upload(array.handle, dtypes.address(cells), params, ffi.NULL))
+            cells = _dtypes.packed(host[rows], extents, dtype)
+            check(lib.ashlar_upload(array._handle, _dtypes.address(cells), params, ffi.NULL))
 
 
 def download(array: Array, host: NDArray[Any]) -> None:
@@ -86,27 +86,29 @@ def download(array: Array, host: NDArray[Any]) -> None:
         return
     if addressable(host, dtype):
         params = _pitches(host, array.ndim)
-        check(lib.ashlar_download(array.handle, dtypes.address(host), params, ffi.NULL))
+        check(lib.ashlar_download(array._handle, _dtypes.address(host), params, ffi.NULL))
         return
     for rows, extents, params in _slabs(array):
-        cells = np.empty(extents, dtypes.stored(dtype))
-        check(lib.ashlar_download(array.handle, dtypes.address(cells), params, ffi.NULL))
-        host[rows] = dtypes.trimmed(cells, dtype)
+        cells = np.empty(extents, _dtypes.stored(dtype))
+        check(lib.ashlar_download(array._handle, _dtypes.address(cells), params, ffi.NULL))
+        host[rows] = _dtypes.trimmed(cells, dtype)
 
 
 def _move_points(move: Any, array: Array, cells: NDArray[Any], points: NDArray[np.int64]) -> None:
     count = points.size // array.ndim
-    check(move(array.handle, dtypes.address(cells), dtypes.address(points), count, ffi.NULL))
+    check(move(array._handle, _dtypes.address(cells), _dtypes.address(points), count, ffi.NULL))
 
 
 def upload_points(array: Array, points: NDArray[np.int64], value: Any) -> None:
     """Sets the cells whose coordinates are along the last axis of `points`."""
-    cells = dtypes.packed(dtypes.as_numpy(value, array.dtype.base), points.shape[:-1], array.dtype)
+    cells = _dtypes.packed(
+        _dtypes.as_numpy(value, array.dtype.base), points.shape[:-1], array.dtype
+    )
     _move_points(lib.ashlar_upload_points, array, cells, points)
 
 
 def download_points(array: Array, points: NDArray[np.int64]) -> NDArray[Any]:
     """Reads such cells."""
-    cells = np.zeros(points.shape[:-1], dtypes.stored(array.dtype))
+    cells = np.zeros(points.shape[:-1], _dtypes.stored(array.dtype))
     _move_points(lib.ashlar_download_points, array, cells, points)
-    return dtypes.trimmed(cells, array.dtype)
+    return _dtypes.trimmed(cells, array.dtype)

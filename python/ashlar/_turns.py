@@ -12,12 +12,12 @@ import weakref
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
+from ._errors import UnsupportedError, check
 from ._ffi import ffi, lib
 from ._native import CData
-from .errors import UnsupportedError, check
 
 if TYPE_CHECKING:
-    from .array import Array
+    from ._array import Array
 
 
 class Borrower:

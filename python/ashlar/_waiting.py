@@ -12,14 +12,14 @@ import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+from ._errors import ArgumentError
 from ._ffi import ffi, lib
 from ._native import CData
 from ._turns import using
-from .errors import ArgumentError
 
 if TYPE_CHECKING:
-    from .array import Array
-    from .context import Context
+    from ._array import Array
+    from ._context import Context
 
 QUIET_S = 1.0  # before any progress is shown
 REDRAW_S = 0.1
@@ -71,7 +71,7 @@ class LongCall:
         with self._lock:
             self._stopped = True
             if self._running:
-                lib.ashlar_context_interrupt(self._context.handle, True)
+                lib.ashlar_context_interrupt(self._context._handle, True)
             return self._running
 
     def _work(self, call: Callable[[], object], _needs: object) -> None:
@@ -84,7 +84,7 @@ class LongCall:
             self._failure = self._failure or failure
         with self._lock:
             if self._stopped and self._running:
-                lib.ashlar_context_interrupt(self._context.handle, False)
+                lib.ashlar_context_interrupt(self._context._handle, False)
             self._running = False
         self._ended.set()
 

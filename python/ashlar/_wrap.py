@@ -11,15 +11,15 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from . import dtypes
+from . import _dtypes
+from ._array import Array, ArrayParams, Placement
 from ._capsules import Buffer
+from ._context import Context, context_in
+from ._errors import ArgumentError, OpenCLError, UnsupportedError, check
 from ._ffi import ffi, lib
 from ._lend import DENSE_LAYOUTS, no_wait
 from ._native import CData, address_of, describe
 from ._turns import Borrower
-from .array import Array, ArrayParams, Placement
-from .context import Context, context_in
-from .errors import ArgumentError, OpenCLError, UnsupportedError, check
 
 _CL_MEM_CONTEXT = 0x1106
 
@@ -71,7 +71,7 @@ def _create(params: ArrayParams, cells: Buffer, guest: str, wait: Callable[[], o
         raise UnsupportedError(str(error)) from None
     flag = ffi.new("char *")
     _held[flag] = cells.owner
-    if status := lib.ashlar_array_on_release(array.handle, lib.python_set_flag, flag):
+    if status := lib.ashlar_array_on_release(array._handle, lib.python_set_flag, flag):
         del _held[flag]
         check(status)
     turns = array._turns
@@ -107,7 +107,7 @@ def _wrap(cells: Buffer, placement: Placement, guest: str, wait: Callable[[], ob
             raise UnsupportedError("it starts in the middle of a slice of its buffer")
         shape[slowest] += skipped
     params.holding(shape, cells.dtype)
-    where = (params.pool.handle, params.c.device, cells.address, first, layout, *shape)
+    where = (params.pool._handle, params.c.device, cells.address, first, layout, *shape)
     identity = (*where, params.c.type, cells.read_only)
     with _wrapping:
         array = None if params.c.split else _wraps.get(identity)
@@ -120,7 +120,7 @@ def _wrap(cells: Buffer, placement: Placement, guest: str, wait: Callable[[], ob
     return array if order == axes else array.transpose([order.index(axis) for axis in axes])
 
 
-def host_memory(host: NDArray[Any], dtype: dtypes.DType, placement: Placement) -> Array:
+def host_memory(host: NDArray[Any], dtype: _dtypes.DType, placement: Placement) -> Array:
     """An array of `dtype` in the "host" pool, on NumPy's memory."""
     pool = placement.get("pool") or "host"
     if getattr(pool, "kind", pool) != "host":
@@ -150,9 +150,9 @@ def opencl_memory(cells: Buffer, wait: Callable[[], object] = no_wait, cl_queue:
     _order_of(cells)
     cl_context = _cl_context_of(cells.address)
     with _wrapping:
-        context = context_in(cl_context) or Context(cl_context=cl_context, cl_queue=cl_queue)
+        context = context_in(cl_context) or Context(_cl_context=cl_context, _cl_queue=cl_queue)
     infos = (
-        describe("ashlar_device_info", lib.ashlar_device_describe, context.handle, device)
+        describe("ashlar_device_info", lib.ashlar_device_describe, context._handle, device)
         for device in range(len(context.devices))
     )
     device = [address_of(info.cl_context) for info in infos].index(cl_context)

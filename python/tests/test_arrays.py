@@ -1,6 +1,7 @@
 """Arrays hold what NumPy would, whatever they are given and however they are indexed."""
 
 import copy
+import traceback
 import xml.etree.ElementTree
 
 import numpy as np
@@ -149,6 +150,7 @@ def test_compares_and_converts_by_value():
     assert (array == 0).tolist() == [True, False, True]
     assert (array != 0).tolist() == [False, True, False]
     assert (list(array), bool(array[:1]), int(array[1:2])) == ([0, 2, 0], False, 2)
+    assert type(array[1:2].item()) is int and type(array[1]) is np.int64
 
 
 @pytest.mark.parametrize(
@@ -198,3 +200,8 @@ def test_a_layout_places_cells_and_draws_itself():
     assert ashlar.Layout("brick:4", (5, 5)).cells == 64
     words = list(xml.etree.ElementTree.fromstring(layout._repr_svg_()).itertext())
     assert {"morton on 4x4", "15"} <= set(words)
+
+
+def test_the_package_shows_only_what_it_lists():
+    assert [name for name in dir(ashlar) if name[0] != "_"] == sorted(ashlar.__all__)
+    assert traceback.format_exception_only(ashlar.FileError("x")) == ["ashlar.FileError: x\n"]

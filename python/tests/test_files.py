@@ -44,7 +44,7 @@ def test_each_format_holds_what_its_usual_reader_expects(ending, tmp_path):
 def test_a_file_loads_into_any_place_and_a_view_is_saved(tmp_path):
     raw = tmp_path / "in.raw"
     raw.write_bytes(b"head" + CELLS.tobytes())
-    array = ashlar.load(raw, np.int32, CELLS.shape, offset=4, layout="brick:2", pool="host")
+    array = ashlar.load(raw, np.int32, shape=CELLS.shape, offset=4, layout="brick:2", pool="host")
     assert array.layout.startswith("brick") and array.pool.kind == "host"
     ashlar.save(tmp_path / "out.npy", array[1:, ::-1])
     assert np.array_equal(np.load(tmp_path / "out.npy"), CELLS[1:, ::-1])

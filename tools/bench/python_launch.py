@@ -8,9 +8,9 @@ import time
 from collections.abc import Callable
 
 import ashlar
+from ashlar._errors import check
 from ashlar._ffi import ffi, lib
 from ashlar._native import chars, new
-from ashlar.errors import check
 
 LAUNCHES = 500
 TURNS = 15
@@ -45,13 +45,13 @@ def main() -> None:
     scale = ashlar.Kernel(SOURCE)
     names, k = [chars(name) for name in ("src", "dst", "k")], ffi.new("float *", 0.5)
     listed = [
-        new("ashlar_arg", name=names[0], array=src.handle, access=lib.ASHLAR_READ),
-        new("ashlar_arg", name=names[1], array=dst.handle, access=lib.ASHLAR_WRITE),
+        new("ashlar_arg", name=names[0], array=src._handle, access=lib.ASHLAR_READ),
+        new("ashlar_arg", name=names[1], array=dst._handle, access=lib.ASHLAR_WRITE),
         new("ashlar_arg", name=names[2], type=lib.ashlar_type_named(b"f32"), value=k),
     ]
     args = ffi.new("ashlar_arg[]", [arg[0] for arg in listed])
     params = new("ashlar_launch_params", args=args, arg_count=len(args))
-    handle, waits, returns = scale.handle, ffi.NULL, new("ashlar_async")
+    handle, waits, returns = scale._handle, ffi.NULL, new("ashlar_async")
     check(lib.ashlar_launch(handle, params, waits))
     assert (dst.get() == 1.5).all()
     scale(src=src, dst=dst, k=2.0)

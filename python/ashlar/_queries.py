@@ -10,15 +10,15 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 from numpy.typing import DTypeLike, NDArray
 
-from . import dtypes
+from . import _dtypes
+from ._array import Array
+from ._context import default_context
+from ._errors import ArgumentError
 from ._ffi import ffi, lib
 from ._frame import set_value
 from ._native import CData, chars, create, new
 from ._staging import Argument, Staging, context_of
 from ._waiting import command
-from .array import Array
-from .context import default_context
-from .errors import ArgumentError
 
 Axis: TypeAlias = int | Sequence[int] | None
 
@@ -66,7 +66,7 @@ class Query:
 
     def select(self, expression: str, dtype: DTypeLike | None = None) -> Query:
         """`it` becomes the expression, converted to `dtype` if that is given."""
-        element = ffi.NULL if dtype is None else dtypes.type_of(dtypes.native(dtype))
+        element = ffi.NULL if dtype is None else _dtypes.type_of(_dtypes.native(dtype))
         return self._then(lib.ASHLAR_SELECT, expression, type=element)
 
     def where(self, expression: str) -> Query:
@@ -85,12 +85,12 @@ class Query:
         args, kept = self._marshal(staging)
         steps = ffi.new("ashlar_step[]", [new("ashlar_step", **step)[0] for step in self._steps])
         made = new("ashlar_query_params", steps=steps, step_count=len(steps))
-        into = ffi.NULL if out is None else out.handle
+        into = ffi.NULL if out is None else out._handle
         params = new("ashlar_query_run_params", args=args, arg_count=len(args), into=into)
         results: list[Array] = []
 
         def work(_needs: object = (self, args, kept, steps)) -> None:
-            handle = create("ashlar_query", lib.ashlar_query_create, context.handle, made)[0]
+            handle = create("ashlar_query", lib.ashlar_query_create, context._handle, made)[0]
             try:
                 slot = create("ashlar_array", lib.ashlar_query_run, handle, params, ffi.NULL)
                 results.append(Array(slot, context, out))
@@ -112,14 +112,14 @@ class Query:
             kept.append(chars(key))
             args[i] = new("ashlar_arg", name=kept[-1])[0]
             if _is_array(value):
-                args[i].array, args[i].access = staging[value].handle, lib.ASHLAR_READ
+                args[i].array, args[i].access = staging[value]._handle, lib.ASHLAR_READ
             else:
                 kept.append(set_value(args[i], key, _typed(value, source)))
         return args, kept
 
     def _aggregate(self, operation: int, axis: Axis, expression: str | None = None) -> Any:
         if axis is None:
-            return self._then(operation, expression).run().item()
+            return self._then(operation, expression).run()._cell()
         rank = np.ndim(self._source)
         try:
             axes = normalize_axis_tuple(axis, rank)
@@ -128,7 +128,7 @@ class Query:
         if not axes:
             raise ArgumentError("an aggregate runs along at least one axis")
         result = self._then(operation, expression, axes=sum(1 << a for a in axes)).run()
-        return result.item() if len(axes) == rank else result
+        return result._cell() if len(axes) == rank else result
 
     def count(self, axis: Axis = None) -> Any:
         """How many elements there are."""

@@ -7,14 +7,14 @@ from typing import Any, Unpack
 import numpy as np
 from numpy.typing import DTypeLike
 
-from . import _capsules, _wrap, dtypes
+from . import _capsules, _dtypes, _wrap
+from ._array import Array, ArrayParams, Placement, Shape
+from ._errors import ArgumentError, UnsupportedError, check
 from ._ffi import ffi, lib
 from ._native import create
+from ._opencl import from_pyopencl, is_pyopencl
+from ._streams import is_sliceable, stream
 from ._turns import using
-from .array import Array, ArrayParams, Placement, Shape
-from .errors import ArgumentError, UnsupportedError, check
-from .opencl import from_pyopencl, is_pyopencl
-from .streams import is_sliceable, stream
 
 
 def empty(shape: Shape, dtype: DTypeLike = np.float32, **placement: Unpack[Placement]) -> Array:
@@ -23,7 +23,7 @@ def empty(shape: Shape, dtype: DTypeLike = np.float32, **placement: Unpack[Place
 
 
 def _zeroed(array: Array) -> Array:
-    check(lib.ashlar_fill(array.handle, ffi.NULL, ffi.NULL))
+    check(lib.ashlar_fill(array._handle, ffi.NULL, ffi.NULL))
     return array
 
 
@@ -44,7 +44,7 @@ def full(
 def empty_like(like: Any, dtype: DTypeLike | None = None, **placement: Unpack[Placement]) -> Array:
     """An array with the shape of `like` and, unless they are given, its dtype and placement."""
     params = ArrayParams(placement, like if isinstance(like, Array) else None)
-    model = like if hasattr(like, "shape") and hasattr(like, "dtype") else dtypes.as_numpy(like)
+    model = like if hasattr(like, "shape") and hasattr(like, "dtype") else _dtypes.as_numpy(like)
     return params.holding(model.shape, model.dtype if dtype is None else dtype).create()
 
 
@@ -60,10 +60,10 @@ def sparse(dense: Any, background: Any = 0, **placement: Unpack[Placement]) -> A
     """
     source = asarray(dense, context=placement.get("context"))
     params = ArrayParams({**placement, "context": source.context})
-    cell = dtypes.element(background, source.dtype)
-    params.c.background = dtypes.address(cell)
+    cell = _dtypes.element(background, source.dtype)
+    params.c.background = _dtypes.address(cell)
     with using(source):
-        slot = create("ashlar_array", lib.ashlar_array_create_sparse, source.handle, params.c)
+        slot = create("ashlar_array", lib.ashlar_array_create_sparse, source._handle, params.c)
     return Array(slot, source.context)
 
 
@@ -77,20 +77,20 @@ def _is_placed(array: Array, placement: Placement) -> bool:
     return all(v is None or v in present.get(key, ()) for key, v in placement.items())
 
 
-def _in_place(source: Any, dtype: dtypes.DType | None, placement: Placement) -> Array:
+def _in_place(source: Any, dtype: _dtypes.DType | None, placement: Placement) -> Array:
     """The array whose storage is that of `source`."""
     if not isinstance(source, Array) and not is_sliceable(source):
         try:
             source = np.asarray(source, copy=False)
         except ValueError:
             raise UnsupportedError(f"a {type(source).__name__} shows no memory") from None
-        element = dtypes.native(source.dtype) if dtype is None else dtype
+        element = _dtypes.native(source.dtype) if dtype is None else dtype
         if source.shape[source.ndim - element.ndim :] != element.shape:
             raise UnsupportedError(f"its shape does not end in that of {element}")
         return _wrap.host_memory(source, element, placement)
     if is_sliceable(source):
         array = stream(source, dtype, context=placement.get("context"))
-        if array.dtype.base == dtypes.native(source.dtype) and _is_placed(array, placement):
+        if array.dtype.base == _dtypes.native(source.dtype) and _is_placed(array, placement):
             return array
     raise UnsupportedError("it is not in that place, or not of that dtype")
 
@@ -130,7 +130,7 @@ def asarray(
     `pool="host"`, a NumPy array becomes the storage itself. So does a PyOpenCL array. The arrays
     of Zarr, h5py and Dask are copied in pieces, or with `copy=False` streamed.
     """
-    wanted = None if dtype is None else dtypes.native(dtype)
+    wanted = None if dtype is None else _dtypes.native(dtype)
     if is_pyopencl(source):
         source = from_pyopencl(source)
     elif hasattr(source, "__dlpack_device__") and not isinstance(source, np.ndarray | Array):
@@ -159,8 +159,8 @@ def asarray(
         return Array.to(source, **placement)
     params = ArrayParams(placement, source if isinstance(source, Array) else None)
     cast = None if wanted is None or isinstance(source, np.ndarray) else wanted.base
-    host = dtypes.as_numpy(source, cast)
-    wanted = dtypes.native(host.dtype) if wanted is None else wanted
+    host = _dtypes.as_numpy(source, cast)
+    wanted = _dtypes.native(host.dtype) if wanted is None else wanted
     rank = host.ndim - wanted.ndim
     if rank < 0 or host.shape[rank:] != wanted.shape:
         raise ArgumentError(f"the shape {host.shape} does not end in that of {wanted}")

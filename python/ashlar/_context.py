@@ -7,9 +7,9 @@ import weakref
 from dataclasses import dataclass, fields
 from typing import Any, TypeVar
 
+from ._errors import ArgumentError, check
 from ._ffi import ffi, lib
 from ._native import CData, Owner, address_of, chars, create, describe, new, take_text, text
-from .errors import ArgumentError, check
 
 _Record = TypeVar("_Record", "Device", "DeviceStats", "PoolStats")
 
@@ -95,8 +95,7 @@ class Context(Owner):
 
     `devices` is "gpu", "cpu", an index or part of a name, several with commas between, or "all";
     by default `ASHLAR_DEVICE`, else the best. `budget` caps each device's memory and `max_alloc`
-    one buffer, in bytes. `checked` checks every kernel's accesses. `cl_context` and `cl_queue`
-    are the addresses of OpenCL objects to work in.
+    one buffer, in bytes. `checked` checks every kernel's accesses.
     """
 
     def __init__(
@@ -106,8 +105,8 @@ class Context(Owner):
         budget: int | None = None,
         max_alloc: int | None = None,
         checked: bool = False,
-        cl_context: int = 0,
-        cl_queue: int = 0,
+        _cl_context: int = 0,
+        _cl_queue: int = 0,
     ) -> None:
         selector = chars(None if devices is None else str(devices))
         params = new(
@@ -116,15 +115,15 @@ class Context(Owner):
             budget_bytes=byte_count(budget),
             max_alloc_bytes=byte_count(max_alloc),
             checked=checked,
-            cl_context=ffi.cast("struct _cl_context *", cl_context),
-            cl_queue=ffi.cast("struct _cl_command_queue *", cl_queue),
+            cl_context=ffi.cast("struct _cl_context *", _cl_context),
+            cl_queue=ffi.cast("struct _cl_command_queue *", _cl_queue),
         )
         slot = create("ashlar_context", lib.ashlar_context_create, params)
         super().__init__(slot, lib.ashlar_context_release)
-        self.devices = _devices(self.handle)
+        self.devices = _devices(self._handle)
         self._pools: weakref.WeakValueDictionary[CData, Pool] = weakref.WeakValueDictionary()
         for device in range(len(self.devices)):
-            info = describe("ashlar_device_info", lib.ashlar_device_describe, self.handle, device)
+            info = describe("ashlar_device_info", lib.ashlar_device_describe, self._handle, device)
             _contexts[address_of(info.cl_context)] = self
 
     def __repr__(self) -> str:
@@ -132,27 +131,27 @@ class Context(Owner):
 
     def pool(self, kind: str = "device") -> Pool:
         """The context's own pool: "device", "host", "shared", "subbuffer" or "exportable"."""
-        slot = create("ashlar_pool", lib.ashlar_pool_named, self.handle, chars(kind))
+        slot = create("ashlar_pool", lib.ashlar_pool_named, self._handle, chars(kind))
         return self._pools.get(slot[0]) or Pool.__new__(Pool)._adopt(slot, self, kind)
 
     def _pool_at(self, handle: CData) -> Pool:
         """An array's pool. One that no Python object named is the library's choice."""
         known = self._pools.get(handle)
-        return known or next(p for p in map(self.pool, ("device", "host")) if p.handle == handle)
+        return known or next(p for p in map(self.pool, ("device", "host")) if p._handle == handle)
 
     def stats(self, device: int = 0) -> DeviceStats:
         """A device's counters."""
-        info = describe("ashlar_device_stats", lib.ashlar_device_get_stats, self.handle, device)
+        info = describe("ashlar_device_stats", lib.ashlar_device_get_stats, self._handle, device)
         return _record(DeviceStats, info)
 
     def set_budget(self, budget: int | None, device: int | None = None) -> None:
         """Caps the bytes that pools reserve on a device, or on each. None lifts the cap."""
         for index in range(len(self.devices)) if device is None else [device]:
-            check(lib.ashlar_device_set_budget(self.handle, index, byte_count(budget)))
+            check(lib.ashlar_device_set_budget(self._handle, index, byte_count(budget)))
 
     def finish(self) -> None:
         """Waits for every command, and raises the first failure that is not yet reported."""
-        check(lib.ashlar_finish(self.handle, ffi.NULL))
+        check(lib.ashlar_finish(self._handle, ffi.NULL))
 
 
 class Pool(Owner):
@@ -177,14 +176,14 @@ class Pool(Owner):
         params = new(
             "ashlar_pool_params", kind=name, budget_bytes=byte_count(budget), pinned=pinned
         )
-        slot = create("ashlar_pool", lib.ashlar_pool_create, context.handle, params)
+        slot = create("ashlar_pool", lib.ashlar_pool_create, context._handle, params)
         self._adopt(slot, context, kind)
 
     def _adopt(self, slot: CData, context: Context, kind: str) -> Pool:
         super().__init__(slot, lib.ashlar_pool_release, context)
         self.kind = kind
         self.context = context
-        context._pools[self.handle] = self
+        context._pools[self._handle] = self
         return self
 
     def __repr__(self) -> str:
@@ -192,20 +191,20 @@ class Pool(Owner):
 
     def stats(self) -> PoolStats:
         """Its counters."""
-        info = describe("ashlar_pool_stats", lib.ashlar_pool_get_stats, self.handle)
+        info = describe("ashlar_pool_stats", lib.ashlar_pool_get_stats, self._handle)
         return _record(PoolStats, info)
 
     def set_budget(self, budget: int | None) -> None:
         """Caps the bytes that it reserves from now on. None lifts the cap."""
-        check(lib.ashlar_pool_set_budget(self.handle, byte_count(budget)))
+        check(lib.ashlar_pool_set_budget(self._handle, byte_count(budget)))
 
     def trim(self) -> None:
         """Gives unused memory back to the driver."""
-        check(lib.ashlar_pool_trim(self.handle))
+        check(lib.ashlar_pool_trim(self._handle))
 
     def dump(self) -> str:
         """Its memory map, as lines of text."""
-        return take_text(lib.ashlar_pool_dump, self.handle)
+        return take_text(lib.ashlar_pool_dump, self._handle)
 
 
 _contexts: weakref.WeakValueDictionary[int, Context] = weakref.WeakValueDictionary()

@@ -10,10 +10,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import DTypeLike
 
-from . import _indexing, dtypes
+from . import _dtypes, _indexing
+from ._errors import IndexingError, check
 from ._ffi import ffi, lib
 from ._native import CData, c_shape, chars, create, new
-from .errors import IndexingError, check
 
 
 def picture(draw: Callable[..., int], *arguments: Any) -> str:
@@ -28,11 +28,11 @@ class Layout(str):
     """A spec such as "brick:8", which also knows a shape. In a notebook it draws itself."""
 
     shape: tuple[int, ...]
-    dtype: dtypes.DType
+    dtype: _dtypes.DType
 
     def __new__(cls, spec: str, shape: Sequence[int], dtype: DTypeLike = np.float32) -> Self:
         layout = super().__new__(cls, spec)
-        layout.shape, layout.dtype = tuple(shape), dtypes.native(dtype)
+        layout.shape, layout.dtype = tuple(shape), _dtypes.native(dtype)
         return layout
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -40,7 +40,7 @@ class Layout(str):
 
     def _planned(self) -> CData:
         spec = chars(self)
-        element = dtypes.type_of(self.dtype)
+        element = _dtypes.type_of(self.dtype)
         params = new("ashlar_layout_params", spec=spec, type=element, shape=c_shape(self.shape)[0])
         slot = create("ashlar_layout", lib.ashlar_layout_create, params)
         return ffi.gc(slot[0], lib.ashlar_layout_release)

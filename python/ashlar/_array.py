@@ -10,14 +10,14 @@ from typing import Any, Literal, TypeAlias, TypedDict, Unpack
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from . import _indexing, _lend, _transfer, dtypes
+from . import _dtypes, _indexing, _lend, _transfer
+from ._context import Context, Pool, context_or_default
+from ._errors import ArgumentError, check
 from ._ffi import ffi, lib
+from ._layouts import Layout
 from ._native import CData, Owner, c_shape, chars, create, describe, new, text
 from ._turns import Turns, using
 from ._waiting import command
-from .context import Context, Pool, context_or_default
-from .errors import ArgumentError, check
-from .layouts import Layout
 
 Shape: TypeAlias = int | Sequence[int]
 
@@ -72,10 +72,10 @@ class ArrayParams:
             spec = spec or like.layout
         layout, name = chars(spec), chars(placement.get("name"))
         self._kept = [layout, name]
-        self.c = new("ashlar_array_params", layout=layout, name=name, pool=self.pool.handle)
+        self.c = new("ashlar_array_params", layout=layout, name=name, pool=self.pool._handle)
         if placement.get("transient"):
             self.c.transient = True
-            self.c.pool = self.pool.handle if placement.get("pool") else ffi.NULL
+            self.c.pool = self.pool._handle if placement.get("pool") else ffi.NULL
         if (devices := placement.get("devices")) is not None:
             try:
                 self._spread(devices)
@@ -114,15 +114,15 @@ class ArrayParams:
     def holding(self, shape: Shape, dtype: DTypeLike) -> ArrayParams:
         """Sets the shape and the element."""
         self.c.shape = c_shape(shape)[0]
-        self.c.type = dtypes.type_of(dtypes.native(dtype))
+        self.c.type = _dtypes.type_of(_dtypes.native(dtype))
         return self
 
     def create(self, needs: object = None) -> Array:
         """Makes the array, whose storage `needs` that object."""
         if self._model is None:
-            slot = create("ashlar_array", lib.ashlar_array_create, self.context.handle, self.c)
+            slot = create("ashlar_array", lib.ashlar_array_create, self.context._handle, self.c)
         else:
-            slot = create("ashlar_array", lib.ashlar_array_create_like, self._model.handle, self.c)
+            slot = create("ashlar_array", lib.ashlar_array_create_like, self._model._handle, self.c)
         return Array(slot, self.context, needs)
 
 
@@ -141,13 +141,13 @@ class Array(Owner):
         self.context = context
         self.pool: Pool = context._pool_at(info.pool)
         self.shape: tuple[int, ...] = tuple(info.shape.extent[0 : info.shape.rank])
-        self.dtype: dtypes.DType = dtypes.dtype_of(info.type)
+        self.dtype: _dtypes.DType = _dtypes.dtype_of(info.type)
         self.size: int = math.prod(self.shape)
         self.layout: Layout = Layout(text(info.layout), self.shape, self.dtype)
         self._turns = Turns(slot)
 
     def _describe(self) -> CData:
-        return describe("ashlar_array_info", lib.ashlar_array_describe, self.handle)
+        return describe("ashlar_array_info", lib.ashlar_array_describe, self._handle)
 
     @property
     def ndim(self) -> int:
@@ -168,7 +168,7 @@ class Array(Owner):
     def devices(self) -> tuple[int, ...]:
         """The device of each shard of its storage."""
         return tuple(
-            describe("ashlar_shard_info", lib.ashlar_array_describe_shard, self.handle, i).device
+            describe("ashlar_shard_info", lib.ashlar_array_describe_shard, self._handle, i).device
             for i in range(self._describe().shard_count)
         )
 
@@ -176,13 +176,13 @@ class Array(Owner):
         return self.shape[0]
 
     def __bool__(self) -> bool:
-        return bool(self.item())
+        return bool(self._cell())
 
     def __float__(self) -> float:
-        return float(self.item())
+        return float(self._cell())
 
     def __int__(self) -> int:
-        return int(self.item())
+        return int(self._cell())
 
     def __eq__(self, other: object) -> Any:
         """Compares cell by cell, in NumPy."""
@@ -205,7 +205,7 @@ class Array(Owner):
 
     def _view(self, **members: Any) -> Array:
         params = new("ashlar_view_params", **members)
-        slot = create("ashlar_array", lib.ashlar_array_view, self.handle, params)
+        slot = create("ashlar_array", lib.ashlar_array_view, self._handle, params)
         view = Array(slot, self.context, self)
         view._turns, view.layout = self._turns, self.layout
         self._turns.views.add(view)
@@ -223,7 +223,7 @@ class Array(Owner):
             with using(self):
                 return _transfer.download_points(self, points)[()]
         view, is_cell = self._sliced(key)
-        return view.item() if is_cell else view
+        return view._cell() if is_cell else view
 
     def __setitem__(self, key: Any, value: Any) -> None:
         points = _indexing.points_of(key, self.shape)
@@ -247,7 +247,7 @@ class Array(Owner):
         return self.transpose()
 
     def _is_like(self, other: Array) -> bool:
-        return self.shape == other.shape and dtypes.type_of(self.dtype) == dtypes.type_of(
+        return self.shape == other.shape and _dtypes.type_of(self.dtype) == _dtypes.type_of(
             other.dtype
         )
 
@@ -255,7 +255,7 @@ class Array(Owner):
         """Sets every cell, as `array[...] = value` does."""
         if isinstance(value, Array) and value.context is self.context and self._is_like(value):
             command(
-                lambda: check(lib.ashlar_copy(self.handle, value.handle, ffi.NULL)), self, value
+                lambda: check(lib.ashlar_copy(self._handle, value._handle, ffi.NULL)), self, value
             )
             return
         if isinstance(value, Array) or _lend.aliases(self, value):
@@ -274,7 +274,10 @@ class Array(Owner):
         return host
 
     def item(self) -> Any:
-        """Its only cell, as NumPy's scalar."""
+        """Its only cell, as a Python number; a vector is a list, and a struct a tuple."""
+        return self._cell().tolist()
+
+    def _cell(self) -> Any:
         if self.size != 1:
             raise ArgumentError(f"an array of {self.size} cells is not one value")
         return self.get()[(0,) * self.ndim]

@@ -11,15 +11,15 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Never, cast
 
+from ._binding import Binding, Use, template
+from ._context import Context, context_or_default
+from ._errors import ArgumentError, check
 from ._ffi import ffi, lib
 from ._frame import Frame, Keywords, NeedsStaging
 from ._native import CData, Owner, chars, create, describe, new, text
 from ._staging import Argument, Staging, context_of
 from ._turns import using
 from ._waiting import LongCall
-from .binding import Binding, Use, template
-from .context import Context, context_or_default
-from .errors import ArgumentError, check
 
 # A launch that has taken less than this next runs on the caller's thread, with no progress.
 QUICK_S = 0.05
@@ -73,22 +73,22 @@ class Kernel(Owner):
         given = {"path": os.fspath(source)} if is_path else {"source": cast(str, source)}
         strings = {key: chars(s) for key, s in {**given, "name": name, "options": options}.items()}
         params = new("ashlar_kernel_params", **strings)
-        slot = create("ashlar_kernel", lib.ashlar_kernel_create, self.context.handle, params)
+        slot = create("ashlar_kernel", lib.ashlar_kernel_create, self.context._handle, params)
         super().__init__(slot, lib.ashlar_kernel_release, self.context)
-        info = describe("ashlar_kernel_info", lib.ashlar_kernel_describe, self.handle)
+        info = describe("ashlar_kernel_info", lib.ashlar_kernel_describe, self._handle)
         self.name = text(info.name)
-        self.driving_array = text(info.driving_array) or None
+        self._driving_array = text(info.driving_array) or None
         self.parameters = dict(map(self._parameter, range(info.parameter_count)))
-        self.compiled = frozenset([compiled] if isinstance(compiled, str) else compiled)
-        self.stated: dict[str, Use] = {}
-        for key in self.compiled:
+        self._compiled = frozenset([compiled] if isinstance(compiled, str) else compiled)
+        self._stated: dict[str, Use] = {}
+        for key in self._compiled:
             self._expect(key, "value")
         for key, binding in stated.items():
             self._expect(key, "array")
-            if not isinstance(binding, Binding) or binding.array is not None:
+            if not isinstance(binding, Binding) or binding._array is not None:
                 raise ArgumentError(f"a kernel takes '{key}' as bind(...) with no array")
-            template(binding.use, True)
-            self.stated[key] = binding.use
+            template(binding._use, True)
+            self._stated[key] = binding._use
         self._frames: dict[tuple[str, ...], Frame] = {}
         self._again: Callable[[Context], Kernel] = lambda other: Kernel(
             source, name, options=options, compiled=compiled, context=other, **stated
@@ -107,7 +107,7 @@ class Kernel(Owner):
 
     def _parameter(self, position: int) -> tuple[str, Parameter]:
         function = lib.ashlar_kernel_describe_parameter
-        info = describe("ashlar_parameter_info", function, self.handle, position)
+        info = describe("ashlar_parameter_info", function, self._handle, position)
         kind = ("array", "value", "local", "buffer")[info.kind]
         access = ("update", "read", "write")[info.access] if kind == "array" else ""
         return text(info.name), Parameter(kind, text(info.type_name), access)
@@ -177,12 +177,12 @@ class Kernel(Owner):
         start_s = time.perf_counter()
         progress = frame.option(keywords, "progress")
         if cells <= frame.quick_cells and not progress:
-            check(lib.ashlar_launch(self.handle, frame.params, ffi.NULL))
+            check(lib.ashlar_launch(self._handle, frame.params, ffi.NULL))
         else:
             call = LongCall(self.context, progress)
             frame.params.progress = reporter = _reporter(call, self.name)
             call.run(
-                lambda: check(lib.ashlar_launch(self.handle, frame.params, ffi.NULL)),
+                lambda: check(lib.ashlar_launch(self._handle, frame.params, ffi.NULL)),
                 (keywords, needs, reporter),
             )
             frame.params.progress = ffi.NULL
@@ -235,7 +235,7 @@ def chain(*launches: Launch, progress: Callable[[int, int], object] | bool | Non
     An array made with `transient=True` has no storage, and passes cells from one to the next.
     """
     kernels, frames, staging = marshal(launches)
-    handles = ffi.new("ashlar_kernel *[]", [kernel.handle for kernel in kernels])
+    handles = ffi.new("ashlar_kernel *[]", [kernel._handle for kernel in kernels])
     params = ffi.new("ashlar_launch_params[]", [frame.params[0] for frame in frames])
     call = LongCall(kernels[0].context, progress)
     params[0].progress = reporter = _reporter(call, "chain")

@@ -13,17 +13,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, TypeAlias, Unpack
 
+import numpy as np
 from numpy.typing import DTypeLike
 
-from . import _native, dtypes
+from . import _dtypes, _native
+from ._array import Array, ArrayParams, Placement, Shape
+from ._context import Context, byte_count
+from ._creation import asarray
+from ._errors import ArgumentError, check
 from ._ffi import ffi, lib
 from ._native import CData, Owner, c_shape, chars, new, text
+from ._streams import is_sliceable, on_store, stream
 from ._waiting import LongCall, command
-from .array import Array, ArrayParams, Placement, Shape
-from .context import Context, byte_count
-from .creation import asarray
-from .errors import ArgumentError, check
-from .streams import is_sliceable, on_store, stream
 
 Path: TypeAlias = str | os.PathLike[str]
 _SPACES = (None, "plain", "RAS")
@@ -55,7 +56,7 @@ class FileInfo:
 
     format: str
     shape: tuple[int, ...]
-    dtype: dtypes.DType
+    dtype: _dtypes.DType
     geometry: Geometry | None
 
 
@@ -95,7 +96,7 @@ class _Params:
         self._kept = [ffi.new_handle(self._messages)]
         self.c = new("ashlar_dataset_params", log=_log, user=self._kept[0])
         if dtype is not None:
-            self.c.type = dtypes.type_of(dtypes.native(dtype))
+            self.c.type = _dtypes.type_of(_dtypes.native(dtype))
         if shape is not None:
             self.c.shape = c_shape(shape)[0]
         if geometry is not None:
@@ -112,7 +113,7 @@ class _Params:
 
 
 def _info(dataset: Owner) -> CData:
-    return _native.describe("ashlar_dataset_info", lib.ashlar_dataset_describe, dataset.handle)
+    return _native.describe("ashlar_dataset_info", lib.ashlar_dataset_describe, dataset._handle)
 
 
 def _input(path: Path, dtype: DTypeLike | None, shape: Shape | None, offset: int = 0) -> Owner:
@@ -130,14 +131,14 @@ def describe(path: Path) -> FileInfo:
     rank = info.shape.rank
     geometry = _geometry_of(info.geometry, rank) if info.geometry else None
     shape = tuple(info.shape.extent[0:rank])
-    return FileInfo(text(info.format), shape, dtypes.dtype_of(info.type), geometry)
+    return FileInfo(text(info.format), shape, _dtypes.dtype_of(info.type), geometry)
 
 
 def load(
     path: Path,
     dtype: DTypeLike | None = None,
-    shape: Shape | None = None,
     *,
+    shape: Shape | None = None,
     offset: int = 0,
     **placement: Unpack[Placement],
 ) -> Array:
@@ -150,7 +151,7 @@ def load(
     context, loaded = params.context, []
 
     def read() -> None:
-        arguments = (dataset.handle, context.handle, params.c)
+        arguments = (dataset._handle, context._handle, params.c)
         slot = _native.create("ashlar_array", lib.ashlar_dataset_load, *arguments)
         loaded.append(Array(slot, context))
 
@@ -161,8 +162,8 @@ def load(
 def open(
     path: Path,
     dtype: DTypeLike | None = None,
-    shape: Shape | None = None,
     *,
+    shape: Shape | None = None,
     offset: int = 0,
     context: Context | None = None,
 ) -> Array:
@@ -175,7 +176,7 @@ def open(
 def create(
     path: Path,
     shape: Shape,
-    dtype: DTypeLike,
+    dtype: DTypeLike = np.float32,
     *,
     geometry: Geometry | None = None,
     context: Context | None = None,
@@ -187,7 +188,7 @@ def create(
     try:
         yield array
         array.context.finish()
-        check(lib.ashlar_dataset_commit([dataset.handle], 1))
+        check(lib.ashlar_dataset_commit([dataset._handle], 1))
     except BaseException:
         # The draft goes with its last array, which a traceback may hold until the exit.
         for owner in (*array._turns.views, array, dataset):
@@ -204,5 +205,5 @@ def save(path: Path, source: Any, *, geometry: Geometry | None = None) -> None:
         array = stream(source) if is_sliceable(source) else asarray(source, pool="host")
     params = _Params(array.dtype, array.shape, geometry)
     name = chars(os.fspath(path))
-    command(lambda: check(lib.ashlar_dataset_save(array.handle, name, params.c)), array)
+    command(lambda: check(lib.ashlar_dataset_save(array._handle, name, params.c)), array)
     params.warn()

@@ -12,9 +12,9 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from ._errors import ArgumentError
 from ._ffi import ffi, lib
 from ._native import CData, chars, create, describe, new, text
-from .errors import ArgumentError
 
 DType: TypeAlias = np.dtype[Any]
 

@@ -7,9 +7,9 @@ import operator
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple, TypeAlias, TypedDict, Unpack
 
+from ._errors import ArgumentError
 from ._ffi import ffi, lib
 from ._native import CData, new
-from .errors import ArgumentError
 
 
 class Along(NamedTuple):
@@ -40,11 +40,17 @@ class Use(TypedDict, total=False):
     texture: bool
 
 
-class Binding(NamedTuple):
+class Binding:
     """An array with its use, as `bind` gives it."""
 
-    array: Any
-    use: Use
+    __slots__ = ("_array", "_use")
+    _array: Any
+    _use: Use
+
+    def __repr__(self) -> str:
+        given = [] if self._array is None else [repr(self._array)]
+        given += [f"{key}={value!r}" for key, value in self._use.items()]
+        return f"ashlar.bind({', '.join(given)})"
 
 
 def bind(array: Any = None, /, **use: Unpack[Use]) -> Binding:
@@ -56,7 +62,9 @@ def bind(array: Any = None, /, **use: Unpack[Use]) -> Binding:
     `Along`. `combine` is the operator of `_COMBINE`, or "disjoint" for plain scattered writes.
     `texture` lets `_SAMPLE` use the texture hardware.
     """
-    return tuple.__new__(Binding, (array, use))  # faster than the class's own, for each launch
+    binding = Binding()
+    binding._array, binding._use = array, use
+    return binding
 
 
 def overridden(stated: Use, given: Use) -> Use:

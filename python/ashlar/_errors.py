@@ -1,7 +1,5 @@
 """The library's statuses as exceptions."""
 
-import builtins
-
 from ._ffi import ffi, lib
 
 
@@ -49,10 +47,6 @@ class AccessError(Error):
     """A kernel touched a cell that it must not."""
 
 
-class TimedOutError(Error, builtins.TimeoutError):
-    """A wait ended before its commands did."""
-
-
 class CancelledError(Error):
     """The command was dropped."""
 
@@ -67,9 +61,12 @@ _CLASSES: dict[int, type[Error]] = {
     lib.ASHLAR_ERROR_FILE: FileError,
     lib.ASHLAR_ERROR_OPENCL: OpenCLError,
     lib.ASHLAR_ERROR_ACCESS: AccessError,
-    lib.ASHLAR_ERROR_TIMEOUT: TimedOutError,
     lib.ASHLAR_ERROR_CANCELLED: CancelledError,
 }
+
+# A traceback then gives the name by which a program catches it.
+for _class in (Error, IndexingError, *_CLASSES.values()):
+    _class.__module__ = __package__
 
 
 def check(status: int) -> None:

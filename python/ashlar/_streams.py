@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from . import dtypes
+from . import _dtypes
+from ._array import Array, ArrayParams
+from ._context import Context, byte_count
+from ._errors import ArgumentError, check
 from ._ffi import ffi, lib
 from ._native import CData, Owner, c_shape, create, new
 from ._turns import Guest
-from .array import Array, ArrayParams
-from .context import Context, byte_count
-from .errors import ArgumentError, check
 
 
 def is_sliceable(source: object) -> bool:
@@ -30,7 +30,7 @@ def is_sliceable(source: object) -> bool:
 class _Source(Guest):
     """The object behind a store. It has every written cell when a command returns."""
 
-    def __init__(self, source: Any, dtype: dtypes.DType, rank: int) -> None:
+    def __init__(self, source: Any, dtype: _dtypes.DType, rank: int) -> None:
         super().__init__("a sliced object")
         self.source = source
         self.dtype = dtype
@@ -53,11 +53,11 @@ class _Source(Guest):
 
     def _chunk(self, box: CData, cells: CData) -> tuple[tuple[slice, ...], NDArray[Any]]:
         origin, extent = box.origin[0 : self.rank], tuple(box.extent[0 : self.rank])
-        stored = dtypes.stored(self.dtype)
+        stored = _dtypes.stored(self.dtype)
         memory = ffi.buffer(cells, int(np.prod(extent)) * stored.itemsize)
         chunk = np.ndarray(extent + stored.shape, stored.base, memory)
         key = tuple(slice(first, first + count) for first, count in zip(origin, extent))
-        return key, dtypes.trimmed(chunk, self.dtype)
+        return key, _dtypes.trimmed(chunk, self.dtype)
 
     def move(self, box: CData, cells: CData, writes: bool) -> int:
         try:
@@ -116,7 +116,7 @@ def stream(
         raise ArgumentError(f"a {type(source).__name__} lacks a shape, a dtype or slicing")
     if isinstance(source, Array):
         raise ArgumentError("it is an ashlar.Array already; use it as it is")
-    element = dtypes.native(source.dtype if dtype is None else dtype)
+    element = _dtypes.native(source.dtype if dtype is None else dtype)
     rank = len(source.shape) - element.ndim
     if rank < 1 or tuple(source.shape[rank:]) != element.shape:
         raise ArgumentError(f"the shape {source.shape} is no array of {element}")
@@ -127,7 +127,7 @@ def stream(
     writable = hasattr(source, "__setitem__")
     params = new(
         "ashlar_store_params",
-        type=dtypes.type_of(element),
+        type=_dtypes.type_of(element),
         shape=c_shape(source.shape[:rank])[0],
         chunk=list(_own_chunks(source) if chunks is None else chunks)[:rank],
         read=_read,
@@ -138,7 +138,7 @@ def stream(
     store = Owner(
         create("ashlar_store", lib.ashlar_store_create, params), lib.ashlar_store_release, user
     )
-    guest.store = store.handle
-    array = on_store(store.handle, context, store, not writable)
+    guest.store = store._handle
+    array = on_store(store._handle, context, store, not writable)
     array._turns.guest = guest
     return array

@@ -9,15 +9,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
+from ._array import Array, ArrayParams, Shape
+from ._binding import Binding
+from ._errors import ArgumentError, check
 from ._ffi import ffi, lib
+from ._kernel import Kernel, Launch, marshal
+from ._layouts import picture
 from ._native import CData, Owner, chars, describe, new, take_text, text
 from ._turns import using
 from ._waiting import LongCall
-from .array import Array, ArrayParams, Shape
-from .binding import Binding
-from .errors import ArgumentError, check
-from .kernel import Kernel, Launch, marshal
-from .layouts import picture
 
 
 @dataclass(frozen=True)
@@ -44,8 +44,8 @@ class Candidate:
 
 
 def _rank(launch: Launch) -> int:
-    driver: Any = launch.keywords.get(launch.kernel.driving_array or "")
-    return np.ndim(driver.array if isinstance(driver, Binding) else driver)
+    driver: Any = launch.keywords.get(launch.kernel._driving_array or "")
+    return np.ndim(driver._array if isinstance(driver, Binding) else driver)
 
 
 class Tuning(Owner):
@@ -59,7 +59,7 @@ class Tuning(Owner):
         self, slot: CData, kernel: Kernel, launches: Sequence[Launch], fixed_count: int
     ) -> None:
         super().__init__(slot, lib.ashlar_tuning_release)
-        info = describe("ashlar_tuning_info", lib.ashlar_tuning_describe, self.handle)
+        info = describe("ashlar_tuning_info", lib.ashlar_tuning_describe, self._handle)
         self._names = [text(info.names[i]) for i in range(info.array_count)]
         self._ranks = [_rank(launch) for launch in launches]
         self._kernel = kernel
@@ -72,7 +72,7 @@ class Tuning(Owner):
 
     def _candidate(self, position: int) -> Candidate:
         function = lib.ashlar_tuning_describe_candidate
-        info = describe("ashlar_candidate_info", function, self.handle, position)
+        info = describe("ashlar_candidate_info", function, self._handle, position)
         traversals = tuple(
             {key: tuple(getattr(info.traversals[i], key)[0:rank]) for key in ("group", "cells")}
             for i, rank in enumerate(() if info.skipped else self._ranks)
@@ -95,8 +95,8 @@ class Tuning(Owner):
         kernel = self._kernel
         return picture(
             lib.picture_of_tuning,
-            self.handle,
-            kernel.context.handle,
+            self._handle,
+            kernel.context._handle,
             chars(kernel.name),
             self._fixed_count,
         )
@@ -107,8 +107,8 @@ def tune(
     weights: Sequence[float] | None = None,
     layouts: Sequence[str] = (),
     fixed: Sequence[Any] = (),
-    time_limit: float = 0,
-    max_storage_ratio: float = 0,
+    time_limit: float | None = None,
+    max_storage_ratio: float | None = None,
     tolerance: float = 0,
     exhaustive: bool = False,
     cache: bool = True,
@@ -128,13 +128,13 @@ def tune(
     if isinstance(fixed, Array) or not all(any(one is g for g in given) for one in fixed):
         raise ArgumentError("fixed is a list of arrays that the launches bind")
     members = [
-        new("ashlar_tune_launch", kernel=kernel.handle, params=frame.params, weight=weight)
+        new("ashlar_tune_launch", kernel=kernel._handle, params=frame.params, weight=weight)
         for kernel, frame, weight in zip(kernels, frames, weights)
     ]
     specs = [chars(spec) for spec in ([layouts] if isinstance(layouts, str) else layouts)]
     lists = {
         "launches": ffi.new("ashlar_tune_launch[]", [member[0] for member in members]),
-        "fixed": ffi.new("ashlar_array *[]", [staging[array].handle for array in fixed]),
+        "fixed": ffi.new("ashlar_array *[]", [staging[array]._handle for array in fixed]),
         "layouts": ffi.new("const char *[]", specs),
     }
     call = LongCall(kernels[0].context, progress)
@@ -145,8 +145,8 @@ def tune(
         launch_count=len(launches),
         fixed_count=len(fixed),
         layout_count=len(specs),
-        time_limit_s=time_limit,
-        max_storage_ratio=max_storage_ratio,
+        time_limit_s=time_limit or 0,
+        max_storage_ratio=max_storage_ratio or 0,
         tolerance=tolerance,
         exhaustive=exhaustive,
         no_cache=not cache,
@@ -162,4 +162,4 @@ def tune(
 def tuned_layout(kernel: Kernel, name: str, shape: Shape, dtype: DTypeLike = np.float32) -> str:
     """The layout that `tune` picked for such an array of a kernel, or else "linear"."""
     params = ArrayParams({"context": kernel.context}).holding(shape, dtype)
-    return take_text(lib.ashlar_tuned_layout, kernel.handle, chars(name), params.c)
+    return take_text(lib.ashlar_tuned_layout, kernel._handle, chars(name), params.c)

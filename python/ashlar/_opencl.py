@@ -7,24 +7,24 @@ import sys
 from typing import Any
 
 from . import _lend, _wrap
+from ._array import Array
 from ._capsules import Buffer
+from ._context import Context, context_in
+from ._errors import ArgumentError, UnsupportedError
 from ._ffi import ffi, lib
 from ._native import address_of, create
-from .array import Array
-from .context import Context, context_in
-from .errors import ArgumentError, UnsupportedError
 
 
 def _cl_queue(context: Context, device: int) -> int:
     get = lib.ashlar_queue_get_cl
-    return address_of(create("struct _cl_command_queue", get, context.handle, ffi.NULL, device)[0])
+    return address_of(create("struct _cl_command_queue", get, context._handle, ffi.NULL, device)[0])
 
 
 def _context_on(queue: Any) -> Context:
     known = context_in(queue.context.int_ptr)
     if known is not None and _cl_queue(known, 0) == queue.int_ptr:
         return known
-    return Context(cl_queue=queue.int_ptr)
+    return Context(_cl_queue=queue.int_ptr)
 
 
 def is_pyopencl(source: object) -> bool:
