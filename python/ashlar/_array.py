@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias, TypedDict, Unpack
+from typing import Any, Literal, Never, TypeAlias, TypedDict, Unpack
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -123,7 +123,7 @@ class ArrayParams:
             slot = create("ashlar_array", lib.ashlar_array_create, self.context._handle, self.c)
         else:
             slot = create("ashlar_array", lib.ashlar_array_create_like, self._model._handle, self.c)
-        return Array(slot, self.context, needs)
+        return Array._adopt(slot, self.context, needs)
 
 
 class Array(Owner):
@@ -134,17 +134,35 @@ class Array(Owner):
     it stays on the devices. For arithmetic, see `query`.
     """
 
-    def __init__(self, slot: CData, context: Context, needs: object = None) -> None:
-        """Takes over the handle in an `ashlar_array **`, and keeps `needs` alive with it."""
-        super().__init__(slot, lib.ashlar_array_release, (context, needs))
-        info = self._describe()
-        self.context = context
-        self.pool: Pool = context._pool_at(info.pool)
-        self.shape: tuple[int, ...] = tuple(info.shape.extent[0 : info.shape.rank])
-        self.dtype: _dtypes.DType = _dtypes.dtype_of(info.type)
-        self.size: int = math.prod(self.shape)
-        self.layout: Layout = Layout(text(info.layout), self.shape, self.dtype)
-        self._turns = Turns(slot)
+    context: Context
+    pool: Pool
+    shape: tuple[int, ...]
+    dtype: _dtypes.DType
+    size: int
+    layout: Layout
+    _turns: Turns
+
+    def __init__(self, *_: Never, **__: Never) -> None:
+        raise ArgumentError("an Array is made by ashlar.asarray, empty, zeros and the like")
+
+    @staticmethod
+    def _adopt(slot: CData, context: Context, needs: object, base: Array | None = None) -> Array:
+        """Takes over an `ashlar_array **`, maybe a view of `base`. It keeps `needs` alive."""
+        array = Array.__new__(Array)
+        Owner.__init__(array, slot, lib.ashlar_array_release, (context, needs))
+        info = array._describe()
+        array.context = context
+        array.pool = context._pool_at(info.pool)
+        array.shape = tuple(info.shape.extent[0 : info.shape.rank])
+        array.dtype = _dtypes.dtype_of(info.type)
+        array.size = math.prod(array.shape)
+        if base is None:
+            array.layout = Layout(text(info.layout), array.shape, array.dtype)
+            array._turns = Turns(slot)
+        else:
+            array.layout, array._turns = base.layout, base._turns
+            base._turns.views.add(array)
+        return array
 
     def _describe(self) -> CData:
         return describe("ashlar_array_info", lib.ashlar_array_describe, self._handle)
@@ -193,6 +211,9 @@ class Array(Owner):
 
     __hash__ = Owner.__hash__
 
+    def __contains__(self, value: object) -> bool:
+        return value in np.asarray(self)
+
     def __iter__(self) -> Iterator[Any]:
         return iter(self.get()) if self.ndim == 1 else (self[i] for i in range(len(self)))
 
@@ -206,10 +227,7 @@ class Array(Owner):
     def _view(self, **members: Any) -> Array:
         params = new("ashlar_view_params", **members)
         slot = create("ashlar_array", lib.ashlar_array_view, self._handle, params)
-        view = Array(slot, self.context, self)
-        view._turns, view.layout = self._turns, self.layout
-        self._turns.views.add(view)
-        return view
+        return Array._adopt(slot, self.context, self, base=self)
 
     def _sliced(self, key: Any) -> tuple[Array, bool]:
         """The view at a basic index, and whether that names one cell."""
@@ -234,9 +252,10 @@ class Array(Owner):
         else:
             self._sliced(key)[0].set(value)
 
-    def transpose(self, *axes: int | Sequence[int]) -> Array:
+    def transpose(self, *axes: int | Sequence[int] | None) -> Array:
         """A view with its axes in that order, by default reversed."""
-        order = [int(a) for a in np.ravel(np.array(axes))] or list(reversed(range(self.ndim)))
+        order = [a for a in np.ravel(np.array(axes)).tolist() if a is not None]
+        order = order or list(reversed(range(self.ndim)))
         if len(order) != self.ndim:
             raise ArgumentError(f"{len(order)} axes do not suit an array of {self.ndim}")
         return self._view(rank=self.ndim, axes=[a + self.ndim if a < 0 else a for a in order])
@@ -307,7 +326,10 @@ class Array(Owner):
 
     def astype(self, dtype: DTypeLike, **placement: Unpack[Placement]) -> Array:
         """A copy that NumPy casts, on the host. A query's `select` casts on the device."""
-        made = ArrayParams(placement, self).holding(self.shape, dtype).create()
+        element = _dtypes.native(dtype)
+        if self.dtype.shape and not element.shape:
+            element = np.dtype((element, self.dtype.shape))
+        made = ArrayParams(placement, self).holding(self.shape, element).create()
         made.set(self)
         return made
 

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import threading
 import weakref
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from numbers import Real
 from typing import Any, TypeVar
 
 from ._errors import ArgumentError, check
@@ -85,8 +87,8 @@ def devices() -> tuple[Device, ...]:
 
 def byte_count(count: int | None) -> int:
     """A size as C takes it, where None is 0."""
-    if not 0 <= (count or 0) < 2**64:
-        raise ArgumentError(f"{count} is no number of bytes")
+    if count is not None and not (isinstance(count, Real) and 0 <= count < 2**64):
+        raise ArgumentError(f"{count!r} is no number of bytes")
     return int(count or 0)
 
 
@@ -94,13 +96,13 @@ class Context(Owner):
     """Devices, and all that is made on them. It lasts as long as any of that does.
 
     `devices` is "gpu", "cpu", an index or part of a name, several with commas between, or "all";
-    by default `ASHLAR_DEVICE`, else the best. `budget` caps each device's memory and `max_alloc`
-    one buffer, in bytes. `checked` checks every kernel's accesses.
+    by default `ASHLAR_DEVICE`, else the best. Several may also be a list. `budget` caps each
+    device's memory and `max_alloc` one buffer, in bytes. `checked` checks every kernel's accesses.
     """
 
     def __init__(
         self,
-        devices: str | int | None = None,
+        devices: str | int | Sequence[str | int] | None = None,
         *,
         budget: int | None = None,
         max_alloc: int | None = None,
@@ -108,7 +110,8 @@ class Context(Owner):
         _cl_context: int = 0,
         _cl_queue: int = 0,
     ) -> None:
-        selector = chars(None if devices is None else str(devices))
+        listed = devices if isinstance(devices, list | tuple | range) else [devices]
+        selector = chars(None if devices is None else ",".join(map(str, listed)))
         params = new(
             "ashlar_context_params",
             devices=selector,
@@ -237,4 +240,4 @@ def context_or_default(context: object) -> Context:
 def set_default_context(context: Context | None) -> None:
     """Sets the context of later calls that name none, in every thread."""
     global _default
-    _default = context
+    _default = None if context is None else context_or_default(context)

@@ -33,9 +33,10 @@ def zeros(shape: Shape, dtype: DTypeLike = np.float32, **placement: Unpack[Place
 
 
 def full(
-    shape: Shape, value: Any, dtype: DTypeLike = np.float32, **placement: Unpack[Placement]
+    shape: Shape, value: Any, dtype: DTypeLike | None = None, **placement: Unpack[Placement]
 ) -> Array:
-    """An array with `value` in every cell."""
+    """An array with `value` in every cell. The dtype is by default that value's, else float32."""
+    dtype = getattr(value, "dtype", np.float32) if dtype is None else dtype
     array = empty(shape, dtype, **placement)
     array.set(value)
     return array
@@ -64,7 +65,7 @@ def sparse(dense: Any, background: Any = 0, **placement: Unpack[Placement]) -> A
     params.c.background = _dtypes.address(cell)
     with using(source):
         slot = create("ashlar_array", lib.ashlar_array_create_sparse, source._handle, params.c)
-    return Array(slot, source.context)
+    return Array._adopt(slot, source.context, None)
 
 
 def _is_placed(array: Array, placement: Placement) -> bool:

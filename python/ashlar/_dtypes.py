@@ -78,6 +78,12 @@ def _type_of(dtype: DType, typedefs: tuple[Any, ...]) -> CData:
 
 def _struct_type(dtype: DType, typedef: str | None) -> CData:
     members = _fields(dtype)
+    # The library lists fields by offset, and NumPy assigns them by position.
+    if members != sorted(members, key=lambda member: member[2]):
+        raise ArgumentError(
+            f"the fields {dtype.names} are not in the order of their offsets; "
+            "numpy.lib.recfunctions.repack_fields puts them so"
+        )
     for name, field, _ in members:
         if field.ndim > lib.ASHLAR_MAX_FIELD_RANK or 0 in field.shape:
             raise ArgumentError(f"the field {name!r} cannot have the shape {field.shape}")

@@ -69,6 +69,8 @@ def _geometry_of(c: CData, rank: int) -> Geometry:
 
 
 def _c_geometry(geometry: Geometry, rank: int) -> CData:
+    if not isinstance(geometry, Geometry):
+        raise ArgumentError(f"a geometry is an ashlar.Geometry, not a {type(geometry).__name__}")
     if len(geometry.axes) != rank:
         raise ArgumentError(f"a geometry of {len(geometry.axes)} axes does not suit {rank}")
     try:
@@ -79,6 +81,12 @@ def _c_geometry(geometry: Geometry, rank: int) -> CData:
         return ffi.new("ashlar_geometry *", (axes, _SPACES.index(geometry.space), geometry.origin))
     except (IndexError, TypeError, ValueError) as error:
         raise ArgumentError(f"{geometry} is not valid: {error}") from None
+
+
+def _c_path(path: Path) -> CData:
+    if not isinstance(path, str | bytes | os.PathLike):
+        raise ArgumentError(f"the first argument is a file's path, not a {type(path).__name__}")
+    return chars(os.fsdecode(path))
 
 
 _log = ffi.callback(
@@ -108,7 +116,7 @@ class _Params:
             warnings.warn(self._messages.pop(0), stacklevel=3)
 
     def dataset(self, function: Any, path: Path) -> Owner:
-        slot = _native.create("ashlar_dataset", function, chars(os.fspath(path)), self.c)
+        slot = _native.create("ashlar_dataset", function, _c_path(path), self.c)
         return Owner(slot, lib.ashlar_dataset_release, self)
 
 
@@ -153,7 +161,7 @@ def load(
     def read() -> None:
         arguments = (dataset._handle, context._handle, params.c)
         slot = _native.create("ashlar_array", lib.ashlar_dataset_load, *arguments)
-        loaded.append(Array(slot, context))
+        loaded.append(Array._adopt(slot, context, None))
 
     LongCall(context, False).run(read)
     return loaded.pop()
@@ -199,11 +207,11 @@ def create(
 
 def save(path: Path, source: Any, *, geometry: Geometry | None = None) -> None:
     """Writes an array, or anything that `asarray` takes, whole or not at all."""
+    name = _c_path(path)
     if isinstance(source, Array):
         array = source
     else:
         array = stream(source) if is_sliceable(source) else asarray(source, pool="host")
     params = _Params(array.dtype, array.shape, geometry)
-    name = chars(os.fspath(path))
     command(lambda: check(lib.ashlar_dataset_save(array._handle, name, params.c)), array)
     params.warn()

@@ -16,7 +16,7 @@ from ._context import Context, context_or_default
 from ._errors import ArgumentError, check
 from ._ffi import ffi, lib
 from ._frame import Frame, Keywords, NeedsStaging
-from ._native import CData, Owner, chars, create, describe, new, text
+from ._native import Owner, chars, create, describe, new, text
 from ._staging import Argument, Staging, context_of
 from ._turns import using
 from ._waiting import LongCall
@@ -180,7 +180,7 @@ class Kernel(Owner):
             check(lib.ashlar_launch(self._handle, frame.params, ffi.NULL))
         else:
             call = LongCall(self.context, progress)
-            frame.params.progress = reporter = _reporter(call, self.name)
+            frame.params.progress = reporter = call.meter(self.name)
             call.run(
                 lambda: check(lib.ashlar_launch(self._handle, frame.params, ffi.NULL)),
                 (keywords, needs, reporter),
@@ -194,14 +194,6 @@ class Kernel(Owner):
     def prepare(self, /, **keywords: Any) -> Launch:
         """The launch with these arguments, to call, `chain` or `tune` later."""
         return Launch(self, keywords)
-
-
-def _reporter(call: LongCall, title: str) -> CData:
-    return call.reporter(
-        "void(void *, uint64_t, uint64_t)",
-        lambda done, total: (done, total),
-        lambda done, total: f"{title}: {100 * done // max(total, 1)}%",
-    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -238,7 +230,7 @@ def chain(*launches: Launch, progress: Callable[[int, int], object] | bool | Non
     handles = ffi.new("ashlar_kernel *[]", [kernel._handle for kernel in kernels])
     params = ffi.new("ashlar_launch_params[]", [frame.params[0] for frame in frames])
     call = LongCall(kernels[0].context, progress)
-    params[0].progress = reporter = _reporter(call, "chain")
+    params[0].progress = reporter = call.meter("chain")
     with using(*staging.arrays):
         call.run(
             lambda: check(lib.ashlar_launch_chain(handles, params, len(params), ffi.NULL)),

@@ -95,5 +95,11 @@ class Owner:
         """The C handle, which holds as long as this object does."""
         return self._slot[0]
 
+    def __setattr__(self, name: str, value: object) -> None:
+        # What is public mirrors the C object, which would not change with it.
+        if not name.startswith("_") and hasattr(self, name):
+            raise AttributeError(f"the {name} of an ashlar.{type(self).__name__} cannot be changed")
+        super().__setattr__(name, value)
+
     def __reduce__(self) -> NoReturn:
         raise ArgumentError(f"an ashlar.{type(self).__name__} cannot be pickled")

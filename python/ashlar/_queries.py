@@ -18,7 +18,8 @@ from ._ffi import ffi, lib
 from ._frame import set_value
 from ._native import CData, chars, create, new
 from ._staging import Argument, Staging, context_of
-from ._waiting import command
+from ._turns import using
+from ._waiting import LongCall, is_long
 
 Axis: TypeAlias = int | Sequence[int] | None
 
@@ -35,15 +36,6 @@ def query(source: Any, /, **arguments: Any) -> Query:
 
 def _is_array(value: Any) -> bool:
     return bool(getattr(value, "shape", ()))
-
-
-def _typed(value: Any, source: Array) -> Any:
-    """A Python number as the scalar that OpenCL C would best see beside the source."""
-    if type(value) is float:
-        narrow = source.dtype.base in (np.float16, np.float32, np.complex64)
-        wide = not narrow and all(device.has_f64 for device in source.context.devices)
-        return np.float64(value) if wide else np.float32(value)
-    return np.int32(value) if type(value) is int and abs(value) < 2**31 else value
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -93,11 +85,17 @@ class Query:
             handle = create("ashlar_query", lib.ashlar_query_create, context._handle, made)[0]
             try:
                 slot = create("ashlar_array", lib.ashlar_query_run, handle, params, ffi.NULL)
-                results.append(Array(slot, context, out))
+                results.append(Array._adopt(slot, context, out))
             finally:
                 lib.ashlar_query_release(handle)
 
-        command(work, *staging.arrays)
+        with using(*staging.arrays):
+            if is_long(staging.arrays):
+                call = LongCall(context, None)
+                params.progress = meter = call.meter("query")
+                call.run(work, (staging, meter))
+            else:
+                work()
         result = results.pop()
         return result if out is None else out
 
@@ -114,7 +112,8 @@ class Query:
             if _is_array(value):
                 args[i].array, args[i].access = staging[value]._handle, lib.ASHLAR_READ
             else:
-                kept.append(set_value(args[i], key, _typed(value, source)))
+                args[i].infer = type(value) in (int, float)
+                kept.append(set_value(args[i], key, value))
         return args, kept
 
     def _aggregate(self, operation: int, axis: Axis, expression: str | None = None) -> Any:
@@ -176,4 +175,6 @@ class Query:
 
     def histogram(self, bins: int, range: tuple[float, float]) -> NDArray[np.int64]:
         """The counts that `np.histogram` gives."""
+        if not isinstance(bins, int | np.integer) or np.shape(range) != (2,):
+            raise ArgumentError("a histogram takes a number of bins, and a range (low, high)")
         return self._then(lib.ASHLAR_HISTOGRAM, bins=bins, low=range[0], high=range[1]).run().get()

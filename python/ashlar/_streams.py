@@ -30,11 +30,12 @@ def is_sliceable(source: object) -> bool:
 class _Source(Guest):
     """The object behind a store. It has every written cell when a command returns."""
 
-    def __init__(self, source: Any, dtype: _dtypes.DType, rank: int) -> None:
+    def __init__(self, source: Any, dtype: _dtypes.DType, rank: int, casts: bool) -> None:
         super().__init__("a sliced object")
         self.source = source
         self.dtype = dtype
         self.rank = rank
+        self.casts = casts
         self.store: CData = ffi.NULL
         self.failure: BaseException | None = None
 
@@ -59,6 +60,21 @@ class _Source(Guest):
         key = tuple(slice(first, first + count) for first, count in zip(origin, extent))
         return key, _dtypes.trimmed(chunk, self.dtype)
 
+    def _slice(self, key: tuple[slice, ...], shape: tuple[int, ...]) -> NDArray[Any]:
+        given = np.asarray(self.source[key])
+        kind = type(self.source).__name__
+        if given.shape != shape:
+            raise ArgumentError(
+                f"as a NumPy array, a slice of the {kind} has the shape {given.shape}, not {shape}"
+            )
+        # nibabel's proxy has the dtype that is stored, and gives scaled values.
+        if not self.casts and not np.can_cast(given.dtype, self.dtype):
+            raise ArgumentError(
+                f"the {kind} has the dtype {self.dtype}, but its slices have {given.dtype}; "
+                "give a dtype to ashlar.asarray or ashlar.stream"
+            )
+        return given
+
     def move(self, box: CData, cells: CData, writes: bool) -> int:
         try:
             # The library reuses its memory, so neither the object nor a traceback may see it.
@@ -66,10 +82,7 @@ class _Source(Guest):
             if writes:
                 self.source[key] = self._chunk(box, cells)[1].copy()
             else:
-                given = np.asarray(self.source[key])
-                wanted = self._chunk(box, cells)[1].shape
-                if given.shape != wanted:
-                    raise ArgumentError(f"the slice {key} has the shape {given.shape}")
+                given = self._slice(key, self._chunk(box, cells)[1].shape)
                 self._chunk(box, cells)[1][...] = given
         except BaseException as failure:  # noqa: BLE001 (it is raised again outside C)
             self.failure = self.failure or failure
@@ -122,7 +135,7 @@ def stream(
         raise ArgumentError(f"the shape {source.shape} is no array of {element}")
     if chunks is not None and len(chunks) != rank:
         raise ArgumentError(f"the chunks {chunks} do not suit {rank} axes")
-    guest = _Source(source, element, rank)
+    guest = _Source(source, element, rank, casts=dtype is not None)
     user = ffi.new_handle(guest)
     writable = hasattr(source, "__setitem__")
     params = new(

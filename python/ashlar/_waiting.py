@@ -9,7 +9,7 @@ from __future__ import annotations
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 from ._errors import ArgumentError
@@ -65,6 +65,14 @@ class LongCall:
                 self._stop()
 
         return ffi.callback(signature, report) if self._listener or self._draws else ffi.NULL
+
+    def meter(self, title: str) -> CData:
+        """The `reporter` of a launch or a query."""
+        return self.reporter(
+            "void(void *, uint64_t, uint64_t)",
+            lambda done, total: (done, total),
+            lambda done, total: f"{title}: {100 * done // max(total, 1)}%",
+        )
 
     def _stop(self) -> bool:
         """Gives whether the call is still running."""
@@ -125,10 +133,15 @@ class LongCall:
             self._failure = None
 
 
+def is_long(arrays: Iterable[Array]) -> bool:
+    """Whether a command on these arrays is worth a `LongCall`."""
+    return any(array.nbytes >= LONG_BYTES for array in arrays)
+
+
 def command(call: Callable[[], object], *arrays: Array) -> None:
     """Makes a call that uses `arrays`: a long one if they are large."""
     with using(*arrays):
-        if all(array.nbytes < LONG_BYTES for array in arrays):
-            call()
-        else:
+        if is_long(arrays):
             LongCall(arrays[0].context, False).run(call, arrays)
+        else:
+            call()

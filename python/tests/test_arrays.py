@@ -111,10 +111,11 @@ def test_vectors_are_the_last_axis_in_numpy():
     array[1, 2] = host[1, 2] = (7, 8, 9)
     assert_array_equal(array[::-1, 1:].get(), host[::-1, 1:])
     assert_array_equal(array[3, 4], host[3, 4])
+    assert_array_equal(array.astype(np.int32).get(), host.astype(np.int32), strict=True)
 
 
 def test_moves_between_layouts_pools_devices_and_contexts():
-    context = ashlar.Context("0,0")
+    context = ashlar.Context([0, 0])
     host = numbered((16, 12), np.float32)
     split = ashlar.asarray(host, layout="brick:4x2", devices="all", context=context)
     assert (split.layout, split.devices) == ("brick:4x2", (0, 1))
@@ -151,6 +152,16 @@ def test_compares_and_converts_by_value():
     assert (array != 0).tolist() == [False, True, False]
     assert (list(array), bool(array[:1]), int(array[1:2])) == ([0, 2, 0], False, 2)
     assert type(array[1:2].item()) is int and type(array[1]) is np.int64
+    assert 2 in ashlar.full((2, 2), 2) and 1 not in array
+    assert ashlar.full(1, np.int64(2**40 + 1)).item() == 2**40 + 1
+
+
+def test_what_describes_an_array_cannot_be_assigned():
+    array = ashlar.zeros((3, 4))
+    for name, value in [("shape", (2, 4)), ("dtype", np.uint8), ("layout", "morton")]:
+        with pytest.raises(AttributeError, match=name):
+            setattr(array, name, value)
+    assert array.transpose(None).shape == (4, 3)
 
 
 @pytest.mark.parametrize(
@@ -175,6 +186,12 @@ def test_compares_and_converts_by_value():
         (lambda a: a[np.ones((3, 4), bool)], IndexError, "integers"),
         (lambda a: a.set(np.ones(3)), ValueError, "broadcast"),
         (lambda a: a.get(np.broadcast_to(0, (3, 4))), ValueError, "read-only"),
+        (lambda a: ashlar.Array([1, 2]), TypeError, "asarray"),
+        (lambda a: ashlar.asarray(np.ones(2, "i4,i4")[["f1", "f0"]]), ValueError, "repack_fields"),
+        (lambda a: ashlar.Context(budget="1G"), TypeError, "number of bytes"),
+        (lambda a: ashlar.set_default_context("gpu"), TypeError, "Context"),
+        (lambda a: ashlar.save(a, "a.npy"), TypeError, "path"),
+        (lambda a: ashlar.save("a.nii", a, geometry=np.eye(4)), TypeError, "Geometry"),
         (bool, ValueError, "12 cells"),
     ],
 )

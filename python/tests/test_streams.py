@@ -117,6 +117,14 @@ def test_what_cannot_be_streamed_is_refused():
         ashlar.stream(source).get()
 
 
+def test_slices_of_a_wider_dtype_are_not_cut_down_unasked():
+    scaled = Sliced(CELLS / 4)
+    scaled.dtype = np.dtype(np.int16)
+    with pytest.raises(ashlar.ArgumentError, match="int16, but its slices have float32"):
+        ashlar.asarray(scaled)
+    assert np.array_equal(ashlar.asarray(scaled, np.float32).get(), CELLS / 4)
+
+
 def test_the_last_axis_may_be_a_vector():
     source = Sliced(CELLS[..., :3])
     array = ashlar.stream(source, (np.float32, 3), chunks=(4, 3))
