@@ -28,3 +28,20 @@ void progress_end(const progress_bar *bar)
     if (bar->drawn_s > 0)
         fprintf(stderr, "\r%*s\r", LINE_COLUMNS, "");
 }
+
+static void show_query(void *bar, uint64_t done, uint64_t total)
+{
+    if (done < total)
+        progress_show(bar, (double)done / (double)total);
+}
+
+ashlar_status progress_run_query(ashlar_query *query, ashlar_query_run_params params,
+                                 ashlar_array **result)
+{
+    progress_bar bar = progress_begin();
+    params.progress = show_query;
+    params.user = &bar;
+    ashlar_status status = ashlar_query_run(query, &params, NULL, result);
+    progress_end(&bar);
+    return status;
+}

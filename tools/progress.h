@@ -18,4 +18,8 @@ void progress_show(progress_bar *bar, double share);
 /* Wipes the bar. */
 void progress_end(const progress_bar *bar);
 
+/* Runs a query with a bar of its own, and waits. */
+ashlar_status progress_run_query(ashlar_query *query, ashlar_query_run_params params,
+                                 ashlar_array **result);
+
 #endif

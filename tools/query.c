@@ -1,6 +1,7 @@
 /* `ashlar query`: maps, filters and aggregates arrays from files. */
 #include "tools/arrays.h"
 #include "tools/element.h"
+#include "tools/progress.h"
 #include "tools/query_file.h"
 
 #include <math.h>
@@ -198,9 +199,8 @@ static ashlar_status run_steps(request *asked, ashlar_array **result)
     for (const file_array *one = set->arrays; one < set->arrays + set->count; one++)
         asked->args[count++] =
             (ashlar_arg)ASHLAR_ARRAY_ARG(one->file.name, one->array, .access = ASHLAR_READ);
-    return ashlar_query_run(
-        query, ASHLAR_PARAMS(ashlar_query_run_params, .args = asked->args, .arg_count = count),
-        NULL, result);
+    return progress_run_query(query, *ASHLAR_PARAMS(ashlar_query_run_params, asked->args, count),
+                              result);
 }
 
 static ashlar_status set_axes(const request *asked, ashlar_step *step)

@@ -4,6 +4,8 @@
  */
 #include "tools/query_file.h"
 
+#include "tools/progress.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -46,9 +48,9 @@ static ashlar_status start(job *work)
 static ashlar_status run_whole(const job *work, ashlar_query *query, ashlar_array *into,
                                ashlar_array **result)
 {
-    return ashlar_query_run(
-        query, ASHLAR_PARAMS(ashlar_query_run_params, work->args, work->arg_count, .into = into),
-        NULL, result);
+    return progress_run_query(
+        query, *ASHLAR_PARAMS(ashlar_query_run_params, work->args, work->arg_count, .into = into),
+        result);
 }
 
 /* Whether an array has one cell, which stands for all and so for any box. */
@@ -73,7 +75,9 @@ static ashlar_status run_box(const job *work, const ashlar_box *box, ashlar_arra
                               ASHLAR_PARAMS(ashlar_view_params, is_scalar(work, end) ? NULL : box),
                               &part.args[end].array);
     if (status == ASHLAR_OK)
-        status = run_whole(&part, work->query, NULL, result);
+        status = ashlar_query_run(work->query,
+                                  ASHLAR_PARAMS(ashlar_query_run_params, part.args, part.arg_count),
+                                  NULL, result);
     while (end > first)
         ashlar_array_release(part.args[--end].array);
     return status;
@@ -194,12 +198,13 @@ static ashlar_status append_slab(const job *work, const ashlar_box *slab, ashlar
 }
 
 /* A slab has one cell of the slowest axes, some of the next, and all of the rest. */
-static ashlar_status append_slabs(const job *work, ashlar_array *into)
+static ashlar_status append_slabs(const job *work, ashlar_array *into, progress_bar *bar)
 {
     ashlar_type_info type = {.struct_size = sizeof type};
     COMMAND_TRY(ashlar_type_describe(array_dataset_info(work->draft).type, &type));
     const int64_t *extent = work->shape.extent;
     int64_t step = SLAB_BYTES / (int64_t)type.size_bytes;
+    double kept_cells = (double)array_dataset_info(work->draft).shape.extent[0];
     int cut = work->shape.rank - 1;
     while (cut > 0 && extent[cut] <= step)
         step /= extent[cut--];
@@ -210,6 +215,7 @@ static ashlar_status append_slabs(const job *work, ashlar_array *into)
         int64_t left = extent[cut] - slab.origin[cut];
         slab.extent[cut] = left < step ? left : step;
         COMMAND_TRY(append_slab(work, &slab, into, &written));
+        progress_show(bar, (double)(written.origin[0] + written.extent[0]) / kept_cells);
         for (axis = cut; axis >= 0 && (slab.origin[axis] += slab.extent[axis]) == extent[axis];)
             slab.origin[axis--] = 0;
     }
@@ -234,7 +240,10 @@ static ashlar_status write_streamed(job *work)
         for (int axis = 0; axis <= work->shape.rank; axis++)
             COMMAND_TRY(bind_coordinate(work, axis));
         COMMAND_TRY(create_draft(work, &line, &into));
-        COMMAND_TRY(line.extent[0] ? append_slabs(work, into) : ASHLAR_OK);
+        progress_bar bar = progress_begin();
+        ashlar_status status = line.extent[0] ? append_slabs(work, into, &bar) : ASHLAR_OK;
+        progress_end(&bar);
+        COMMAND_TRY(status);
     } else {
         COMMAND_TRY(create_draft(work, &work->shape, &into));
         COMMAND_TRY(run_whole(work, work->query, into, NULL));

@@ -71,6 +71,9 @@ progress_shows_only_on_a_terminal() {
     script -qec "'$build/ashlar' run '$examples/smooth.cl' --in src=in.npy --out dst=out.npy \
         --arg k=f32:0.1 --reach 1 --budget 32K" report >/dev/null </dev/null
     mentions report ' s left'
+    script -qec "'$build/ashlar' query --in a=in.npy --aggregate max --budget 32K" report \
+        >/dev/null </dev/null
+    mentions report ' s left'
 }
 
 steps_equal_repeated_runs() {
