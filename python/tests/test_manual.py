@@ -5,10 +5,15 @@ from pathlib import Path
 
 import pytest
 
+TOP = Path(__file__).resolve().parents[2]
+PAGES = [TOP / "README.md", TOP / "NEWS.md", *sorted(TOP.glob("doc/*.md"))]
 
-@pytest.mark.parametrize("page", ["README.md", "doc/python.md"])
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if "```python" in page.read_text()], ids=lambda page: page.name
+)
 def test_a_page_prints_what_it_says(page, capsys, monkeypatch, tmp_path):
-    text = (Path(__file__).resolve().parents[2] / page).read_text()
+    text = page.read_text()
     examples = re.findall(r"```python\n(.*?)```\n(?:\n```text\n(.*?)```)?", text, re.DOTALL)
     assert examples
     monkeypatch.chdir(tmp_path)
