@@ -15,8 +15,7 @@ static ashlar_status check_combine(const ashlar_arg *arg, const ashlar_type *typ
     if (arg->combine != ASHLAR_COMBINE_NONE && arg->access == ASHLAR_READ)
         return ASH_FAIL(ASHLAR_ERROR_ARGUMENT,
                         "'%s' is bound for reading, so it has no writes to combine", arg->name);
-    if (ash_is_operator(arg->combine) &&
-        (type->field_count || type->kind == ASHLAR_KIND_BOOL || ash_type_is_half(type)))
+    if (ash_is_operator(arg->combine) && (type->kind > ASHLAR_KIND_FLOAT || ash_type_is_half(type)))
         return ASH_FAIL(ASHLAR_ERROR_UNSUPPORTED,
                         "'%s' holds %s, but an operator takes integers, f32, f64 or their vectors",
                         arg->name, type->name);

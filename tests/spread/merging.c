@@ -188,6 +188,9 @@ START_TEST(misuse_is_refused)
             "no writes");
     REFUSED(LAUNCH(folds, WRITES("a", half, .combine = ASHLAR_COMBINE_MIN)),
             ASHLAR_ERROR_UNSUPPORTED, "holds f16");
+    REFUSED(LAUNCH(folds, WRITES("a", test_array(context, "c64", plane, NULL),
+                                 .combine = ASHLAR_COMBINE_ADD)),
+            ASHLAR_ERROR_UNSUPPORTED, "holds c64");
     ashlar_context_release(context);
 }
 END_TEST
