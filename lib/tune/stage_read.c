@@ -86,6 +86,11 @@ static ashlar_status add_launch(ash_stage *stage, const ashlar_tune_launch *laun
     ASH_TRY(ASH_READ_PARAMS(&staged->params, launch->params));
     staged->params.progress = NULL;
     staged->params.tuned = false;
+    /* Later steps would write the arrays that the first only reads, which are not copied. */
+    if (staged->params.steps > 1) {
+        staged->weight *= (double)staged->params.steps;
+        staged->params.steps = 1;
+    }
     return read_args(stage, staged);
 }
 

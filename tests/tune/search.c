@@ -274,6 +274,25 @@ static void expect_refusal(rig *self, ashlar_tune_params params, const char *wor
     ck_assert_ptr_null(self->tuning);
 }
 
+START_TEST(steps_leave_the_array_that_they_start_from)
+{
+    static const char source[] = "kernel void k(a_PARAM, b_PARAM) {"
+                                 " b_FOREACH(y, x) b_SET(y, x, a_GET(y, x) + 1); }";
+    rig *self = make_rig(1, NULL);
+    OK(ashlar_kernel_create(self->context, ASHLAR_PARAMS(ashlar_kernel_params, .source = source),
+                            &self->launch.kernel));
+    ashlar_array *other =
+        test_array(self->context, "f32", (ashlar_shape){2, {ROWS, COLUMNS}}, NULL);
+    self->args[0].access = ASHLAR_READ;
+    self->args[1] = (ashlar_arg)ASHLAR_ARRAY_ARG("b", other, .access = ASHLAR_WRITE);
+    self->params =
+        (ashlar_launch_params){sizeof self->params, self->args, 2, .steps = 4, .swap = "a:b"};
+    self->tune.time_limit_s = 1e-9;
+    search(self);
+    free_rig(self);
+}
+END_TEST
+
 START_TEST(bad_requests_are_refused)
 {
     rig *self = make_rig(1, NULL);
@@ -309,6 +328,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_split_array_is_compared_on_every_shard);
     tcase_add_test(tests, field_storage_that_the_kernel_cannot_use_is_skipped);
     tcase_add_test(tests, a_kernel_whose_output_varies_is_refused);
+    tcase_add_test(tests, steps_leave_the_array_that_they_start_from);
     tcase_add_test(tests, bad_requests_are_refused);
     tcase_add_test(test_case(suite, "large"),
                    the_winner_is_picked_and_cached_for_its_type_and_shape);
