@@ -155,7 +155,7 @@ static ashlar_status choose_anchor(reading *r)
 bool ash_hinted_reach(const ash_source *source, const ash_task *task, int slot, ashlar_reach *reach)
 {
     const ash_array_hints *hints = &source->arrays[slot].hints;
-    bool traced = !hints->hidden && !source->has_includes;
+    bool traced = !hints->hidden && !hints->outside && !source->has_includes;
     bool all_known = traced;
     *reach = (ashlar_reach){.rank = task->bindings[slot].part.view.shape.rank};
     for (int axis = 0; axis < reach->rank; axis++) {

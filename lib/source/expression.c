@@ -25,12 +25,25 @@ static const char *const operators[] = {"||",    "&&",        "|",     "^",   "&
 
 static operand unary(ash_trace *t);
 
-bool ash_is_fractional_type(const ash_token *word)
+/* A type's name without a vector's width. */
+static ash_token stem_of(const ash_token *word)
 {
     ash_token stem = *word;
     while (stem.length && strchr("0123456789", stem.text[stem.length - 1]))
         stem.length--;
+    return stem;
+}
+
+bool ash_is_fractional_type(const ash_token *word)
+{
+    ash_token stem = stem_of(word);
     return ash_token_is(&stem, "float double half *") || ash_token_array(word, "T");
+}
+
+bool ash_is_vector_type(const ash_token *word)
+{
+    ash_token stem = stem_of(word);
+    return stem.length < word->length && ash_token_is(&stem, INTEGER_TYPES);
 }
 
 static bool is_number(ash_symbol value)
@@ -130,6 +143,7 @@ static ash_symbol item_of(ash_trace *t, ash_symbol list, ash_symbol position)
     t->end = end;
     t->frame = frame;
     t->state.tokens = tokens;
+    value.has_lanes |= list.has_lanes;
     return value;
 }
 
@@ -280,7 +294,7 @@ static operand bracketed(ash_trace *t, const ash_token *open)
     }
     ash_trace_close(t, open);
     bool is_vector = strchr("2346", close[-1].text[close[-1].length - 1]) && ash_trace_sees(t, "(");
-    ash_symbol list = {ASH_SYMBOL_LIST, .list = t->at};
+    ash_symbol list = {ASH_SYMBOL_LIST, .list = t->at, .has_lanes = true};
     ash_symbol value = unary(t).value;
     return (operand){!is_integer ? unknown : is_vector ? list : value};
 }
@@ -323,6 +337,13 @@ static ash_symbol step(ash_trace *t, operand target, const ash_token *sign)
     return store(t, target, apply(&(ash_token){sign->text, 1}, target.value, ash_symbol_number(1)));
 }
 
+/* An array's bare name is its address, through which anything may be written. */
+static void lend(const ash_trace *t, operand x)
+{
+    if (x.variable && !x.is_part && !t->skips && x.value.is_mutable)
+        x.variable->value = unknown;
+}
+
 static operand postfix(ash_trace *t)
 {
     operand x = primary(t);
@@ -337,12 +358,13 @@ static operand postfix(ash_trace *t)
         } else if (ash_trace_takes(t, ".") ||
                    (ash_token_is(sign + 1, ">") && ash_trace_takes(t, "-") &&
                     ash_trace_takes(t, ">"))) {
-            bool named = ash_trace_sees(t, "x y z w");
+            bool named = x.value.has_lanes && ash_trace_sees(t, "x y z w");
             ash_symbol position = named ? ash_symbol_number((*t->at->text - 'x' + 4) % 4) : unknown;
             x = (operand){item_of(t, x.value, position), x.variable, true};
             if (t->at < t->end && ash_is_identifier_char(*t->at->text))
                 ash_trace_advance(t);
         } else {
+            lend(t, x);
             return x;
         }
     }

@@ -11,4 +11,7 @@ ash_symbol ash_trace_operand(ash_trace *trace); /* up to a comma */
 /* Whether a word makes a declaration's type something else than an integer. */
 bool ash_is_fractional_type(const ash_token *word);
 
+/* Whether a word names a vector of integers. */
+bool ash_is_vector_type(const ash_token *word);
+
 #endif

@@ -33,6 +33,7 @@ typedef struct ash_array_hints {
     bool hidden;       /* code that was not followed may touch it */
     bool away;         /* it may be touched at another cell than the walk's */
     bool strays;       /* it is seen to be written there */
+    bool outside;      /* it is touched outside a_FOREACH, of which `axes` say nothing */
     bool always_set;   /* no way through the body leaves out a_SET */
     bool reckoned;     /* ...but that, or the cell that is set, rests on the trace's arithmetic */
     uint32_t diagonal; /* a bit for each axis along which an access is offset, as along another */

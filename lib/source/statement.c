@@ -53,6 +53,8 @@ static void declaration(ash_trace *t)
 {
     bool is_integer = true;
     bool is_enum = false;
+    bool is_vector = false;
+    bool is_constant = false;
     do {
         const ash_token *name = NULL;
         for (skip_annotations(t); t->at < t->end && (t->at->is_word || ash_trace_sees(t, "* [ {"));
@@ -61,6 +63,8 @@ static void declaration(ash_trace *t)
             ash_trace_advance(t);
             is_integer &= !ash_is_fractional_type(token);
             is_enum |= ash_token_is(token, "enum");
+            is_vector |= ash_is_vector_type(token);
+            is_constant |= ash_token_is(token, "const constant __constant");
             name = token->is_word ? token : name;
             if (is_enum && ash_token_is(token, "{"))
                 enumerators(t);
@@ -68,6 +72,8 @@ static void declaration(ash_trace *t)
                 ash_trace_close(t, token);
         }
         ash_symbol value = ash_trace_takes(t, "=") ? ash_trace_operand(t) : (ash_symbol){0};
+        value.has_lanes |= is_vector;
+        value.is_mutable = name && ash_token_is(name + 1, "[") && !is_constant;
         if (name)
             ash_trace_declare(t, name, value, is_integer);
     } while (ash_trace_takes(t, ","));
@@ -284,6 +290,15 @@ static void walk(ash_trace *t)
     t->rank = outer;
 }
 
+static bool leads_back(ash_trace *t, const ash_token *keyword)
+{
+    const ash_token *at = keyword;
+    while (at->length && !(ash_token_equal(at, keyword + 1) && ash_token_is(at + 1, ":")))
+        at--;
+    t->work += (size_t)(keyword - at);
+    return at->length;
+}
+
 static void jump(ash_trace *t, const ash_token *keyword)
 {
     ash_symbol value = ash_trace_expression(t);
@@ -291,6 +306,7 @@ static void jump(ash_trace *t, const ash_token *keyword)
     if (t->skips)
         return;
     if (ash_token_is(keyword, "goto")) {
+        t->exhausted |= leads_back(t, keyword);
         t->doubtful_jumps++;
         t->state.missed |= t->rank ? ~t->state.set : 0;
         return;

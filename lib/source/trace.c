@@ -139,6 +139,7 @@ void ash_trace_touch(ash_trace *trace, int array, const ash_symbol *cell, int ra
     if (trace->skips)
         return;
     hints->strays |= writes && !own;
+    hints->outside |= !trace->rank;
     trace->state.taps[array]++;
     uint32_t offset = 0;
     for (int axis = 0; axis < rank && trace->rank; axis++) {

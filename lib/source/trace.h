@@ -27,6 +27,8 @@ typedef struct ash_symbol {
     int axis;
     int64_t number;
     const ash_token *list; /* its opening bracket */
+    bool has_lanes;        /* it is of vectors, so `.x` is no struct's field */
+    bool is_mutable;       /* it is an array, and not a constant one */
 } ash_symbol;
 
 typedef struct ash_variable {
@@ -77,7 +79,7 @@ typedef struct ash_trace {
     int doubtful_jumps;
     int subscripts;
     bool skips;     /* `at` is not reached, so it has no effect */
-    bool exhausted; /* something was too deep to read */
+    bool exhausted; /* something was too deep to read, or a `goto` makes a loop */
     ash_flow flow;
     ash_symbol result; /* of the function */
     size_t work;

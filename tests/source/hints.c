@@ -77,6 +77,10 @@ static const struct {
      "for (int i = 0; i < 2; i++) s += src_NEAR(y, x, c[i][0], c[i][1]);", 2, 1, 2, 1},
     {"constant int2 c[] = {(int2)(1, 0), (int2)(-3, 5)};",
      "for (int i = 0; i < 2; i++) s += src_NEAR(y, x, c[i].y, c[i].x);", 2, 3, 1, 1},
+    {"constant int2 c[] = {{1, 0}, {-3, 5}};",
+     "for (int i = 0; i < 2; i++) s += src_NEAR(y, x, c[i].y, c[i].x);", 2, 3, 1, 1},
+    {"int first(const int *d) { return 1; }",
+     "const int d[] = {-2}; first(d); s = src_READ(y, x + d[0]);", 1, 2, 0},
     {"float at(src_PARAM, int y, int x, int d) { return src_READ(y, x + d); }",
      "s = at(src_PASS, y, x, -1) + at(src_PASS, y, x + 1, 4);", 2, 1, 5},
     {"int twice(int d) { return 2 * d; }", "s = src_READ(y, x - twice(twice(1)));", 1, 4, 0},
@@ -90,6 +94,8 @@ static const struct {
     {"", "s = src_SAMPLE(y, x);", 1, VARIES},
     {"", "int c = x; if (n) c++; s = src_READ(y, c);", 1, VARIES},
     {"void bump(int *c) { ++*c; }", "int c = x; bump(&c); s = src_READ(y, c);", 1, VARIES},
+    {"void bump(int *d) { ++*d; }", "int d[] = {0}; bump(d); s = src_READ(y, x + d[0]);", 1, VARIES},
+    {"constant struct { int y, x; } d = {0, 2};", "s = src_READ(y, x + d.x);", 1, VARIES},
 
     /* A user's own word on a loop stands. */
     {"", "\n#pragma unroll 2\nfor (int d = 0; d < 4; d++) s += src_READ(y, x + d);", 4, 0, 3},
@@ -172,6 +178,14 @@ START_TEST(what_cannot_be_followed_is_hidden)
     };
     read_body(aboves[_i], "dst_SET(y, x, f(src_PASS, 0));");
     ck_assert(src->hidden && src->away && src->passed);
+}
+END_TEST
+
+START_TEST(only_a_goto_that_makes_a_loop_hides_the_offsets)
+{
+    read_body("", _i ? "int d = 0; again: s += src_READ(y, x + d); if (++d < 3) goto again;"
+                     : "if (n) goto done; s = src_READ(y, x + 1); done:;");
+    ck_assert_int_eq(src->hidden, _i);
 }
 END_TEST
 
@@ -258,6 +272,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(cases, a_loop_past_the_budget_stays_one, 0, COUNT(long_bodies));
     tcase_add_test(cases, a_loop_in_a_macro_is_unrolled_only_if_every_use_can_be);
     tcase_add_loop_test(cases, what_cannot_be_followed_is_hidden, 0, 4);
+    tcase_add_loop_test(cases, only_a_goto_that_makes_a_loop_hides_the_offsets, 0, 2);
     tcase_add_loop_test(cases, a_set_on_every_way_and_a_write_beside_the_cell_are_told, 0,
                         COUNT(writes));
     tcase_add_loop_test(cases, a_set_is_plain_only_if_no_value_decides_it, 0, COUNT(sets));

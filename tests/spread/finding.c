@@ -68,6 +68,20 @@ static void shear_touches(void *user, const ashlar_box *of, ashlar_box *touched)
     touched->extent[1] = last_x - y / 4 - x + last_y / 4 + 1;
 }
 
+START_TEST(a_cell_that_is_read_before_the_walk_is_within_reach)
+{
+    scene s = scene_of(CUT_DEVICES);
+    ashlar_kernel *kernel =
+        rig_source(s.context, "kernel void k(src_PARAM, dst_PARAM) { uint first = src_GET(0, 0);"
+                              " dst_FOREACH(y, x) dst_SET(y, x, src_GET(y, x) - first); }");
+    OK(LAUNCH(kernel, READS("src", s.src, AUTO), WRITES("dst", s.dst)));
+    for (int i = 0; i < CELLS; i++)
+        expected[i] = cells[i] - cells[0];
+    rig_expect(s.dst, expected);
+    ashlar_context_release(s.context);
+}
+END_TEST
+
 START_TEST(a_callback_is_trusted_only_as_far_as_it_is_right)
 {
     scene s = scene_of((cut_kind)_i);
@@ -176,6 +190,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(all, a_callback_is_trusted_only_as_far_as_it_is_right, CUT_DEVICES,
                         CUT_KINDS);
     test_add_rows(suite, all, writes_with_no_rule_are_found_and_merged, 0, CUT_KINDS, 3);
+    tcase_add_test(all, a_cell_that_is_read_before_the_walk_is_within_reach);
     tcase_add_test(all, atomics_of_two_pieces_are_never_lost);
     test_add_rows(suite, all, addresses_may_come_from_an_array_that_is_updated, 0, CUT_KINDS, 3);
     test_add_rows(suite, all, loops_that_end_on_data_give_the_bytes_or_an_error, 0,
