@@ -82,6 +82,9 @@ static const char *cause_of(const ash_binding *binding, int64_t kind)
     };
     if (kind != ASH_FAULT_BEYOND)
         return causes[kind];
+    if (binding->narrowed)
+        return "is past the reach that the kernel's text suggests, on which steps and chains "
+               "rely: declare the array's reach, and give a depth of 1";
     if (binding->guessed)
         return "is away from the cell that the kernel seemed to keep to, so the array needs a "
                "reach for each axis";

@@ -20,6 +20,7 @@ static ash_binding narrowed_by(const ash_source *source, const ash_task *task, i
         if (seen->follows == ASHLAR_WHOLE_AXIS)
             continue;
         bool alike = rule->follows == seen->follows && rule->scale == 1 && rule->divisor == 1;
+        binding.narrowed |= !alike || seen->below < rule->below || seen->above < rule->above;
         *rule = (ashlar_reach_axis){seen->follows,
                                     alike ? ASH_MIN(rule->below, seen->below) : seen->below,
                                     alike ? ASH_MIN(rule->above, seen->above) : seen->above, 1, 1};

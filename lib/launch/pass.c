@@ -108,8 +108,11 @@ static ashlar_status spread(ash_run *run, passing *p)
         const ash_call *call = &p->links[i]->call;
         if (!(p->steps[i] = ash_step_create(call)))
             return ASH_FAIL_MEMORY();
-        for (int slot = 0; slot < call->task.binding_count; slot++)
+        for (int slot = 0; slot < call->task.binding_count; slot++) {
             p->steps[i]->bindings[slot] = ash_narrow_binding(call, slot);
+            /* Faults are told by the links, since visits change the steps meanwhile. */
+            p->links[i]->bindings[slot].narrowed = p->steps[i]->bindings[slot].narrowed;
+        }
         p->launches[i] = (ash_launch){&p->steps[i]->call, &no_key};
     }
     ash_task task = p->plan->task;

@@ -24,6 +24,7 @@ typedef struct ash_binding {
     bool texture;  /* as in ashlar_arg */
     bool declared; /* whether it has a reach; if not, every axis is whole */
     bool guessed;  /* that reach is the launch's own cell, as the kernel's text suggests */
+    bool narrowed; /* the text has made it less than what the user gave, for steps or a chain */
     bool strays;   /* as in ash_array_hints */
     ashlar_reach_axis axes[ASHLAR_MAX_RANK]; /* with no zero for scale or divisor */
     /* Set where a spread array drives and this one is each process's own. For this one, the launch

@@ -305,6 +305,23 @@ START_TEST(a_reach_that_is_too_small_fails_a_pass)
 }
 END_TEST
 
+START_TEST(a_misread_reach_is_blamed_with_advice_that_works)
+{
+    ashlar_context *context = cut_context(CUT_DEVICES, 0);
+    field f = field_create(context, CUT_DEVICES, tall, ASHLAR_CLAMP, 8);
+    ashlar_kernel *kernel = way_kernel(context, "launch/passes.cl", "misread", NULL);
+    link room;
+    ashlar_launch_params params = shift_link(&room, &f, f.arrays[SRC], f.arrays[DST], 0, 2);
+    params.steps = params.depth = 2;
+    params.swap = "src:dst";
+    REFUSED(ashlar_launch(kernel, &params, NULL), ASHLAR_ERROR_ACCESS, "give a depth of 1");
+    params.depth = 1;
+    OK(ashlar_launch(kernel, &params, NULL));
+    field_release(&f);
+    ashlar_context_release(context);
+}
+END_TEST
+
 START_TEST(wrong_steps_and_chains_are_refused)
 {
     static const struct {
@@ -355,6 +372,7 @@ Suite *test_suite(void)
     test_add_rows(suite, others, a_chain_may_end_in_its_input_and_a_transient_starts_as_zeros, 0,
                   CUT_KINDS, 2);
     test_add_rows(suite, others, a_reach_that_is_too_small_fails_a_pass, CUT_DEVICES, CUT_KINDS, 3);
+    tcase_add_test(others, a_misread_reach_is_blamed_with_advice_that_works);
     tcase_add_test(others, wrong_steps_and_chains_are_refused);
     return suite;
 }

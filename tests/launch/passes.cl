@@ -22,3 +22,11 @@ kernel void shift(src_PARAM, dst_PARAM, int by)
     dst_FOREACH(z, y, x)
         dst_SET(z, y, x, src_NEAR(z, y, x, by, 0, 0) + 3 * src_NEAR(z, y, x, 0, -by, 0));
 }
+
+/* It reads two planes on, where the source's reader sees its own cell. */
+kernel void misread(src_PARAM, dst_PARAM, int by)
+{
+    const uint most = -1;
+    dst_FOREACH(z, y, x)
+        dst_SET(z, y, x, src_NEAR(z, y, x, most > 0 ? 2 : 0, 0, 0));
+}
