@@ -3,16 +3,11 @@
 
 #include "lib/base/box.h"
 #include "lib/base/number.h"
+#include "lib/launch/walks.h"
 #include "lib/spread/tiling.h"
 
 #include <math.h>
 
-/* What an exchange of halos costs, in bytes that a kernel could have read and written meanwhile. */
-#define CPU_EXCHANGE_BYTES ((double)(2 << 20))
-#define GPU_EXCHANGE_BYTES ((double)(128 << 20))
-/* What a kernel's byte costs, in bytes of a transfer. */
-#define CPU_KERNEL_COST 1.0
-#define GPU_KERNEL_COST 0.02
 /* Past this, each further step saves little, and has a record of its own to be kept and read. */
 #define MAX_SPLIT_DEPTH 16
 /* Rather than keep a transient array whole, a chain may move so many times its data. */
@@ -33,11 +28,6 @@ static bool sample_share(const ash_task *task, ash_share *share)
             share->homes[i] = store->shards;
     }
     return share->device != NULL;
-}
-
-static bool is_cpu(const ash_device *device)
-{
-    return device->info.kind == ASHLAR_DEVICE_CPU;
 }
 
 /* The bytes of all arrays that a box needs. */
@@ -69,8 +59,7 @@ static double cost_of_stream(const ash_pass_plan *plan, const ash_share *share)
                    (double)ash_cell_count(task->rank, tile.extent);
     double computed = (bytes_for(task, &tile) * tiles + bytes_for(task, &share->box)) / 2;
     return ash_tiling_effort(&tiling, task, share) +
-           plan->stage_count * computed *
-               (is_cpu(share->device) ? CPU_KERNEL_COST : GPU_KERNEL_COST);
+           plan->stage_count * computed * ash_walk_for(share->device)->kernel_cost;
 }
 
 /* Odd depths are tried too, since they leave a pair's result in the array that was not loaded. */
@@ -112,7 +101,7 @@ static bool halos_fit(const ash_task *task, const ash_share *share)
 /* A step more saves a part of an exchange, and costs a wider margin in every step. */
 static int depth_of_split(ash_step *step, ash_pass_plan *plan, const ash_share *share)
 {
-    double exchange = is_cpu(share->device) ? CPU_EXCHANGE_BYTES : GPU_EXCHANGE_BYTES;
+    double exchange = ash_walk_for(share->device)->exchange_bytes;
     double single = bytes_for(&plan->task, &share->box);
     double least = exchange;
     int best = 1;

@@ -5,6 +5,7 @@
 #include "lib/base/number.h"
 #include "lib/launch/levels_tile.h"
 #include "lib/launch/variant.h"
+#include "lib/launch/walks.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -119,6 +120,11 @@ static bool describe(const ash_call *call, ash_levels *levels)
            is_plain(call, levels->written) && read_stencil(call, levels);
 }
 
+static const ash_march *march_of(const ash_call *call)
+{
+    return ash_walk_for(ash_task_device(&call->task))->march;
+}
+
 int ash_levels_depth(const ash_call *call)
 {
     ash_levels levels;
@@ -127,13 +133,14 @@ int ash_levels_depth(const ash_call *call)
     int fixed = call->stepping.depth;
     int64_t count = call->stepping.count;
     int64_t fewest_trips = count;
+    int most = fixed ? fixed : ash_tile_most_depth(march_of(call), call, &levels);
     int best = 1;
-    for (int depth = 2; depth <= (fixed ? fixed : ash_tile_most_depth(call, &levels)); depth++) {
+    for (int depth = 2; depth <= most; depth++) {
         ash_levels tried = levels;
         ash_tile tile;
         int64_t passes = ash_levels_passes(depth, count);
         int64_t trips = count - passes * (depth - 1);
-        if (passes && ash_tile_choose(call, depth, &tried, &tile) &&
+        if (passes && ash_tile_choose(march_of(call), call, depth, &tried, &tile) &&
             (fixed || (tile.is_lean && trips < fewest_trips))) {
             fewest_trips = trips;
             best = depth;
@@ -186,7 +193,8 @@ ashlar_status ash_levels_launch(ash_run *run, const ash_call *call, int depth, b
 {
     pass p = {call};
     *taken = false;
-    if (!describe(call, &p.levels) || !ash_tile_choose(call, depth, &p.levels, &p.tile))
+    if (!describe(call, &p.levels) ||
+        !ash_tile_choose(march_of(call), call, depth, &p.levels, &p.tile))
         return ASHLAR_OK;
     ash_task task = call->task;
     task.visit = visit;

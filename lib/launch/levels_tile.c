@@ -22,13 +22,6 @@
 #define LONGEST_ROW_BYTES 8192
 #define SHORTEST_ROW_BYTES 128
 
-/* Which calls try passes. Smaller arrays stay in a cache, and larger bodies are bound by their
- * arithmetic. */
-static const struct likely {
-    uint64_t least_bytes;
-    int most_taps;
-    int flat_depth; /* at rank 2 */
-} on_gpu = {64 << 20, 9, 12}, on_cpu = {16 << 20, 13, 8};
 #define MAX_LIKELY_TOKENS 500
 #define VOLUME_DEPTH 3
 
@@ -40,6 +33,16 @@ typedef struct pair {
     int64_t cell_bytes;
     int64_t tokens; /* of the body */
 } pair;
+
+struct ash_march {
+    /* Which calls try passes. Smaller arrays stay in a cache, and larger bodies are bound by their
+     * arithmetic. */
+    uint64_t least_bytes;
+    int most_taps;
+    int flat_depth; /* at rank 2 */
+    int (*volume_depth)(const ash_call *call, const pair *p, const ash_levels *levels);
+    bool (*choose)(const pair *p, ash_levels *levels, ash_tile *tile);
+};
 
 static pair pair_of(const ash_call *call, const ash_levels *levels)
 {
@@ -53,18 +56,31 @@ static pair pair_of(const ash_call *call, const ash_levels *levels)
     return p;
 }
 
-/* The most cells along x that are contiguous in both arrays, and on a GPU an aligned vector. */
-static int64_t contiguous_cells(const pair *p, const ash_levels *levels)
+static bool has_rows_along_x(const ashlar_layout *layout, const ash_levels *levels)
 {
-    bool loops = p->device->quirks.loops_cells;
-    int64_t sizes = loops ? 0 : p->extent[ASH_X] | ASH_MIN(VECTOR_BYTES / p->cell_bytes, 4);
+    return layout->plan.order[layout->plan.shape.rank - 1] == levels->axis[ASH_X];
+}
+
+/* The most cells along x that are contiguous in both arrays. */
+static int64_t run_cells(const pair *p, const ash_levels *levels)
+{
+    int64_t sizes = 0;
     for (int i = 0; i < 2; i++) {
         ashlar_layout *layout = p->stores[i]->shards->layout;
-        bool along = layout->plan.order[layout->plan.shape.rank - 1] == levels->axis[ASH_X];
-        bool anywhere = !loops && p->stores[i]->foreign && p->device->info.unified;
-        sizes |= !along || anywhere ? 1
-                 : loops            ? ash_layout_run_cells(layout)
-                                    : ash_layout_vector_cells(layout);
+        sizes |= has_rows_along_x(layout, levels) ? ash_layout_run_cells(layout) : 1;
+    }
+    return sizes & -sizes;
+}
+
+/* ...and that are an aligned vector. */
+static int64_t vector_cells(const pair *p, const ash_levels *levels)
+{
+    int64_t sizes = p->extent[ASH_X] | ASH_MIN(VECTOR_BYTES / p->cell_bytes, 4);
+    for (int i = 0; i < 2; i++) {
+        ashlar_layout *layout = p->stores[i]->shards->layout;
+        bool anywhere = p->stores[i]->foreign && p->device->info.unified;
+        sizes |=
+            has_rows_along_x(layout, levels) && !anywhere ? ash_layout_vector_cells(layout) : 1;
     }
     return sizes & -sizes;
 }
@@ -109,6 +125,7 @@ static int64_t kept_words(const pair *p, const ash_levels *levels)
 static bool choose_boxes(const pair *p, ash_levels *levels, ash_tile *tile)
 {
     bool flat = levels->axis[ASH_Y] < 0;
+    levels->cells[ASH_X] = (uint8_t)vector_cells(p, levels);
     int64_t sizes = p->extent[ASH_Y] | BOX_ROWS;
     levels->cells[ASH_Y] = (uint8_t)(sizes & -sizes);
     while (levels->cells[ASH_Y] > 1 && kept_words(p, levels) > KEPT_WORDS)
@@ -137,6 +154,7 @@ static bool choose_boxes(const pair *p, ash_levels *levels, ash_tile *tile)
 static bool choose_rings(const pair *p, ash_levels *levels, ash_tile *tile)
 {
     int64_t edges[4] = {p->extent[ASH_Z]};
+    levels->cells[ASH_X] = (uint8_t)run_cells(p, levels);
     int64_t cells = ASH_MAX(levels->cells[ASH_X], 1);
     int64_t planes = (int64_t)levels->depth * (2 * levels->radius[ASH_Z] + 1);
     int64_t halo = (int64_t)2 * levels->depth * levels->radius[ASH_Y];
@@ -159,41 +177,49 @@ static bool choose_rings(const pair *p, ash_levels *levels, ash_tile *tile)
     return lay_tiles(p, levels, edges, 0, (edges[ASH_Y] + halo) * edges[3], tile);
 }
 
-bool ash_tile_choose(const ash_call *call, int depth, ash_levels *levels, ash_tile *tile)
+bool ash_tile_choose(const ash_march *march, const ash_call *call, int depth, ash_levels *levels,
+                     ash_tile *tile)
 {
     pair p = pair_of(call, levels);
     levels->depth = (uint8_t)depth;
     levels->cells[ASH_Z] = levels->cells[ASH_Y] = 1;
-    levels->cells[ASH_X] = (uint8_t)contiguous_cells(&p, levels);
     for (int i = ASH_Z; i <= ASH_X; i++)
         if (depth * levels->radius[i] > p.extent[i])
             return false;
-    return (p.device->quirks.loops_cells ? choose_rings : choose_boxes)(&p, levels, tile);
+    return march->choose(&p, levels, tile);
 }
 
 /* One more level pays only with full boxes, and then takes all of an item's registers. Small cells
  * cost more to unpack than to move. */
-static int volume_depth_on_gpu(const ash_call *call, const pair *p, const ash_levels *levels)
+static int depth_of_boxes(const ash_call *call, const pair *p, const ash_levels *levels)
 {
     bool full = p->extent[ASH_Y] % BOX_ROWS == 0 && p->cell_bytes == 4 &&
-                contiguous_cells(p, levels) * p->cell_bytes == VECTOR_BYTES;
+                vector_cells(p, levels) * p->cell_bytes == VECTOR_BYTES;
     bool light = call->task.binding_count == 2 && !levels->careful && !levels->diagonal &&
                  levels->radius[ASH_Z] <= 1;
     return VOLUME_DEPTH + (full && light) - (p->cell_bytes < 4);
 }
 
-int ash_tile_most_depth(const ash_call *call, const ash_levels *levels)
+static int depth_of_rings(const ash_call *call, const pair *p, const ash_levels *levels)
+{
+    (void)call, (void)p, (void)levels;
+    return VOLUME_DEPTH;
+}
+
+const ash_march ash_march_in_boxes = {64 << 20, 9, 12, depth_of_boxes, choose_boxes};
+const ash_march ash_march_in_rings = {16 << 20, 13, 8, depth_of_rings, choose_rings};
+
+int ash_tile_most_depth(const ash_march *march, const ash_call *call, const ash_levels *levels)
 {
     pair p = pair_of(call, levels);
-    const struct likely *likely = p.device->quirks.loops_cells ? &on_cpu : &on_gpu;
-    bool pays = ash_cell_count(3, p.extent) * (uint64_t)p.cell_bytes >= likely->least_bytes &&
-                call->kernel->source.arrays[levels->read].hints.taps <= likely->most_taps &&
+    bool pays = ash_cell_count(3, p.extent) * (uint64_t)p.cell_bytes >= march->least_bytes &&
+                call->kernel->source.arrays[levels->read].hints.taps <= march->most_taps &&
                 p.tokens <= MAX_LIKELY_TOKENS;
     if (!pays)
         return 1;
     if (levels->axis[ASH_Y] < 0)
-        return likely->flat_depth;
+        return march->flat_depth;
     if (p.cell_bytes == 1) /* converting them takes longer than moving them */
         return 1;
-    return likely == &on_cpu ? VOLUME_DEPTH : volume_depth_on_gpu(call, &p, levels);
+    return march->volume_depth(call, &p, levels);
 }

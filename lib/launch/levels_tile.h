@@ -14,10 +14,16 @@ typedef struct ash_tile {
     bool is_lean; /* it stores at least half of what it reads, and no register should spill */
 } ash_tile;
 
+/* How a kind of walk marches a tile: each item with a box in registers, or one with rings of planes
+ * in its core's cache. */
+typedef struct ash_march ash_march;
+extern const ash_march ash_march_in_boxes, ash_march_in_rings;
+
 /* For levels that have their pair and their stencil. It is 1 where no pass is likely to pay. */
-int ash_tile_most_depth(const ash_call *call, const ash_levels *levels);
+int ash_tile_most_depth(const ash_march *march, const ash_call *call, const ash_levels *levels);
 
 /* Fills in the rest of the levels, and returns false if no tile of that depth suits the device. */
-bool ash_tile_choose(const ash_call *call, int depth, ash_levels *levels, ash_tile *tile);
+bool ash_tile_choose(const ash_march *march, const ash_call *call, int depth, ash_levels *levels,
+                     ash_tile *tile);
 
 #endif

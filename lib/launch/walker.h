@@ -55,6 +55,10 @@ typedef struct ash_walk_table {
     ashlar_status (*plan)(const ash_walker *walker, const ash_walk *walk, const ash_kernel *kernel,
                           ash_walk_launch *launch);
     ash_numbering_rules numbering;
+    const struct ash_march *march; /* for several steps in one kernel: levels_tile.h */
+    /* What an exchange of halos costs, in bytes that a kernel could have moved meanwhile. */
+    double exchange_bytes;
+    double kernel_cost; /* of a kernel's byte, in bytes of a transfer */
 } ash_walk_table;
 
 /* Groups, or tiles, lie on a grid that starts at cell 0, and so match the layout's own tiles. */

@@ -3,6 +3,7 @@
 
 #include "lib/base/box.h"
 #include "lib/base/number.h"
+#include "lib/launch/levels_tile.h"
 #include "lib/launch/walk_groups.h"
 #include "lib/launch/walk_items.h"
 #include "lib/launch/walk_rows.h"
@@ -20,7 +21,10 @@ static const ash_walk_table walks[] = {
       .strip = 1,
       .row_bits = 2,
       .busy_items = 8192,
-      .aligns = true}},
+      .aligns = true},
+     .march = &ash_march_in_boxes,
+     .exchange_bytes = 128 << 20,
+     .kernel_cost = 0.02},
     {ASH_WALK_ROWS,
      (uint64_t)1 << 18,
      ash_rows_choose,
@@ -31,7 +35,10 @@ static const ash_walk_table walks[] = {
       .strip = 128,
       .row_bits = 6,
       .busy_items = 8,
-      .unit_cells = 65536}},
+      .unit_cells = 65536},
+     .march = &ash_march_in_rings,
+     .exchange_bytes = 2 << 20,
+     .kernel_cost = 1},
 };
 
 const ash_walk_table *ash_walk_for(const ash_device *device)
