@@ -23,7 +23,7 @@ typedef struct chain {
 typedef struct running {
     ash_tally tally;
     ash_step *links[ASHLAR_MAX_DEPTH];
-    ash_stand_in *stand_ins;
+    ash_stand_ins stand_ins;
     ash_pass_plan plan;
 } running;
 
@@ -71,7 +71,7 @@ static ashlar_status run_chain(const ash_job *job, ash_run *run)
     if (!r)
         return ASH_FAIL_MEMORY();
     ashlar_status status = run_links(run, all, r);
-    ash_stand_ins_release(r->stand_ins);
+    ash_stand_ins_release(&r->stand_ins);
     for (int i = 0; i < all->count; i++)
         free(r->links[i]);
     free(r);

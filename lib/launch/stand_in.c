@@ -7,11 +7,11 @@
 
 #include <stdlib.h>
 
-struct ash_stand_in {
-    ash_stand_in *next;
+typedef struct ash_stand_in {
     const ash_store *transient;
     ash_store *store;
-};
+    SLIST_ENTRY(ash_stand_in) link;
+} ash_stand_in;
 
 /* A transient array's own pool is the host's. */
 static ashlar_status create(ash_run *run, ash_stand_in *stand_in, bool on_host)
@@ -32,16 +32,16 @@ static ashlar_status create(ash_run *run, ash_stand_in *stand_in, bool on_host)
     return ash_clear(run, (ash_part[]){ash_part_whole(stand_in->store)});
 }
 
-static ashlar_status replace(ash_run *run, ash_part *part, bool on_host, ash_stand_in **made)
+static ashlar_status replace(ash_run *run, ash_part *part, bool on_host, ash_stand_ins *made)
 {
-    ash_stand_in *found = *made;
+    ash_stand_in *found = SLIST_FIRST(made);
     while (found && found->transient != part->store)
-        found = found->next;
+        found = SLIST_NEXT(found, link);
     if (!found) {
         if (!(found = malloc(sizeof *found)))
             return ASH_FAIL_MEMORY();
-        *found = (ash_stand_in){*made, part->store};
-        *made = found;
+        *found = (ash_stand_in){part->store};
+        SLIST_INSERT_HEAD(made, found, link);
         ASH_TRY(create(run, found, on_host));
     }
     part->store = found->store;
@@ -49,7 +49,7 @@ static ashlar_status replace(ash_run *run, ash_part *part, bool on_host, ash_sta
 }
 
 ashlar_status ash_stand_ins_bind(ash_run *run, ash_step *const *links, int count,
-                                 ash_stand_in **made)
+                                 ash_stand_ins *made)
 {
     bool on_host = false;
     for (int i = 0; i < count; i++)
@@ -64,12 +64,11 @@ ashlar_status ash_stand_ins_bind(ash_run *run, ash_step *const *links, int count
     return ASHLAR_OK;
 }
 
-void ash_stand_ins_release(ash_stand_in *made)
+void ash_stand_ins_release(ash_stand_ins *made)
 {
-    for (ash_stand_in *next = NULL; made; made = next) {
-        next = made->next;
-        if (made->store)
-            ash_resource_release(&made->store->resource);
-        free(made);
+    for (ash_stand_in *first = NULL; (first = SLIST_FIRST(made)); free(first)) {
+        SLIST_REMOVE_HEAD(made, link);
+        if (first->store)
+            ash_resource_release(&first->store->resource);
     }
 }

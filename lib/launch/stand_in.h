@@ -4,12 +4,14 @@
 
 #include "lib/launch/stepping.h"
 
-typedef struct ash_stand_in ash_stand_in;
+#include <sys/queue.h>
 
-/* Binds the links to stand-ins for their transient arrays. `*made` starts as NULL; release it also
- * after a failure. */
+/* All zeros is empty. */
+typedef SLIST_HEAD(ash_stand_ins, ash_stand_in) ash_stand_ins;
+
+/* Binds the links to stand-ins for their transient arrays. Release those also after a failure. */
 ashlar_status ash_stand_ins_bind(ash_run *run, ash_step *const *links, int count,
-                                 ash_stand_in **made);
-void ash_stand_ins_release(ash_stand_in *made);
+                                 ash_stand_ins *made);
+void ash_stand_ins_release(ash_stand_ins *made);
 
 #endif

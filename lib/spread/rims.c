@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 typedef struct ash_rim {
-    struct ash_rim *next;
+    SLIST_ENTRY(ash_rim) link;
     uint64_t visits;
     ash_part part;
     _Alignas(max_align_t) char cells[];
@@ -61,9 +61,9 @@ ashlar_status ash_rims_hold(ash_run *run, ash_rims *rims, const ash_binding *bin
                                                 binding->part.store->type->size_bytes);
         if (!rim)
             return ASH_FAIL_MEMORY();
-        *rim = (ash_rim){
-            rims->first, visits, {binding->part.store, ash_view_crop(&binding->part.view, at)}};
-        rims->first = rim;
+        *rim = (ash_rim){.visits = visits,
+                         .part = {binding->part.store, ash_view_crop(&binding->part.view, at)}};
+        SLIST_INSERT_HEAD(rims, rim, link);
         ash_place place = ash_place_crop(window, at);
         ash_host_region region = region_of(rim);
         ASH_TRY(ash_transfer(run, ASH_DOWN, &place, &region));
@@ -73,21 +73,20 @@ ashlar_status ash_rims_hold(ash_run *run, ash_rims *rims, const ash_binding *bin
 
 void ash_rims_move(ash_rims *to, ash_rims *from, uint64_t visits)
 {
-    for (ash_rim **link = &from->first, *rim = NULL; (rim = *link);) {
-        if (rim->visits > visits) {
-            link = &rim->next;
-            continue;
-        }
-        *link = rim->next;
-        rim->next = to->first;
-        to->first = rim;
+    ash_rims waiting = {0};
+    for (ash_rim *rim = NULL; (rim = SLIST_FIRST(from));) {
+        ash_rims *list = rim->visits > visits ? &waiting : to;
+        SLIST_REMOVE_HEAD(from, link);
+        SLIST_INSERT_HEAD(list, rim, link);
     }
+    *from = waiting;
 }
 
 ashlar_status ash_rims_save(ash_run *run, ash_rims *rims)
 {
     ashlar_status status = ASHLAR_OK;
-    for (ash_rim *rim = rims->first; rim && status == ASHLAR_OK; rim = rim->next) {
+    for (ash_rim *rim = SLIST_FIRST(rims); rim && status == ASHLAR_OK;
+         rim = SLIST_NEXT(rim, link)) {
         ash_host_region region = region_of(rim);
         status = ash_transfer_part(run, ASH_UP, &rim->part, &region);
     }
@@ -97,6 +96,6 @@ ashlar_status ash_rims_save(ash_run *run, ash_rims *rims)
 
 void ash_rims_free(ash_rims *rims)
 {
-    for (ash_rim *rim = NULL; (rim = rims->first); free(rim))
-        rims->first = rim->next;
+    for (ash_rim *rim = NULL; (rim = SLIST_FIRST(rims)); free(rim))
+        SLIST_REMOVE_HEAD(rims, link);
 }

@@ -7,13 +7,13 @@
 
 #include "lib/spread/tiling.h"
 
+#include <sys/queue.h>
+
 /* As a count of visits: only once every stream has ended. */
 #define ASH_RIMS_LAST UINT64_MAX
 
 /* All zeros is empty. */
-typedef struct ash_rims {
-    struct ash_rim *first;
-} ash_rims;
+typedef SLIST_HEAD(ash_rims, ash_rim) ash_rims;
 
 /* How a tile's cells of a binding divide. Each box lies within the one before, or is empty. */
 typedef struct ash_rim_plan {
