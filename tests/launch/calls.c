@@ -283,24 +283,14 @@ START_TEST(options_define_macros_for_the_users_source_alone)
 }
 END_TEST
 
-static const ashlar_type *wrapper_of(const char *name, const char *number)
-{
-    const ashlar_type *type = NULL;
-    const ashlar_field field = {"v", ashlar_type_named(number)};
-    OK(ashlar_type_create(ASHLAR_PARAMS(ashlar_type_params, .name = name, .size_bytes = 4,
-                                        .fields = &field, .field_count = 1),
-                          &type));
-    return type;
-}
-
 START_TEST(structs_of_one_size_are_told_apart)
 {
     ashlar_context *context = test_context(NULL);
     ashlar_kernel *kernel = rig_source(
         context, "kernel void k(a_PARAM, whole w, real r) { a_FOREACH(x) a_SET(x, w.v + r.v); }");
     ashlar_array *array = test_array(context, "u32", (ashlar_shape){1, {1}}, NULL);
-    ashlar_arg w = {sizeof w, "r", .type = wrapper_of("whole", "u32"), .value = &one};
-    ashlar_arg r = {sizeof r, "w", .type = wrapper_of("real", "f32"), .value = &(float){2}};
+    ashlar_arg w = {sizeof w, "r", .type = rig_wrapper("whole", "u32"), .value = &one};
+    ashlar_arg r = {sizeof r, "w", .type = rig_wrapper("real", "f32"), .value = &(float){2}};
     REFUSED(LAUNCH(kernel, WRITES("a", array), w, r), ASHLAR_ERROR_ARGUMENT, "takes whole as 'w'");
     w.name = "w";
     r.name = "r";

@@ -35,6 +35,16 @@ ashlar_kernel *rig_source(ashlar_context *context, const char *source)
     return kernel;
 }
 
+const ashlar_type *rig_wrapper(const char *name, const char *number)
+{
+    const ashlar_type *type = NULL;
+    const ashlar_field field = {"v", ashlar_type_named(number)};
+    OK(ashlar_type_create(ASHLAR_PARAMS(ashlar_type_params, .name = name, .size_bytes = 4,
+                                        .fields = &field, .field_count = 1),
+                          &type));
+    return type;
+}
+
 size_t rig_cells(ashlar_shape shape)
 {
     size_t cells = 1;

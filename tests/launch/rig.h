@@ -20,6 +20,9 @@ ashlar_kernel *rig_kernel(ashlar_context *context, const char *name);
 
 ashlar_kernel *rig_source(ashlar_context *context, const char *source);
 
+/* A struct whose one field, `v`, is a number of 4 bytes. */
+const ashlar_type *rig_wrapper(const char *name, const char *number);
+
 size_t rig_cells(ashlar_shape shape);
 
 /* An array of u32, unless `params` has a type, that holds `cells`, or with NULL zeros. */

@@ -69,16 +69,6 @@ START_TEST(a_type_is_checked_through_typedefs_enums_and_conditions)
 }
 END_TEST
 
-static const ashlar_type *struct_of(const char *name, const char *number)
-{
-    const ashlar_type *type = NULL;
-    const ashlar_field field = {"v", ashlar_type_named(number)};
-    OK(ashlar_type_create(ASHLAR_PARAMS(ashlar_type_params, .name = name, .size_bytes = 4,
-                                        .fields = &field, .field_count = 1),
-                          &type));
-    return type;
-}
-
 START_TEST(an_included_typedef_of_a_struct_takes_only_that_struct)
 {
     char path[] = "/tmp/ashlar-typedef-XXXXXX", text[200];
@@ -91,8 +81,8 @@ START_TEST(an_included_typedef_of_a_struct_takes_only_that_struct)
     ashlar_context *context = test_context(NULL);
     ashlar_kernel *kernel = rig_source(context, text);
     ashlar_array *array = test_array(context, "u32", (ashlar_shape){1, {1}}, NULL);
-    ashlar_arg w = {sizeof w, "w", .type = struct_of("whole", "u32"), .value = bits};
-    ashlar_arg r = {sizeof r, "r", .type = struct_of("real", "f32"), .value = bits};
+    ashlar_arg w = {sizeof w, "w", .type = rig_wrapper("whole", "u32"), .value = bits};
+    ashlar_arg r = {sizeof r, "r", .type = rig_wrapper("real", "f32"), .value = bits};
     OK(LAUNCH(kernel, WRITES("a", array), w, r));
     rig_expect(array, bits);
     w.name = "r";
