@@ -13,6 +13,7 @@ $function bool ashlar_failed(global const ashlar_fault_t *fault)
 #define ASHLAR_FAILED ($any_failed)
 #define while(...) while ((__VA_ARGS__) && !ASHLAR_FAILED)
 #if $leaves_for
+#pragma clang diagnostic ignored "-Wdangling-else"
 #define for(...) for (__VA_ARGS__) if (sizeof(ashlar_spared) > 1 && ASHLAR_FAILED) break; else
 #endif
 #if $dry

@@ -82,6 +82,27 @@ START_TEST(a_cell_that_is_read_before_the_walk_is_within_reach)
 }
 END_TEST
 
+/* The loop under an `if` must not draw a warning either. */
+START_TEST(a_dry_run_follows_pointers_along_their_runs)
+{
+    static const char source[] =
+        "kernel void k(src_PARAM, dst_PARAM) { src_FOREACH(y, x) if (x == 2)\n"
+        "for (int c = x, n; c < src_EXTENT(1); c += n) { n = min(src_RUN(y, c), dst_RUN(y, c));\n"
+        "global const uint *from = src_PTR(y, c); global uint *to = dst_PTR(y, c);\n"
+        "for (int k = 0; k < n; k++) to[k] = from[k] + 1; } }";
+    scene s = scene_of(CUT_DEVICES);
+    ashlar_kernel *kernel = NULL;
+    OK(ashlar_kernel_create(
+        s.context, ASHLAR_PARAMS(ashlar_kernel_params, .source = source, .options = "-Werror"),
+        &kernel));
+    OK(LAUNCH(kernel, READS("src", s.src, AUTO), WRITES("dst", s.dst, AUTO)));
+    for (int i = 0; i < CELLS; i++)
+        expected[i] = i % EDGE < 2 ? 0 : cells[i] + 1;
+    rig_expect(s.dst, expected);
+    ashlar_context_release(s.context);
+}
+END_TEST
+
 START_TEST(a_callback_is_trusted_only_as_far_as_it_is_right)
 {
     scene s = scene_of((cut_kind)_i);
@@ -191,6 +212,7 @@ Suite *test_suite(void)
                         CUT_KINDS);
     test_add_rows(suite, all, writes_with_no_rule_are_found_and_merged, 0, CUT_KINDS, 3);
     tcase_add_test(all, a_cell_that_is_read_before_the_walk_is_within_reach);
+    tcase_add_test(all, a_dry_run_follows_pointers_along_their_runs);
     tcase_add_test(all, atomics_of_two_pieces_are_never_lost);
     test_add_rows(suite, all, addresses_may_come_from_an_array_that_is_updated, 0, CUT_KINDS, 3);
     test_add_rows(suite, all, loops_that_end_on_data_give_the_bytes_or_an_error, 0,
