@@ -140,6 +140,7 @@ static void add_rows(ash_template *terms, const ash_named_form *array)
     bool has_runs = plan->run > 1 && !array->form->footprint.stub &&
                     storage->source[last] == storage->rank - 1 && !(storage->stepped >> last & 1) &&
                     !array->layout->field_group && !(plan->traits & ASHLAR_LAYOUT_SPARSE);
+    ash_template_flag(terms, "wary_runs", array->form->footprint.wary_runs);
     ash_template_number(terms, "last_axis", storage->rank - 1);
     ash_template_count(terms, "run_cells", has_runs ? plan->run : 0);
     ash_template_join(terms, "row_run", "${run_cells}UL", "", has_runs);

@@ -90,6 +90,20 @@ $function $value $p_near($a_PARAM, $cell, $offset, bool narrow, int line)
 $function $coord $p_run($a_PARAM, $cell)
 {
 #if $row_run
+#if $wary_runs
+    // A refused pointer leads to the sink, which holds one cell.
+    global const ashlar_rule_t *rules = ashlar_rules($p_fault, $slot);
+    bool refused = false;
+#if $checked
+    refused |= c$i < 0 || c$i >= $p_sizes.extent[$i];
+    refused |= c$i < $p_limits.low[$i] || c$i > $p_limits.high[$i];
+#endif
+#if $guarded
+    refused |= $guarded >> $i & 1 && !ashlar_holds(&rules[$i], c$i, $p_sizes.extent[$i]);
+#endif
+    if (refused)
+        return 1;
+#endif
     const $index in_storage[] = {$in_storage};
     ulong run = (ulong)($p_extent($a_PASS, $rank - 1) - c$last_axis);
     run = min(run, (ulong)($row_run - in_storage[$storage_rank - 1] % $row_run));

@@ -55,7 +55,8 @@ typedef struct ash_footprint {
     bool stub;       /* the array is not there, as in a dry run: survey.cl */
     bool noted;      /* ...and its accesses are noted */
     bool counted;    /* ...and counted too, since a loop may not end */
-    uint8_t padding[2];
+    bool wary_runs;  /* a_RUN is 1 at a cell whose address would be refused */
+    uint8_t padding[1];
 } ash_footprint;
 
 /* How a walk gets at one array's cells. The walk's `choose` makes it. */

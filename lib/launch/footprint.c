@@ -163,6 +163,8 @@ ash_footprint ash_footprint_of(const ash_call *call, const ash_piece *piece, int
         add_guards(&footprint, call, piece, slot, box, narrowed);
     if (walks && !lean && !call->checked)
         add_zone(&footprint, call, slot);
+    footprint.wary_runs = (footprint.checked || footprint.guarded) &&
+                          call->kernel->source.arrays[slot].hints.uses_run;
     footprint.slot = (uint8_t)(ash_footprint_reports(&footprint) ? slot : 0);
     return footprint;
 }

@@ -64,7 +64,7 @@ static void note_use(ash_source *source, const ash_token *at, size_t *work)
             "get_global_size get_global_linear_id get_local_id get_local_size get_local_linear_id "
             "get_group_id get_num_groups get_work_dim");
     source->body.returns |= ash_token_is(at, ASH_RETURN_FROM_BODY);
-    int array = ash_array_of(source, at, "FOREACH PASS " ASH_CELL_MACROS);
+    int array = ash_array_of(source, at, "FOREACH PASS RUN " ASH_CELL_MACROS);
     if (array < 0)
         return;
     ash_array_hints *hints = &source->arrays[array].hints;
@@ -77,6 +77,7 @@ static void note_use(ash_source *source, const ash_token *at, size_t *work)
     hints->passed |= ash_token_array(at, "PASS") > 0;
     hints->uses_near |= ash_token_array(at, ASH_NEAR_MACROS) > 0;
     hints->samples |= ash_token_array(at, "SAMPLE") > 0;
+    hints->uses_run |= ash_token_array(at, "RUN") > 0;
     if (!ash_token_is(at + 1, "(") || *work > ASH_TRACE_WORK)
         return;
     *work += (size_t)(ash_token_close(at + 1) - at);

@@ -26,6 +26,7 @@ typedef struct ash_array_hints {
     bool addressed; /* a_PTR, or a macro for a field or an item */
     bool passed;    /* a_PASS */
     bool uses_near;
+    bool uses_run;
     bool samples;
 
     /* These come from following one cell through the body. */

@@ -103,6 +103,23 @@ START_TEST(a_dry_run_follows_pointers_along_their_runs)
 }
 END_TEST
 
+/* The rows are far longer than the record that a refused pointer leads into. */
+START_TEST(a_run_from_a_refused_pointer_is_a_clear_error)
+{
+    static const char source[] =
+        "kernel void k(a_PARAM) { a_FOREACH(y, x) if (!x) { int n = a_RUN(y - 2, 0);\n"
+        "global uint *to = a_PTR(y - 2, 0); for (int k = 0; k < n; k++) to[k] = -1; } }";
+    ashlar_context *context = cut_context((cut_kind)_i, 0);
+    ashlar_array *a =
+        cut_array(context, (cut_kind)_i, (ashlar_array_params){.shape = {2, {6, 1 << 18}}}, NULL);
+    const ashlar_arg arg = ASHLAR_ARRAY_ARG("a", a, .reach = ASHLAR_AROUND(0));
+    REFUSED(rig_launch(rig_source(context, source), &arg, 1,
+                       &(ashlar_launch_params){.checked = _i == CUT_NONE}),
+            ASHLAR_ERROR_ACCESS, "the access to 'a'");
+    ashlar_context_release(context);
+}
+END_TEST
+
 START_TEST(a_callback_is_trusted_only_as_far_as_it_is_right)
 {
     scene s = scene_of((cut_kind)_i);
@@ -213,6 +230,7 @@ Suite *test_suite(void)
     test_add_rows(suite, all, writes_with_no_rule_are_found_and_merged, 0, CUT_KINDS, 3);
     tcase_add_test(all, a_cell_that_is_read_before_the_walk_is_within_reach);
     tcase_add_test(all, a_dry_run_follows_pointers_along_their_runs);
+    tcase_add_loop_test(all, a_run_from_a_refused_pointer_is_a_clear_error, CUT_NONE, CUT_STREAMED);
     tcase_add_test(all, atomics_of_two_pieces_are_never_lost);
     test_add_rows(suite, all, addresses_may_come_from_an_array_that_is_updated, 0, CUT_KINDS, 3);
     test_add_rows(suite, all, loops_that_end_on_data_give_the_bytes_or_an_error, 0,
