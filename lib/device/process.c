@@ -9,9 +9,10 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 
-/* What PoCL's compiler maps beyond what it keeps, and the first time, with its built-ins. */
+/* What PoCL's compiler maps beyond what it keeps, and the first time, with its built-ins.
+ * For those, version 3.1 needs under 192 MiB, and 7.1 over 300. */
 #define COMPILER_BYTES ((uint64_t)64 << 20)
-#define FIRST_COMPILER_BYTES ((uint64_t)192 << 20)
+#define FIRST_COMPILER_BYTES ((uint64_t)384 << 20)
 
 static atomic_bool started, forked;
 

@@ -95,7 +95,7 @@ START_TEST(pocl_is_not_led_past_the_limit_on_address_space)
     ck_assert_int_eq(made, ASHLAR_ERROR_MEMORY);
     REFUSED(launched, ASHLAR_ERROR_MEMORY, "ulimit -v");
     /* Enough to compile, and too little to ask PoCL for the binary. */
-    leave_address_space(240 * MIB);
+    leave_address_space(400 * MIB);
     launched = LAUNCH(kernel, ASHLAR_ARRAY_ARG("a", array), amount);
     leave_address_space(0);
     OK(launched);
