@@ -233,6 +233,20 @@ static ashlar_status read_reaches(reading *r)
     return ASHLAR_OK;
 }
 
+/* Whether the text shows a walk that goes past an array's end. Checked mode then has the say. */
+static bool is_outrun(const reading *r, int slot)
+{
+    const ash_task *task = &r->call->task;
+    const ashlar_shape *shape = &r->bindings[slot].part.view.shape;
+    for (int axis = 0; axis < shape->rank; axis++) {
+        uint32_t spans = r->source->arrays[slot].hints.axes[axis].spans;
+        for (int walked = 0; walked < task->rank; walked++)
+            if (spans >> walked & 1 && ash_box_end(&task->box, walked) > shape->extent[axis])
+                return true;
+    }
+    return false;
+}
+
 static ashlar_status read_all(reading *r)
 {
     for (size_t i = 0; i < r->params->arg_count; i++) {
@@ -249,6 +263,8 @@ static ashlar_status read_all(reading *r)
     ASH_TRY(read_range(r));
     ASH_TRY(choose_anchor(r));
     ASH_TRY(ash_traversal_check(&r->call->plan.traversal, r->call->task.rank));
+    for (int i = 0; i < r->source->array_count; i++)
+        r->call->checked |= is_outrun(r, i);
     ASH_TRY(read_reaches(r));
     return ash_stepping_read(r->params, r->call);
 }

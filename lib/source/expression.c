@@ -188,6 +188,8 @@ static void read_access(ash_trace *t, const ash_token *macro, int array)
     ash_symbol *cell = values;
     int rank = ash_macro_rank(macro, arguments(t, values));
     cell += ash_token_array(macro, "ITEM") ? 2 : !!ash_token_array(macro, "FIELD");
+    if (!ash_token_array(macro, "READ SAMPLE COMBINE"))
+        ash_trace_need(t, array, cell, rank);
     for (int axis = 0; axis < rank; axis++)
         if (ash_token_array(macro, ASH_NEAR_MACROS))
             cell[axis] = apply(&plus, cell[axis], cell[rank + axis]);

@@ -14,6 +14,7 @@ typedef struct ash_axis_hints {
     bool varies; /* some are not that of the walk's cell plus a constant, once loops are unrolled */
     int below;   /* the furthest of those constants */
     int above;
+    uint32_t spans; /* a bit for each of the walk's axes whose every coordinate must lie in it */
 } ash_axis_hints;
 
 typedef struct ash_array_hints {

@@ -149,6 +149,15 @@ void ash_trace_touch(ash_trace *trace, int array, const ash_symbol *cell, int ra
     hints->diagonal |= offset & (offset - 1) ? offset : 0;
 }
 
+void ash_trace_need(ash_trace *trace, int array, const ash_symbol *cell, int rank)
+{
+    bool by_every_cell = trace->rank && !trace->skips && !trace->doubtful_jumps &&
+                         trace->doubt == trace->state.variables[trace->walk_variable].doubt;
+    for (int axis = 0; by_every_cell && axis < rank; axis++)
+        if (cell[axis].kind == ASH_SYMBOL_COORDINATE && cell[axis].number >= 0)
+            trace->source->arrays[array].hints.axes[axis].spans |= (uint32_t)1 << cell[axis].axis;
+}
+
 void ash_trace_set(ash_trace *trace, int array, const ash_token *macro)
 {
     bool plain = !trace->skips && !trace->settled;

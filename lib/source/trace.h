@@ -128,6 +128,9 @@ void ash_trace_note_site(ash_trace *trace, const ash_token *token, bool is_loop,
 /* Adds an access to an array's hints. */
 void ash_trace_touch(ash_trace *trace, int array, const ash_symbol *cell, int rank, bool writes);
 
+/* Notes that a macro needs this cell to be in bounds. */
+void ash_trace_need(ash_trace *trace, int array, const ash_symbol *cell, int rank);
+
 /* Notes an a_SET. */
 void ash_trace_set(ash_trace *trace, int array, const ash_token *macro);
 

@@ -72,6 +72,11 @@ def test_a_launch_may_override_the_kernels_binding(shift):
     assert_array_equal(dst.get(), shifted(host, 3))
 
 
+def test_an_input_that_is_too_small_is_an_error(shift):
+    with pytest.raises(ashlar.AccessError, match="'src'.*2x6"):
+        shift(src=numbered(2, 6), dst=ashlar.empty((8, 6)), t=0)
+
+
 def test_a_box_leaves_other_cells_alone(shift):
     host = numbered(8, 6)
     dst, expected = np.full_like(host, -1), np.full_like(host, -1)

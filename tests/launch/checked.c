@@ -113,6 +113,19 @@ START_TEST(a_right_kernel_passes_on_a_split_array)
 }
 END_TEST
 
+START_TEST(an_array_that_every_cell_needs_and_some_miss_is_named_unasked)
+{
+    ashlar_context *context = test_context(NULL);
+    ashlar_kernel *kernel =
+        rig_source(context, "kernel void k(src_PARAM, dst_PARAM)"
+                            "{ dst_FOREACH(y, x) dst_SET(y, x, src_NEAR(x, y, 0, 1)); }");
+    ashlar_array *src = rig_array(context, plane, NULL), *dst = rig_array(context, plane, NULL);
+    REFUSED(LAUNCH(kernel, READS("src", src), ASHLAR_ARRAY_ARG("dst", dst)), ASHLAR_ERROR_ACCESS,
+            "is out of bounds; its shape is 8x4");
+    ashlar_context_release(context);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("checked");
@@ -122,5 +135,6 @@ Suite *test_suite(void)
     tcase_add_test(cases, a_write_to_an_absent_brick_is_reported);
     tcase_add_test(cases, a_write_to_another_shard_is_reported);
     tcase_add_test(cases, a_right_kernel_passes_on_a_split_array);
+    tcase_add_test(cases, an_array_that_every_cell_needs_and_some_miss_is_named_unasked);
     return suite;
 }

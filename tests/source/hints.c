@@ -260,6 +260,28 @@ START_TEST(a_compiled_value_makes_a_loop_constant)
 }
 END_TEST
 
+static const struct {
+    const char *body;
+    uint32_t spans[2];
+} needs[] = {
+    {"s = src_GET(y, x);", {1, 2}},
+    {"s = src_NEAR(x, y, -1, 0);", {2, 1}},
+    {"for (int i = 0; i < 2; i++) s += src_GET(y, x / 2);", {1, 0}},
+    {"s = src_READ(y, x);"},
+    {"s = x < n ? src_GET(y, x) : 0;"},
+    {"if (x < n) s = src_GET(y, x);"},
+    {"if (x >= n) continue; s = src_GET(y, x);"},
+    {"s = src_GET(min(y, n), x - 1);"},
+};
+
+START_TEST(an_axis_spans_the_walk_only_if_every_cell_needs_it)
+{
+    read_body("", needs[_i].body);
+    ck_assert_uint_eq(src->axes[0].spans, needs[_i].spans[0]);
+    ck_assert_uint_eq(src->axes[1].spans, needs[_i].spans[1]);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("hints");
@@ -277,5 +299,6 @@ Suite *test_suite(void)
                         COUNT(writes));
     tcase_add_loop_test(cases, a_set_is_plain_only_if_no_value_decides_it, 0, COUNT(sets));
     tcase_add_test(cases, a_compiled_value_makes_a_loop_constant);
+    tcase_add_loop_test(cases, an_axis_spans_the_walk_only_if_every_cell_needs_it, 0, COUNT(needs));
     return suite;
 }
