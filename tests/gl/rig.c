@@ -89,7 +89,7 @@ Suite *test_suite(void)
 {
     gl_skip_without_context();
 #ifdef LAYERED
-    strict_skip_without_layers();
+    strict_skip_without_stand_in();
 #endif
     Suite *suite = suite_create("gl");
     TCase *tests = test_case(suite, "gl"), *large = test_case(suite, "large");

@@ -303,7 +303,7 @@ END_TEST
 Suite *test_suite(void)
 {
 #ifdef LAYERED
-    strict_skip_without_layers();
+    strict_skip_without_stand_in();
 #else
     if (!cuda_is_there()) {
         puts("Skipped: the exportable pool does not serve this device");

@@ -1,6 +1,7 @@
 /* The strict layer's entry points, its reports and its planned faults. */
 #include "tests/strict/layer.h"
 
+#include <dlfcn.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -153,17 +154,38 @@ bool strict_start(strict_device device)
 }
 
 /* A child asks, since a driver that has started does not survive the fork of each test. */
-void strict_skip_without_layers(void)
+static void skip_unless(bool (*holds)(void), const char *reason)
 {
     pid_t child = fork();
     if (child == 0)
-        _exit(strict_start((strict_device){0}) ? EXIT_SUCCESS : EXIT_SKIPPED);
+        _exit(holds() ? EXIT_SUCCESS : EXIT_SKIPPED);
     int status = 0;
     if (child > 0 && waitpid(child, &status, 0) == child && WIFEXITED(status) &&
         WEXITSTATUS(status) == EXIT_SKIPPED) {
-        puts("Skipped: this OpenCL loader ignores OPENCL_LAYERS; ocl-icd 2.3 honours it");
+        printf("Skipped: %s\n", reason);
         exit(EXIT_SKIPPED);
     }
+}
+
+static bool takes_layers(void)
+{
+    return strict_start((strict_device){0});
+}
+
+static bool lacks_cuda(void)
+{
+    return takes_layers() && !dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
+}
+
+void strict_skip_without_layers(void)
+{
+    skip_unless(takes_layers, "this OpenCL loader ignores OPENCL_LAYERS; ocl-icd 2.3 honours it");
+}
+
+void strict_skip_without_stand_in(void)
+{
+    strict_skip_without_layers();
+    skip_unless(lacks_cuda, "CUDA's real driver is loaded, so the stand-in cannot be");
 }
 
 __attribute__((visibility("default"))) cl_int clGetLayerInfo(cl_layer_info param_name,

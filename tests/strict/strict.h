@@ -44,6 +44,10 @@ ASHLAR_API bool strict_start(strict_device device);
 /* Ends the program as skipped if the loader takes no layers, as that of CUDA's toolkit does not. */
 ASHLAR_API void strict_skip_without_layers(void);
 
+/* The same, and also if an OpenCL driver loads CUDA's real one, which leaves no room for a
+ * stand-in. */
+ASHLAR_API void strict_skip_without_stand_in(void);
+
 /* From now on a broken rule is kept for strict_take_report(), and does not abort. */
 ASHLAR_API void strict_keep_reports(void);
 
