@@ -111,6 +111,8 @@ class Context(Owner):
         _cl_queue: int = 0,
     ) -> None:
         listed = devices if isinstance(devices, list | tuple | range) else [devices]
+        if any(isinstance(one, Device) for one in listed):
+            raise ArgumentError("name a device by its position in ashlar.devices(), or by its name")
         selector = chars(None if devices is None else ",".join(map(str, listed)))
         params = new(
             "ashlar_context_params",

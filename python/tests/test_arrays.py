@@ -115,6 +115,8 @@ def test_vectors_are_the_last_axis_in_numpy():
 
 
 def test_moves_between_layouts_pools_devices_and_contexts():
+    with pytest.raises(ashlar.ArgumentError, match="position"):
+        ashlar.Context(ashlar.devices()[0])
     context = ashlar.Context([0, 0])
     host = numbered((16, 12), np.float32)
     split = ashlar.asarray(host, layout="brick:4x2", devices="all", context=context)
