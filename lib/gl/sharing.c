@@ -14,6 +14,7 @@
 #define MOST_PROPERTIES 64
 
 typedef struct sharing {
+    cl_context context; /* Intel's driver refuses one that only other objects keep alive */
     cl_command_queue queue;
     cl_mem memory;
     bool acquired;
@@ -78,6 +79,8 @@ static ashlar_status create(ash_gl_buffer *buffer, ashlar_context *context,
     glBufferData(ASH_GL_TARGET, (GLsizeiptr)buffer->size.bytes, NULL, GL_DYNAMIC_COPY);
     ASH_TRY(ash_gl_check("make a buffer"));
     glFinish();
+    ASH_TRY(calls->opencl(clRetainContext(device->cl_context), "clRetainContext"));
+    self->context = device->cl_context;
     cl_int code = CL_SUCCESS;
     self->queue = clCreateCommandQueue(device->cl_context, device->cl_device, 0, &code);
     ASH_TRY(calls->opencl(code, "clCreateCommandQueue"));
@@ -111,6 +114,8 @@ static void destroy(ash_gl_buffer *buffer, bool gl_lives)
         clReleaseMemObject(self->memory);
     if (self->queue)
         clReleaseCommandQueue(self->queue);
+    if (self->context)
+        clReleaseContext(self->context);
 }
 
 const ash_gl_route ash_gl_sharing = {"cl_khr_gl_sharing", sizeof(sharing), .wraps = true,
