@@ -137,7 +137,8 @@ static ashlar_status run_pass(pass *self)
 static ashlar_status download(ash_run *run, const ash_place *place, char *cells)
 {
     ash_host_region region = ash_host_region_packed(place->store->type, &place->view.shape, cells);
-    return ash_transfer(run, ASH_DOWN, place, &region);
+    ASH_TRY(ash_transfer(run, ASH_DOWN, place, &region));
+    return ash_run_status(run);
 }
 
 static ashlar_status open_box(pass *self, const ash_place *place, const ashlar_box *cells)
