@@ -367,6 +367,15 @@ START_TEST(rusticl_is_not_asked_to_inline)
 }
 END_TEST
 
+static bool is_intels(void)
+{
+    cl_platform_id platform = NULL;
+    char name[256] = "";
+    CL(clGetPlatformIDs(1, &platform, NULL));
+    CL(clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof name, name, NULL));
+    return strstr(name, "Intel") != NULL;
+}
+
 START_TEST(a_binary_needs_building_and_has_no_argument_names)
 {
     rig_set_arguments(rig.buffer, rig.buffer);
@@ -391,7 +400,10 @@ START_TEST(a_binary_needs_building_and_has_no_argument_names)
     rig_read(rig.other_queue, rig.buffer);
     REPORTED("");
     rig_read(rig.other_queue, to);
-    REPORTED("an earlier clEnqueueNDRangeKernel");
+    if (is_intels())
+        test_skip("the driver does not tell the layer which arguments a binary may write");
+    else
+        REPORTED("an earlier clEnqueueNDRangeKernel");
     CL(clReleaseMemObject(to));
     CL(clReleaseProgram(loaded));
     free(binary);
