@@ -28,7 +28,7 @@ def test_a_peer_is_timed_and_drawn_where_it_has_the_kernel(tmp_path):
     saved, chart = tmp_path / "run.json", tmp_path / "chart.svg"
     done = peers(BENCH, "--kernels", "^star7$|iterate", "--json", saved, "--chart", chart)
     assert done.returncode == 0, done.stdout + done.stderr
-    libraries = json.loads(saved.read_text())["libraries"]
+    libraries = json.loads(saved.read_text())
     timed = {name: list(library["seconds"]) for name, library in libraries.items()}
     assert timed == {"Ashlar": ["star7", "more-iterate"], "ndimage": ["star7"]}
     labels = set(ElementTree.parse(chart).getroot().itertext())
@@ -42,4 +42,4 @@ def test_a_peer_that_disagrees_gets_no_figure(tmp_path):
     formulas.write_text(formulas.read_text().replace("0.25 *", "0.2501 *"))
     done = peers(tmp_path, "--kernels", "^star7$", "--json", tmp_path / "run.json")
     assert done.returncode == 1 and "FAILED: it differs by" in done.stdout
-    assert json.loads((tmp_path / "run.json").read_text())["libraries"]["ndimage"]["seconds"] == {}
+    assert json.loads((tmp_path / "run.json").read_text())["ndimage"]["seconds"] == {}

@@ -82,6 +82,8 @@ def compare(options: argparse.Namespace) -> Comparison:
         if name == "Ashlar" or re.search(options.peers, name, re.IGNORECASE):
             if find_spec(package):
                 comparison.add(name, package, module)
+                if options.json:  # at once, since a run is long
+                    options.json.write_text(json.dumps(comparison.libraries, indent=1))
             else:
                 print(f"{name}: left out, since {package} is not installed", flush=True)
         if not comparison.expected:
@@ -107,11 +109,8 @@ def main() -> None:
     if options.saved:
         return chart.draw([json.loads(path.read_text()) for path in options.saved], options.chart)
     comparison = compare(options)
-    run = {"libraries": comparison.libraries}
-    if options.json:
-        options.json.write_text(json.dumps(run, indent=1))
     if options.chart:
-        chart.draw([run], options.chart)
+        chart.draw([comparison.libraries], options.chart)
     sys.exit(comparison.failed)
 
 

@@ -17,13 +17,13 @@ TICKS = {0.1: "0.1", 0.3: "0.3", 1: "1", 3: "3", 10: "10", 30: "30", 100: "100"}
 
 
 def draw_run(axes: Any, run: dict[str, Any], names: list[str]) -> None:
-    ours = run["libraries"]["Ashlar"]["seconds"]
+    ours = run["Ashlar"]["seconds"]
     for library, (colour, marker) in STYLES.items():
-        seconds = run["libraries"].get(library, {}).get("seconds", {})
+        seconds = run.get(library, {}).get("seconds", {})
         shown = [name for name in names if name in seconds and name in ours]
         if shown:
             ratios = [seconds[name] / ours[name] for name in shown]
-            label = f"{run['libraries'][library]['package']} {run['libraries'][library]['version']}"
+            label = f"{run[library]['package']} {run[library]['version']}"
             places = [names.index(name) for name in shown]
             axes.plot(ratios, places, marker, color=colour, markersize=4.5, label=label)
     axes.set_xscale("log")
@@ -34,7 +34,7 @@ def draw_run(axes: Any, run: dict[str, Any], names: list[str]) -> None:
     axes.axvspan(axes.get_xlim()[0], 1, color="#fbe5d6", zorder=0)
     axes.axvline(1, color="black", linewidth=0.8)
     axes.grid(color="#dddddd", linewidth=0.5)
-    axes.set_title(run["libraries"]["Ashlar"]["device"])
+    axes.set_title(run["Ashlar"]["device"])
     axes.set_xlabel("the peer's time over Ashlar's; Ashlar loses in the shade")
     axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.08), ncols=2, frameon=False)
     times = axes.secondary_yaxis("right")
@@ -47,7 +47,7 @@ def draw_run(axes: Any, run: dict[str, Any], names: list[str]) -> None:
 def draw(runs: list[dict[str, Any]], path: str) -> None:
     """A panel for each run. The file's ending chooses its format."""
     settings = {"font.size": 8.5, "svg.fonttype": "none", "svg.hashsalt": "ashlar"}
-    timed = {name for run in runs for name in run["libraries"]["Ashlar"]["seconds"]}
+    timed = {name for run in runs for name in run["Ashlar"]["seconds"]}
     names = [work.name for work in WORKLOADS if work.name in timed]
     with import_module("matplotlib").rc_context(settings):
         size = (1 + 4.2 * len(runs), 1.6 + 0.19 * len(names))
