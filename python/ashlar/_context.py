@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+import sys
 import threading
 import weakref
 from collections.abc import Sequence
@@ -123,6 +125,12 @@ class Context(Owner):
             cl_context=ffi.cast("struct _cl_context *", _cl_context),
             cl_queue=ffi.cast("struct _cl_command_queue *", _cl_queue),
         )
+        # PyOpenCL's wheel has a loader of its own. A driver of ICD 2.0, such as PoCL 7, lets that
+        # use only the objects that are made after it has started.
+        self._precedes_pyopencl = "pyopencl" not in sys.modules
+        if pyopencl := sys.modules.get("pyopencl"):
+            with contextlib.suppress(pyopencl.Error):
+                pyopencl.get_platforms()
         slot = create("ashlar_context", lib.ashlar_context_create, params)
         super().__init__(slot, lib.ashlar_context_release)
         self.devices = _devices(self._handle)

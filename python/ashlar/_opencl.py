@@ -14,10 +14,22 @@ from ._errors import ArgumentError, UnsupportedError
 from ._ffi import ffi, lib
 from ._native import address_of, create
 
+# What cl_khr_icd 2.0 puts first in the table that each of a driver's objects starts with.
+_ICD2_TAG = 0x4F50454E434C3331
+
 
 def _cl_queue(context: Context, device: int) -> int:
     get = lib.ashlar_queue_get_cl
     return address_of(create("struct _cl_command_queue", get, context._handle, ffi.NULL, device)[0])
+
+
+def _their_queue(cl: Any, context: Context, device: int) -> Any:
+    queue = _cl_queue(context, device)
+    if context._precedes_pyopencl and ffi.cast("uint64_t **", queue)[0][0] == _ICD2_TAG:
+        raise UnsupportedError(
+            "with this driver, import pyopencl before making an array or context"
+        )
+    return cl.CommandQueue.from_int_ptr(queue)
 
 
 def _context_on(queue: Any) -> Context:
@@ -63,10 +75,10 @@ def to_pyopencl(source: Context | Array, queue: Any = None) -> Any:
     """
     cl = importlib.import_module("pyopencl")
     if isinstance(source, Context):
-        return cl.CommandQueue.from_int_ptr(_cl_queue(source, 0))
+        return _their_queue(cl, source, 0)
     if not isinstance(source, Array):
         raise ArgumentError(f"expected a Context or an Array, not {type(source)}")
-    own = cl.CommandQueue.from_int_ptr(_cl_queue(source.context, (*source.devices, 0)[0]))
+    own = _their_queue(cl, source.context, (*source.devices, 0)[0])
     queue = own if queue is None else queue
     if queue.context != own.context:
         raise ArgumentError("the queue belongs to another OpenCL context than the array")

@@ -185,9 +185,15 @@ def test_dlpack_shares_opencl_memory_both_ways(layout):
     assert np.array_equal(ashlar.from_dlpack(Foreign(array[::2])).get(), CELLS[::2])
 
 
+def test_importing_pyopencl_late_works_or_is_refused(run_python):
+    pytest.importorskip("pyopencl")
+    done = run_python("import ashlar; print(ashlar.to_pyopencl(ashlar.full(2, 7)).get())")
+    assert done.stdout == b"[7. 7.]\n" or b"import pyopencl before" in done.stderr
+
+
 def test_pyopencl_works_on_ashlars_arrays_and_queues():
     cl = pytest.importorskip("pyopencl")
-    array = ashlar.asarray(CELLS)
+    array = ashlar.asarray(CELLS, context=ashlar.Context())
     own = ashlar.to_pyopencl(array.context)
     assert ashlar.from_pyopencl(own) is array.context
     theirs = ashlar.to_pyopencl(array, cl.CommandQueue(own.context))
@@ -200,12 +206,12 @@ def test_pyopencl_works_on_ashlars_arrays_and_queues():
     ashlar.zeros_like(CELLS)
     assert (part.get() == 6).all()
     with pytest.raises(ashlar.UnsupportedError, match="linear"):
-        ashlar.to_pyopencl(ashlar.zeros((4, 4), layout="morton"))
+        ashlar.to_pyopencl(ashlar.zeros((4, 4), layout="morton", context=ashlar.Context()))
 
 
 def test_ashlar_works_on_pyopencls_arrays_and_queues():
     cl, arrays = pytest.importorskip("pyopencl"), pytest.importorskip("pyopencl.array")
-    their_context = cl.Context([ashlar.to_pyopencl(ashlar.default_context()).device])
+    their_context = cl.Context([ashlar.to_pyopencl(ashlar.Context()).device])
     queue = cl.CommandQueue(their_context)
     context = ashlar.from_pyopencl(queue)
     assert ashlar.to_pyopencl(context) == queue
