@@ -13,7 +13,7 @@ STYLES = {
     "pyclesperanto": ("#cc79a7", "D"),
     "Halide": ("#000000", "x"),
 }
-TICKS = {0.1: "0.1", 0.3: "0.3", 1: "1", 3: "3", 10: "10", 30: "30", 100: "100"}
+TICKS = (0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50, 100)
 
 
 def draw_run(axes: Any, run: dict[str, Any], names: list[str]) -> None:
@@ -23,12 +23,15 @@ def draw_run(axes: Any, run: dict[str, Any], names: list[str]) -> None:
         shown = [name for name in names if name in seconds and name in ours]
         if shown:
             ratios = [seconds[name] / ours[name] for name in shown]
-            label = f"{run[library]['package']} {run[library]['version']}"
+            package, version = run[library]["package"], run[library]["version"]
+            label = library if library.lower().startswith(package) else f"{library} of {package}"
             places = [names.index(name) for name in shown]
-            axes.plot(ratios, places, marker, color=colour, markersize=4.5, label=label)
+            axes.plot(
+                ratios, places, marker, color=colour, markersize=4.5, label=f"{label} {version}"
+            )
     axes.set_xscale("log")
     least, most = axes.get_xlim()
-    axes.set_xticks(list(TICKS), list(TICKS.values()))
+    axes.set_xticks(TICKS, map(str, TICKS))
     axes.set_xticks([], minor=True)
     axes.set_xlim(min(least, 0.5), max(most, 2))
     axes.axvspan(axes.get_xlim()[0], 1, color="#fbe5d6", zorder=0)
