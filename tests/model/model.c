@@ -10,6 +10,7 @@
 
 #define MAX_THREADS 3
 #define OWN_ARRAYS 3
+#define WORLD_TIMEOUT_S 3600 /* PoCL takes minutes to build the kernels of some */
 
 static struct {
     uint64_t first, last, per_world;
@@ -291,7 +292,9 @@ Suite *test_suite(void)
         exit(EXIT_FAILURE);
     }
     Suite *suite = suite_create("model");
-    tcase_add_loop_test(test_case(suite, "programs"), random_programs_agree_with_the_model,
+    TCase *programs = test_case(suite, "programs");
+    tcase_set_timeout(programs, WORLD_TIMEOUT_S);
+    tcase_add_loop_test(programs, random_programs_agree_with_the_model,
                         (int)(seeds.first / seeds.per_world),
                         (int)(seeds.last / seeds.per_world) + 1);
     return suite;
