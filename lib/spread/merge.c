@@ -54,13 +54,20 @@ static ashlar_status merge_row(const ash_binding *binding, const ash_writes *wri
     return ASHLAR_OK;
 }
 
+static ashlar_status download(ash_run *run, const ash_place *place, char *cells)
+{
+    ash_host_region region = ash_host_region_packed(place->store->type, &place->view.shape, cells);
+    ASH_TRY(ash_transfer(run, ASH_DOWN, place, &region));
+    return ash_run_status(run);
+}
+
 /* For one holder, whose `place` is the `box` of the writes. */
 static ashlar_status merge_place(ash_run *run, const ash_binding *binding, const ash_writes *writes,
                                  const ashlar_box *box, const ash_place *place, char *cells)
 {
     const ashlar_type *type = place->store->type;
     ash_host_region region = ash_host_region_packed(type, &place->view.shape, cells);
-    ASH_TRY(ash_transfer(run, ASH_DOWN, place, &region));
+    ASH_TRY(download(run, place, cells));
     int last = place->view.shape.rank - 1;
     int64_t row[ASHLAR_MAX_RANK] = {0};
     do {
@@ -132,13 +139,6 @@ static ashlar_status run_pass(pass *self)
     return bytes_of(copy->binding, &copy->held)
                ? ash_box_unwrap(&copy->held, &copy->place.view.shape, visit_unwrapped, self)
                : ASHLAR_OK;
-}
-
-static ashlar_status download(ash_run *run, const ash_place *place, char *cells)
-{
-    ash_host_region region = ash_host_region_packed(place->store->type, &place->view.shape, cells);
-    ASH_TRY(ash_transfer(run, ASH_DOWN, place, &region));
-    return ash_run_status(run);
 }
 
 static ashlar_status open_box(pass *self, const ash_place *place, const ashlar_box *cells)
