@@ -1,16 +1,13 @@
 """pyclesperanto: its own filters, and Ashlar's text as a custom kernel in its dialect."""
 
-from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
 import numpy as np
 
-from workloads import Cells, Run, Workload, take_steps
+from workloads import Cells, Run, Step, Workload, stepping
 
 cle = import_module("pyclesperanto")
-
-Step = Callable[[Any, Any], object]
 
 MOST_TAPS = 27  # `convolve` visits its zeros too
 
@@ -90,11 +87,7 @@ class Library:
         steps = built_in(work) | {"execute": custom(work, others, (0, 0, 0))}
         if src.shape[-1] % 32 == 0:
             steps["execute in groups"] = custom(work, others, (1, 8, 32)[-work.size.rank :])
-
-        def running(step: Step) -> Run:
-            return lambda: take_steps(step, work.steps, src, pair)
-
-        return {name: running(step) for name, step in steps.items()}
+        return {name: stepping(step, work.steps, src, pair) for name, step in steps.items()}
 
     def rows(self, result: Any, picks: list[int]) -> Cells:
         size = {"width": result.width, "height": 1, "depth": result.depth}

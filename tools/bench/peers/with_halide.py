@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 import formulas
-from workloads import Cells, Run, Workload, take_steps
+from workloads import Cells, Run, Workload, stepping
 
 hl = import_module("halide")
 
@@ -136,13 +136,8 @@ class Library:
                 given.set(now)
                 out.realize(then, self.target)
 
-            def run() -> Any:
-                result = take_steps(step, work.steps, src, pair)
-                if self.gpu:
-                    result.device_sync()
-                return result
-
-            return run
+            finish = hl.Buffer.device_sync if self.gpu else None
+            return stepping(step, work.steps, src, pair, finish)
 
         return {name: running(schedule) for name, schedule in self.schedules(work).items()}
 

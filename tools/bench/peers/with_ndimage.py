@@ -1,14 +1,11 @@
 """The filters of cupyx.scipy.ndimage, or on a CPU those of scipy.ndimage, which it follows."""
 
-from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
 import numpy as np
 
-from workloads import Cells, Run, Workload, take_steps
-
-Step = Callable[[Any, Any], object]
+from workloads import Cells, Run, Step, Workload, stepping
 
 
 class Library:
@@ -48,17 +45,11 @@ class Library:
 
     def forms(self, work: Workload, inputs: list[Any]) -> dict[str, Run]:
         pair = [self.arrays.empty_like(inputs[0]) for _ in range(min(work.steps, 2))]
-
-        def running(step: Step) -> Run:
-            def run() -> Any:
-                result = take_steps(step, work.steps, inputs[0], pair)
-                if self.gpu:
-                    result.device.synchronize()
-                return result
-
-            return run
-
-        return {name: running(step) for name, step in self.steps(work).items()}
+        finish = (lambda result: result.device.synchronize()) if self.gpu else None
+        return {
+            name: stepping(step, work.steps, inputs[0], pair, finish)
+            for name, step in self.steps(work).items()
+        }
 
     def rows(self, result: Any, picks: list[int]) -> Cells:
         cells = self.arrays.stack([result[..., y, :] for y in picks])

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 import formulas
-from workloads import Cells, Run, Workload, take_steps
+from workloads import Cells, Run, Workload, stepping
 
 torch = import_module("torch")
 
@@ -63,14 +63,8 @@ class Library:
         compiled = torch.compile(step_of(work), fullgraph=True, dynamic=False, mode=mode)
         src, *others = inputs
         pair = [torch.empty_like(src) for _ in range(min(work.steps, 2))]
-
-        def run() -> Any:
-            result = take_steps(lambda a, b: compiled(a, b, *others), work.steps, src, pair)
-            if self.gpu:
-                torch.cuda.synchronize()
-            return result
-
-        return {mode: run}
+        finish = (lambda _: torch.cuda.synchronize()) if self.gpu else None
+        return {mode: stepping(lambda a, b: compiled(a, b, *others), work.steps, src, pair, finish)}
 
     def rows(self, result: Any, picks: list[int]) -> Cells:
         return np.stack([result[..., y, :].cpu().numpy() for y in picks])

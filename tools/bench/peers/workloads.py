@@ -14,6 +14,7 @@ import formulas as f
 Cells = NDArray[Any]
 Machine = Literal["gpu", "cpu", "small"]
 Run = Callable[[], Any]
+Step = Callable[[Any, Any], object]  # from the first array to the second
 
 
 @dataclass(frozen=True)
@@ -145,9 +146,18 @@ class Peer(Protocol):
         """Downloads `result[..., y, :]` for each `y`, and stacks them."""
 
 
-def take_steps(step: Callable[[Any, Any], object], count: int, src: Any, pair: list[Any]) -> Any:
-    """Runs `step(src, dst)` back and forth between a pair of arrays, and gives the last written."""
-    for number in range(count):
-        step(src, pair[number % 2])
-        src = pair[number % 2]
-    return src
+def stepping(
+    step: Step, count: int, src: Any, pair: list[Any], finish: Callable[[Any], object] | None = None
+) -> Run:
+    """Steps back and forth between a pair of arrays. `finish` waits for the last one written."""
+
+    def run() -> Any:
+        now = src
+        for number in range(count):
+            step(now, pair[number % 2])
+            now = pair[number % 2]
+        if finish:
+            finish(now)
+        return now
+
+    return run
