@@ -12,8 +12,7 @@ typedef struct ashlar_tuning ashlar_tuning; /**< What a search found. It never c
 typedef struct ashlar_tune_launch {
     size_t struct_size;    /**< The size of this struct. */
     ashlar_kernel *kernel; /**< The kernel. */
-    /** Its arguments. A traversal given here is kept, and the first of its `steps` stands for all.
-     */
+    /** Its arguments. A traversal here is kept, and the first of its `steps` stands for all. */
     const ashlar_launch_params *params;
     double weight; /**< How many times it counts in a round; 0 is 1. */
 } ashlar_tune_launch;
