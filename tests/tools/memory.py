@@ -10,7 +10,8 @@ import time
 from pathlib import Path
 
 PLANE = 512 * 512
-SMALL, LARGE = 16, 208  # planes of f32, each 1 MiB
+# Planes of f32, each 1 MiB. The smaller file already fills a copy's box and keeps 16 threads busy.
+SMALL, LARGE = 64, 256
 ALLOWED_GROWTH_MIB = 80
 
 
