@@ -110,7 +110,12 @@ the_excerpts_run() {
         $(pkg-config --cflags --libs ashlar) -o excerpts
     ./excerpts "$examples/heat.cl"
     status=0
-    OPENCL_LAYERS="$build/tests/strict/libstrict.so" ASHLAR_STRICT=discrete ./excerpts || status=$?
+    ./excerpts || status=$?
+    if [ "$status" -eq 77 ]; then
+        status=0
+        OPENCL_LAYERS="$build/tests/strict/libstrict.so" ASHLAR_STRICT=discrete ./excerpts ||
+            status=$?
+    fi
     [ "$status" -ne 77 ] || skip_part 'sharing needs an NVIDIA GPU, or a loader that takes layers'
     [ "$status" -eq 77 ] || equal "$status" 0
 }
