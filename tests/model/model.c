@@ -7,6 +7,7 @@
 
 #include <pthread.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #define MAX_THREADS 3
 #define OWN_ARRAYS 3
@@ -23,12 +24,13 @@ void note_numbers(worker *w, const char *name, int count, const int64_t *numbers
         NOTE(w, "%c%lld", i ? ',' : ' ', (long long)numbers[i]);
 }
 
+/* A failure of Check's would jump to the stack of the main thread, unless the test is forked. */
 void give_up(worker *w, const char *what, const char *why)
 {
     const world *in = w->world;
     ashlar_type_info type = {sizeof type};
     char *reason = strdup(why);
-    OK(ashlar_type_describe(in->element.type, &type));
+    ashlar_type_describe(in->element.type, &type);
     fflush(w->trace);
     fprintf(stderr,
             "seed %llu, world %llu: %s, %d devices, max_alloc %llu, budget %llu, boundary %d, "
@@ -38,7 +40,7 @@ void give_up(worker *w, const char *what, const char *why)
             (unsigned long long)in->budget_bytes, in->boundary, in->access, in->declares_reach,
             in->gathers, in->checked, w->trace_text, what, reason);
     free(reason);
-    ck_abort_msg("seed %llu failed", (unsigned long long)w->seed);
+    _exit(EXIT_FAILURE);
 }
 
 static void worker_begin(worker *w, const world *in, uint64_t seed, uint64_t random)

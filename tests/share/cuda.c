@@ -3,6 +3,7 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -42,13 +43,16 @@ static void find(const char *name, void *function)
     dlclose(library);
 }
 
+/* The model test's threads call too, from which a failure of Check's cannot return. */
 #define CALL(name, parameters, ...) \
     do { \
         int(*function) parameters = NULL; /* NOLINT */ \
         find(#name, (void *)&function); \
         int code = function(__VA_ARGS__); \
-        if (code) \
-            ck_abort_msg("%s gave %d", #name, code); \
+        if (code) { \
+            fprintf(stderr, "%s gave %d\n", #name, code); \
+            _exit(EXIT_FAILURE); \
+        } \
     } while (0)
 
 static void enter(const ashlar_external_memory *memory)
