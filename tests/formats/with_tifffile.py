@@ -300,6 +300,27 @@ def a_spacing_is_written_for_imagej_or_as_ome() -> None:
                 assert file.pages[0].tags["YResolution"].value == (10, 3)
     assert "plain TIFF" in write(noise((2, 5, 6), "i8"), "w.ome.tif")
     keeps_an_affine("oblique.tif")
+    for cells in noise((5, 1, 1)), noise((2, 5, 1, 1)):
+        assert "plain TIFF" in write(cells, "w.ome.tif")
+        same(tifffile.imread("w.ome.tif"), cells, "one sample")
+
+
+def write_with(fields: str) -> str:
+    """Writes w.tif from a NRRD that has these fields."""
+    header = f"NRRD0004\ntype: uint8\ndimension: 3\nsizes: 2 5 6\nencoding: raw\n{fields}\n\n"
+    Path("a.nrrd").write_bytes(header.encode() + bytes(60))
+    return convert("a.nrrd", "w.tif")
+
+
+def other_programs_get_the_geometry_or_the_user_a_warning() -> None:
+    for spacings, wanted in ("1 1e-10 1e-10", 1e-10), ("1 nan 2", 2):
+        assert write_with(f'spacings: {spacings}\nunits: "m" "m" "m"') == ""
+        said = tifffile.xml2dict(tifffile.TiffFile("w.tif").ome_metadata)
+        assert said["OME"]["Image"]["Pixels"]["PhysicalSizeX"] == wanted
+    assert "'foot'" in write_with('spacings: 1 nan 2\nunits: "m" "m" "foot"')
+    for name, axes in ("channel", "CYX"), ("time", "TYX"):
+        write_with(f'spacings: nan 1 1\nlabels: "{name}" "y" "x"')
+        assert tifffile.TiffFile("w.tif").series[0].axes == axes
 
 
 def public_files_read() -> None:
@@ -319,5 +340,6 @@ run(
     damage_is_refused_with_its_cause,
     what_is_written_reads_in_tifffile,
     a_spacing_is_written_for_imagej_or_as_ome,
+    other_programs_get_the_geometry_or_the_user_a_warning,
     public_files_read,
 )

@@ -38,9 +38,13 @@ static const char *look_up(const char *const (*table)[2], size_t count, const ch
     return NULL;
 }
 
+/* OME-Zarr and xarray may spell a name out. */
 static bool is_named(const ashlar_axis *axis, const char *letters)
 {
-    return strlen(axis->name) == 1 && strchr(letters, axis->name[0]);
+    static const char *const words[][2] = {{"channel", "c"}, {"channels", "c"}, {"time", "t"}};
+    const char *letter = LOOK_UP(words, axis->name);
+    const char *name = letter ? letter : axis->name;
+    return strlen(name) == 1 && strchr(letters, name[0]);
 }
 
 ashlar_status ashf_tiff_plan_pages(const ashf_output *output, tiff_plan *plan)
@@ -79,7 +83,8 @@ static bool as_stack(const ashlar_geometry *geometry, const ashlar_shape *shape,
 {
     static const ashlar_axis unknown;
     int leading = shape->rank - 2 - (plan->samples > 1);
-    if (leading < 0 || leading > 3 || shape->extent[leading + 1] != plan->width)
+    if (leading < 0 || leading > 3 || shape->extent[leading + 1] != plan->width ||
+        ashf_product(leading, shape->extent) != plan->planes)
         return false;
     const ashlar_axis *axes = geometry->axes;
     *view = (stack){"", &unknown, &unknown, &axes[leading], &axes[leading + 1], 1, 1, 1};
@@ -103,9 +108,18 @@ static bool as_stack(const ashlar_geometry *geometry, const ashlar_shape *shape,
     return is_spatial(view->y) && is_spatial(view->x);
 }
 
+/* Whether a tag, which is a ratio of two integers, can say how many cells make a unit. */
+static bool fits_resolution(double spacing)
+{
+    return spacing >= 1.0 / INT32_MAX && spacing <= INT32_MAX;
+}
+
 static bool suits_imagej(const stack *view, const tiff_plan *plan, const char *type)
 {
     static const char *const orders[] = {"", "t", "z", "c", "tz", "tc", "zc", "tzc"};
+    if ((view->y->spacing != 0 || view->x->spacing != 0) &&
+        !(fits_resolution(view->y->spacing) && fits_resolution(view->x->spacing)))
+        return false;
     bool ordered = false;
     for (size_t i = 0; i < ASHF_COUNT(orders); i++)
         ordered |= strcmp(view->letters, orders[i]) == 0;
@@ -159,15 +173,22 @@ static void print_imagej(FILE *out, const stack *view, tiff_plan *plan)
     }
 }
 
-static void print_ome_spacing(FILE *out, const char *key, const ashlar_axis *axis, bool in_time)
+static void print_ome_spacing(FILE *out, const ashf_output *output, const char *key,
+                              const ashlar_axis *axis, bool in_time)
 {
     const char *unit = LOOK_UP(ome_units, axis->unit);
+    if (axis->spacing != 0 && !unit)
+        ashf_warn(output,
+                  "other programs will not see its spacing in '%s', a unit that Ashlar "
+                  "does not write as OME",
+                  axis->unit);
     if (axis->spacing != 0 && unit && in_time == (ashf_unit_seconds(axis->unit) != 0))
         fprintf(out, " %s=\"%s\" %sUnit=\"%s\"", key, ashf_digits_of(axis->spacing).text, key,
                 unit);
 }
 
-static void print_ome(FILE *out, const stack *view, const tiff_plan *plan, const char *type)
+static void print_ome(FILE *out, const ashf_output *output, const stack *view,
+                      const tiff_plan *plan, const char *type)
 {
     char order[4] = "";
     size_t used = 0;
@@ -184,10 +205,10 @@ static void print_ome(FILE *out, const stack *view, const tiff_plan *plan, const
             "\" SizeT=\"%" PRId64 "\"%s",
             order, type, plan->width, plan->height, view->slices, view->channels * plan->samples,
             view->frames, plan->samples > 1 ? " Interleaved=\"true\"" : "");
-    print_ome_spacing(out, "PhysicalSizeX", view->x, false);
-    print_ome_spacing(out, "PhysicalSizeY", view->y, false);
-    print_ome_spacing(out, "PhysicalSizeZ", view->z, false);
-    print_ome_spacing(out, "TimeIncrement", view->t, true);
+    print_ome_spacing(out, output, "PhysicalSizeX", view->x, false);
+    print_ome_spacing(out, output, "PhysicalSizeY", view->y, false);
+    print_ome_spacing(out, output, "PhysicalSizeZ", view->z, false);
+    print_ome_spacing(out, output, "TimeIncrement", view->t, true);
     fputc('>', out);
     for (int64_t channel = 0; channel < view->channels; channel++)
         fprintf(out, "<Channel ID=\"Channel:0:%" PRId64 "\" SamplesPerPixel=\"%" PRId64 "\"/>",
@@ -200,7 +221,7 @@ static void print_ome(FILE *out, const stack *view, const tiff_plan *plan, const
 static void resolve_in_centimeters(const ashlar_axis *y, tiff_plan *plan)
 {
     for (int i = 0; i < 2; i++)
-        if (y[i].spacing * ashf_unit_meters(y[i].unit) == 0)
+        if (!fits_resolution(100 * y[i].spacing * ashf_unit_meters(y[i].unit)))
             return;
     for (int i = 0; i < 2; i++)
         plan->per_unit[i] = 0.01 / (y[i].spacing * ashf_unit_meters(y[i].unit));
@@ -231,7 +252,7 @@ static void print_description(FILE *out, const ashf_output *output, bool is_big,
     if (y >= 0 && output->shape.extent[y + 1] == plan->width)
         resolve_in_centimeters(&geometry.axes[y], plan);
     if ((spaced || named_ome) && stacked && ome_type) {
-        print_ome(out, &view, plan, ome_type);
+        print_ome(out, output, &view, plan, ome_type);
         return;
     }
     if (named_ome)
