@@ -37,11 +37,17 @@ static size_t parent_length(const char *absolute)
     return (size_t)(strrchr(absolute, '/') - absolute);
 }
 
+ashlar_status ashf_folder_resolve(const char *name, char *absolute)
+{
+    return realpath(name, absolute) || ash_resolve(name, absolute)
+               ? ASHLAR_OK
+               : ashf_fail_system(errno, "find its folder");
+}
+
 ashlar_status ashf_folder_open(ashf_folder *folder, const ashf_path *path)
 {
     char file[PATH_MAX];
-    if (!realpath(path->file, file) && !ash_resolve(path->file, file))
-        return ashf_fail_system(errno, "find its folder");
+    ASHF_TRY(ashf_folder_resolve(path->file, file));
     if (snprintf(folder->target, PATH_MAX, "%s%s%s", file, path->inner[0] ? "/" : "",
                  path->inner) >= PATH_MAX)
         return ashf_fail_system(ENAMETOOLONG, "write it");

@@ -12,6 +12,9 @@ typedef struct ashf_folder {
     char name[PATH_MAX];   /* what is to be removed: the draft, or then what it replaced */
 } ashf_folder;
 
+/* The path with no links, of at most PATH_MAX bytes, of a folder that need not exist yet. */
+ashlar_status ashf_folder_resolve(const char *name, char *absolute);
+
 /* Makes an empty folder, to become FILE or FILE/INNER. */
 ashlar_status ashf_folder_open(ashf_folder *folder, const ashf_path *path);
 

@@ -7,11 +7,12 @@
 #include <hdf5.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <tiffio.h>
 
 #define READERS 4
 
-static const char *const outputs[] = {"a.zarr:/in/group", "a.tif", "a.h5:/in/group"};
+static const char *const outputs[] = {"a.zarr:/in/group", "a.tif", "a.h5:/in/group", "v2.zarr:/a"};
 
 typedef struct padded {
     uint8_t tag;
@@ -151,8 +152,17 @@ static void follow_the_model(const char *path, const ashlar_type *type, ashlar_s
     free(wanted.cells);
 }
 
+/* An array in it has no fill value, so all of its chunks are stored. */
+static void make_group_of_version_2(void)
+{
+    static const char text[] = "{\"zarr_format\": 2}";
+    ck_assert_int_eq(mkdir("v2.zarr", 0777), 0);
+    scratch_write("v2.zarr/.zgroup", text, strlen(text));
+}
+
 START_TEST(a_draft_gives_back_what_was_last_written)
 {
+    make_group_of_version_2();
     follow_the_model(outputs[_i], ashlar_type_named("u64"), (ashlar_shape){3, {70, 67, 66}});
     follow_the_model(outputs[_i], ashlar_type_named("bool"), (ashlar_shape){3, {3, 600, 501}});
 }
@@ -244,10 +254,16 @@ static ashlar_status convert(const char *from, const char *to)
 
 START_TEST(a_failed_allocation_leaks_nothing_and_leaves_no_output)
 {
-    static const char *const pairs[][2] = {
-        {"packed.tif", "b.zarr"}, {"a.zarr", "b.h5"}, {"packed.h5", "b.tif"}};
+    static const char *const pairs[][2] = {{"packed.tif", "b.zarr"},
+                                           {"a.zarr", "b.h5"},
+                                           {"packed.h5", "b.tif"},
+                                           {"v2.zarr/a", "v2.zarr:/a"}};
+    static const char long_number[] = "{\"seed\": 123456789012345678901234567890}";
     model wanted = write_compressed();
     OK(convert("packed.tif", "a.zarr"));
+    make_group_of_version_2();
+    OK(convert("packed.tif", "v2.zarr:/a"));
+    scratch_write("v2.zarr/a/.zattrs", long_number, strlen(long_number));
     size_t live = heap_live_count();
     int names = scratch_count();
     long nth = 0;
@@ -280,6 +296,6 @@ Suite *test_suite(void)
     tcase_add_test(drafts, a_zarr_draft_gives_back_the_padding_that_it_leaves_out);
     tcase_add_test(scratch_case(suite, "threads"), compressed_chunks_decode_on_many_threads);
     tcase_add_loop_test(scratch_case(suite, "faults"),
-                        a_failed_allocation_leaks_nothing_and_leaves_no_output, 0, 3);
+                        a_failed_allocation_leaks_nothing_and_leaves_no_output, 0, 4);
     return suite;
 }

@@ -32,6 +32,9 @@ numcodecs = importlib.import_module("numcodecs")
 SHAPE = (9, 14, 11)
 RECORD = np.dtype([("a b", "u1"), ("int", "f8"), ("z", "c8"), ("s", "S3"), ("u", "U2")])
 
+# Integers past 64 bits, among things that look like them.
+NOTES = {"n": 0.1, f'"{2**70}': ["é\\", 2**63, 2**64 - 1, 1e30], "seed": [2**100, {"a": -(2**70)}]}
+
 
 def make(array: Array, **options: Any) -> Any:
     """Writes a.zarr, by default in chunks that the shape cuts off on every axis."""
@@ -327,8 +330,8 @@ def what_is_written_is_version_3_with_zstd() -> None:
 def an_array_joins_a_group_of_either_version() -> None:
     cells = noise((6, 7))
     for version in 2, 3:
-        group = zarr.open_group("g.zarr", mode="w", zarr_format=version, attributes={"n": 0.1})
-        kept = group.create_array("kept", data=noise((3,)), attributes={"mine": ["é", 2**63]})[...]
+        group = zarr.open_group("g.zarr", mode="w", zarr_format=version, attributes=NOTES)
+        kept = group.create_array("kept", data=noise((3,)), attributes=NOTES)[...]
         group.create_array("old", data=noise((2,), "f4"))
         zarr.consolidate_metadata("g.zarr")
         assert "consolidated" in write(cells, "g.zarr:/old")
@@ -337,8 +340,46 @@ def an_array_joins_a_group_of_either_version() -> None:
         group = zarr.open_group("g.zarr")
         for name, wanted in ("kept", kept), ("old", cells), ("new/deep/one", cells):
             same(group[name][...], wanted, name)
-        assert dict(group.attrs) == {"n": 0.1} and "deep" in group["new"]
-        assert dict(group["kept"].attrs) == {"mine": ["é", 2**63]}
+        assert dict(group.attrs) == dict(group["kept"].attrs) == NOTES and "deep" in group["new"]
+
+
+def the_groups_round_a_folder_count_too() -> None:
+    cells = noise((4, 4))
+    for version in 2, 3:
+        for path in "g.zarr/sub/a.zarr", "g.zarr/sub/new.zarr", "g.zarr/sub:/a.zarr":
+            group = zarr.open_group("g.zarr", mode="w", zarr_format=version)
+            group.create_array("sub/a.zarr", data=noise((4, 4)), chunks=(2, 2))
+            zarr.consolidate_metadata("g.zarr")
+            assert "consolidated" in write(cells, path)
+            same(zarr.open_group("g.zarr")[path[7:].replace(":", "")][...], cells, path)
+
+
+def an_array_that_replaces_its_input_keeps_its_metadata() -> None:
+    names = ["latitude_of_the_centre_in_degrees_north", None]
+    for version, number, fill in (2, "i2", -9999), (2, "u1", None), (3, "f4", np.nan), (3, "u1", 0):
+        cells = np.zeros((1100, 2100), number)
+        cells[:, -1] = noise((1100,), number)
+        named = {"dimension_names": names} if version == 3 else {}
+        before = make(cells, chunks=(900, 900), zarr_format=version, fill_value=fill, **named)
+        convert("a.zarr", "a.zarr")
+        after = zarr.open_array("a.zarr")
+        same(after[...], cells, number)
+        for key in "zarr_format", "fill_value", "dimension_names":
+            assert str(getattr(after.metadata, key, 0)) == str(getattr(before.metadata, key, 0))
+        assert (after.nchunks_initialized < after.nchunks) == (fill == 0)
+
+
+def version_2_is_written_as_xarray_needs_it() -> None:
+    """It wants the names in an attribute, and takes a fill value to mean a missing cell."""
+    cells = np.zeros((5, 6), "i4")
+    make(cells, dimension_names=["lat", "lon"])
+    group = zarr.open_group("g.zarr", mode="w", zarr_format=2)
+    convert("a.zarr", "g.zarr:/a")
+    assert group["a"].attrs["_ARRAY_DIMENSIONS"] == ["lat", "lon"]
+    assert group["a"].metadata.fill_value is None and group["a"].nchunks_initialized == 1
+    same(group["a"][...], cells, "zeros")
+    write(noise((0, 3)), "g.zarr:/empty")
+    assert group["empty"].shape == (0, 3)
 
 
 def only_an_array_is_replaced_and_only_by_a_whole_one() -> None:
@@ -387,6 +428,9 @@ run(
     a_level_of_an_image_has_its_scale,
     what_is_written_is_version_3_with_zstd,
     an_array_joins_a_group_of_either_version,
+    the_groups_round_a_folder_count_too,
+    an_array_that_replaces_its_input_keeps_its_metadata,
+    version_2_is_written_as_xarray_needs_it,
     only_an_array_is_replaced_and_only_by_a_whole_one,
     public_files_read,
 )

@@ -2,6 +2,7 @@
 #include "lib/formats/chunks/json.h"
 
 #include <inttypes.h>
+#include <json-c/json_visit.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,6 +12,51 @@
 
 static const char *const space_names[] = {
     [ASHLAR_SPACE_NONE] = "", [ASHLAR_SPACE_PLAIN] = "plain", [ASHLAR_SPACE_RAS] = "RAS"};
+
+static bool is_clamped(const char *number)
+{
+    return *number == '-' ? strtoll(number, NULL, 10) == INT64_MIN
+                          : strtoull(number, NULL, 10) == UINT64_MAX;
+}
+
+/* The length of the next integer at or past the limits of 64 bits, to which `*text` moves. */
+static size_t find_clamped(const char **text)
+{
+    for (bool quoted = false; **text;) {
+        size_t length = quoted ? 0 : strspn(*text, "-+.eE0123456789");
+        if (length && length == strspn(*text, "-0123456789") && is_clamped(*text))
+            return length;
+        quoted ^= **text == '"';
+        *text += length ? length : **text == '\\' && (*text)[1] ? 2 : 1;
+    }
+    return 0;
+}
+
+static void free_digits(json_object *value, void *digits)
+{
+    (void)value;
+    free(digits);
+}
+
+/* json-c clamps a longer integer, such as a seed of 128 bits. This makes it print as it was. */
+static int keep_digits(json_object *value, int flags, json_object *parent, const char *key,
+                       size_t *index, void *rest)
+{
+    (void)flags, (void)parent, (void)key, (void)index;
+    if (!json_object_is_type(value, json_type_int) ||
+        (json_object_get_int64(value) != INT64_MIN && json_object_get_uint64(value) != UINT64_MAX))
+        return JSON_C_VISIT_RETURN_CONTINUE;
+    const char **text = rest;
+    size_t length = find_clamped(text);
+    if (!length)
+        return JSON_C_VISIT_RETURN_STOP;
+    char *digits = strndup(*text, length);
+    if (!digits)
+        return JSON_C_VISIT_RETURN_ERROR;
+    json_object_set_serializer(value, json_object_userdata_to_json_string, digits, free_digits);
+    *text += length;
+    return JSON_C_VISIT_RETURN_CONTINUE;
+}
 
 ashlar_status ashf_json_parse(const char *text, json_object **object)
 {
@@ -23,10 +69,13 @@ ashlar_status ashf_json_parse(const char *text, json_object **object)
     enum json_tokener_error error = json_tokener_get_error(tokener);
     size_t end = json_tokener_get_parse_end(tokener);
     json_tokener_free(tokener);
-    if (json_object_is_type(*object, json_type_object) && end >= strlen(text))
+    bool parsed = json_object_is_type(*object, json_type_object) && end >= strlen(text);
+    if (parsed && json_c_visit(*object, 0, keep_digits, &text) == 0)
         return ASHLAR_OK;
     json_object_put(*object);
     *object = NULL;
+    if (parsed)
+        return ASHF_NO_MEMORY();
     return ASHF_BAD_FILE("it is not a JSON object in UTF-8: %s at byte %zu",
                          error ? json_tokener_error_desc(error) : "something else", end);
 }

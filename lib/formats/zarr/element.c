@@ -205,10 +205,6 @@ static ashlar_status read_number(json_object *value, const ashlar_type *type, ui
     } else if (real && strncmp(text, "0x", 2) == 0) {
         /* These are its bits. */
         type = ashf_scalar_type(ASHLAR_KIND_UNSIGNED, info.size_bytes);
-    } else if (real && json_object_is_type(value, json_type_int) &&
-               (number == 0x1p64 || number == -0x1p63)) {
-        /* json-c has cut a longer number down to this. */
-        return ASHLAR_ERROR_ARGUMENT;
     } else if (!real && json_object_is_type(value, json_type_double) &&
                isfinite(json_object_get_double(value)) && number == floor(number)) {
         snprintf(whole, sizeof whole, "%.0f", number);

@@ -101,9 +101,8 @@ ashlar_status ashf_zarr_read_geometry(const char *folder, const zarr_node *node,
     if (ashf_json_geometry(ashf_json_get(node->attributes, ASHF_GEOMETRY_KEY), rank, geometry))
         return ASHLAR_OK;
     ASHF_TRY(ashf_zarr_ome_geometry(folder, rank, geometry, &is_level));
-    /* In version 2, xarray's attribute has the names. */
     json_object *names = node->version == 3 ? ashf_json_get(node->document, "dimension_names")
-                                            : ashf_json_get(node->attributes, "_ARRAY_DIMENSIONS");
+                                            : ashf_json_get(node->attributes, ZARR_XARRAY_NAMES);
     for (int place = 0; ashf_json_length(names) == (size_t)rank && place < rank; place++)
         if (!geometry->axes[place].name[0])
             ashf_name_axis(&geometry->axes[place],

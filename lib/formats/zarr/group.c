@@ -1,6 +1,8 @@
 /* The place of a new array: what may be there, and the groups above it. */
 #include "lib/formats/zarr/shared.h"
 
+#include "lib/formats/folder.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -49,11 +51,29 @@ static ashlar_status check_folder(const char *path, bool is_inner, bool is_last,
     return ASHLAR_OK;
 }
 
+/* Moves an absolute path to its parent, and opens that if it is a group that can be read. */
+static ashlar_status step_out(char *folder, zarr_node *group)
+{
+    *group = (zarr_node){0};
+    char *slash = strrchr(folder, '/');
+    if (!slash || slash == folder)
+        return ASHLAR_OK;
+    *slash = 0;
+    ashlar_status status = ashf_zarr_node_open(folder, group);
+    if (status != ASHLAR_OK || group->is_array)
+        ashf_zarr_node_close(group);
+    return status == ASHLAR_ERROR_MEMORY ? status : ASHLAR_OK;
+}
+
 ashlar_status ashf_zarr_check_place(const ashf_path *path, int *version)
 {
     char folder[PATH_MAX];
+    zarr_node outer;
+    ASHF_TRY(ashf_folder_resolve(path->file, folder));
+    ASHF_TRY(step_out(folder, &outer));
+    *version = outer.version ? outer.version : 3;
+    ashf_zarr_node_close(&outer);
     ASHF_TRY(ashf_zarr_join(folder, path->file, path->inner));
-    *version = 3;
     size_t root_length = strlen(path->file);
     for (size_t end = root_length;; end += 1 + strcspn(folder + end + 1, "/")) {
         bool is_last = !folder[end];
@@ -164,11 +184,28 @@ static ashlar_status drop_consolidated(const ashf_output *output, const char *fo
     return ASHLAR_OK;
 }
 
+/* FILE may itself lie in groups, as in `g.zarr/a`. */
+static ashlar_status update_outer_groups(const ashf_output *output)
+{
+    char folder[PATH_MAX];
+    ASHF_TRY(ashf_folder_resolve(output->path.file, folder));
+    for (;;) {
+        zarr_node group;
+        ASHF_TRY(step_out(folder, &group));
+        if (!group.version)
+            return ASHLAR_OK;
+        ashlar_status status = drop_consolidated(output, folder, &group);
+        ashf_zarr_node_close(&group);
+        ASHF_TRY(status);
+    }
+}
+
 ashlar_status ashf_zarr_make_parents(const ashf_output *output)
 {
     int version;
     char folder[PATH_MAX];
     ASHF_TRY(ashf_zarr_check_place(&output->path, &version));
+    ASHF_TRY(update_outer_groups(output));
     ASHF_TRY(ashf_zarr_join(folder, output->path.file, output->path.inner));
     for (char *slash = folder + strlen(output->path.file); slash && *slash;) {
         char *next = strchr(slash + 1, '/');

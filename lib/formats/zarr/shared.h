@@ -19,6 +19,9 @@
 #define ZARR_MAX_SHARD_LEVELS 4
 #define ZARR_CHECKED_SLOTS 1024
 #define ZARR_IDLE_SLOTS 64
+#define ZARR_ZSTD_LEVEL 1
+/* The attribute that names the axes in version 2. */
+#define ZARR_XARRAY_NAMES "_ARRAY_DIMENSIONS"
 
 /* node.c */
 
@@ -173,7 +176,7 @@ ashlar_status ashf_zarr_make_parents(const ashf_output *output);
 /* Makes or overwrites a file of a draft, with any folders past the first `root_length` bytes. */
 ashlar_status ashf_zarr_write_file(char *path, size_t root_length, const void *data, size_t bytes);
 
-/* write.c */
+/* describe.c */
 
 /* An input's ashf_array::header: which folder it was. */
 typedef struct zarr_header {
@@ -182,6 +185,12 @@ typedef struct zarr_header {
 } zarr_header;
 
 zarr_header ashf_zarr_header(const char *folder);
+
+/* Writes a draft's metadata. One that replaces its own input keeps that one's version, attributes,
+ * names of axes and, if the type is the same, fill value. */
+ashlar_status ashf_zarr_describe(const ashf_output *output, size_t packed_bytes);
+
+/* write.c */
 
 ashlar_status ashf_zarr_check(const ashf_output *output);
 ashlar_status ashf_zarr_create(const ashf_output *output, ashf_array *array);

@@ -4,25 +4,16 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 #include <zstd.h>
-
-#define CHUNK_BYTES (2 << 20)
-#define ZSTD_LEVEL 1
 
 typedef struct zarr_writer {
     zarr_array *array; /* the draft as a reader sees it, in which a struct has no padding */
     size_t element_bytes;
     size_t packed_bytes;
+    bool omits_zeros;                        /* since the fill value is zero */
     uint16_t places[ASHF_MAX_ELEMENT_BYTES]; /* of each stored byte, in the element */
 } zarr_writer;
-
-zarr_header ashf_zarr_header(const char *folder)
-{
-    struct stat file;
-    return stat(folder, &file) == 0 ? (zarr_header){file.st_dev, file.st_ino} : (zarr_header){0};
-}
 
 static bool is_kept_as_bytes(const ashlar_field *field)
 {
@@ -72,168 +63,29 @@ static void list_places(zarr_writer *writer, const ashlar_field *field, size_t s
             writer->places[writer->packed_bytes++] = (uint16_t)(start + i);
 }
 
-/* As near to cubes as the shape allows, with powers of two for edges that are cut. */
-static void choose_chunk(const ashf_output *output, size_t element_bytes, int64_t *chunk)
+/* Gives memory from malloc, and changes `*bytes` to its size; or NULL. */
+static void *compress_chunk(const void *cells, size_t *bytes)
 {
-    int rank = output->shape.rank;
-    for (int axis = 0; axis < rank; axis++)
-        chunk[axis] = ASHF_MAX(output->shape.extent[axis], 1);
-    for (;;) {
-        double bytes = (double)element_bytes;
-        int longest = 0;
-        for (int axis = 0; axis < rank; axis++) {
-            bytes *= (double)chunk[axis];
-            longest = chunk[axis] > chunk[longest] ? axis : longest;
-        }
-        if (bytes <= CHUNK_BYTES)
-            return;
-        int64_t edge = 1;
-        while (2 * edge < chunk[longest])
-            edge *= 2;
-        chunk[longest] = edge;
-    }
-}
-
-/* What the metadata says, beyond what the output does. */
-typedef struct plan {
-    int version;
-    size_t packed_bytes;
-    json_object *attributes;
-} plan;
-
-static void print_names(FILE *out, const ashf_output *output, const char *key)
-{
-    for (int axis = 0; axis < output->shape.rank; axis++)
-        if (!output->geometry.axes[axis].name[0])
-            return;
-    fprintf(out, "\"%s\": [", key);
-    for (int axis = 0; axis < output->shape.rank; axis++) {
-        fputs(axis ? ", " : "", out);
-        ashf_json_print_text(out, output->geometry.axes[axis].name);
-    }
-    fputs("],\n  ", out);
-}
-
-static void print_attributes(FILE *out, const ashf_output *output, json_object *kept)
-{
-    const char *comma = "";
-    fputc('{', out);
-    if (json_object_is_type(kept, json_type_object)) {
-        json_object_iter member;
-        json_object_object_foreachC(kept, member)
-        {
-            if (strcmp(member.key, ASHF_GEOMETRY_KEY) == 0)
-                continue;
-            fputs(comma, out);
-            ashf_json_print_text(out, member.key);
-            fprintf(out, ": %s", ashf_json_show(member.val));
-            comma = ", ";
-        }
-    }
-    if (ashf_has_geometry(&output->geometry, output->shape.rank)) {
-        fprintf(out, "%s\"" ASHF_GEOMETRY_KEY "\": ", comma);
-        ashf_json_print_geometry(out, &output->geometry, output->shape.rank);
-    }
-    fputc('}', out);
-}
-
-static void print_document(FILE *out, const ashf_output *output, const plan *said)
-{
-    int version = said->version;
-    int rank = output->shape.rank;
-    int64_t chunk[ASHLAR_MAX_RANK] = {0};
-    choose_chunk(output, ashf_type_info(output->type).size_bytes, chunk);
-    fprintf(out, "{\n  \"zarr_format\": %d,\n  \"shape\": ", version);
-    ashf_json_print_extents(out, rank, output->shape.extent);
-    fprintf(out, ",\n  \"%s\": ", version == 2 ? "dtype" : "data_type");
-    ashf_zarr_print_type(out, output->type, version);
-    fputs(",\n  \"fill_value\": ", out);
-    ashf_zarr_print_zero(out, output->type, said->packed_bytes);
-    if (version == 2) {
-        fputs(",\n  \"chunks\": ", out);
-        ashf_json_print_extents(out, rank, chunk);
-        fprintf(out,
-                ",\n  \"order\": \"C\",\n  \"dimension_separator\": \"/\",\n  \"filters\": null,\n"
-                "  \"compressor\": {\"id\": \"zstd\", \"level\": %d}\n}\n",
-                ZSTD_LEVEL);
-        return;
-    }
-    fputs(",\n  \"node_type\": \"array\",\n"
-          "  \"chunk_grid\": {\"name\": \"regular\", \"configuration\": {\"chunk_shape\": ",
-          out);
-    ashf_json_print_extents(out, rank, chunk);
-    fprintf(out,
-            "}},\n  \"chunk_key_encoding\": {\"name\": \"default\", \"configuration\": "
-            "{\"separator\": \"/\"}},\n"
-            "  \"codecs\": [\n    {\"name\": \"bytes\", \"configuration\": {\"endian\": \"%s\"}},\n"
-            "    {\"name\": \"zstd\", \"configuration\": {\"level\": %d, \"checksum\": true}}\n"
-            "  ],\n  ",
-            ASHF_BIG_ENDIAN ? "big" : "little", ZSTD_LEVEL);
-    print_names(out, output, "dimension_names");
-    fputs("\"attributes\": ", out);
-    print_attributes(out, output, said->attributes);
-    fputs("\n}\n", out);
-}
-
-static ashlar_status write_document(const ashf_output *output, const char *name, const plan *said)
-{
-    char path[PATH_MAX];
-    ASHF_TRY(ashf_zarr_join(path, output->draft, name));
-    char *text = NULL;
-    size_t length = 0;
-    FILE *out = open_memstream(&text, &length);
-    if (!out)
-        return ASHF_NO_MEMORY();
-    if (strcmp(name, ".zattrs") == 0)
-        print_attributes(out, output, said->attributes);
-    else
-        print_document(out, output, said);
-    ASHF_TRY(ashf_close_text(out, &text));
-    ashlar_status status = ashf_zarr_write_file(path, strlen(output->draft), text, length);
-    free(text);
-    return status;
-}
-
-/* An array that replaces its own input keeps that one's attributes. */
-static ashlar_status write_metadata(const ashf_output *output, size_t packed_bytes)
-{
-    char folder[PATH_MAX];
-    plan said = {.packed_bytes = packed_bytes};
-    ASHF_TRY(ashf_zarr_check_place(&output->path, &said.version));
-    ASHF_TRY(ashf_zarr_join(folder, output->path.file, output->path.inner));
-    const zarr_header *input = output->header;
-    zarr_header target = ashf_zarr_header(folder);
-    zarr_node former = {0};
-    ashlar_status status = ASHLAR_OK;
-    if (input && target.device == input->device && target.inode == input->inode)
-        status = ashf_zarr_node_open(folder, &former);
-    said.attributes = former.attributes;
-    if (status == ASHLAR_OK)
-        status = write_document(output, said.version == 2 ? ".zarray" : "zarr.json", &said);
-    if (status == ASHLAR_OK && said.version == 2)
-        status = write_document(output, ".zattrs", &said);
-    ashf_zarr_node_close(&former);
-    return status;
-}
-
-static ashlar_status write_compressed(char *path, size_t root_length, const void *cells,
-                                      size_t bytes)
-{
-    size_t room_bytes = ZSTD_compressBound(bytes);
+    size_t room_bytes = ZSTD_compressBound(*bytes);
     void *packed = malloc(room_bytes);
     ZSTD_CCtx *zstd = ZSTD_createCCtx();
-    ashlar_status status = ASHLAR_ERROR_MEMORY;
     if (packed && zstd) {
-        ZSTD_CCtx_setParameter(zstd, ZSTD_c_compressionLevel, ZSTD_LEVEL);
+        ZSTD_CCtx_setParameter(zstd, ZSTD_c_compressionLevel, ZARR_ZSTD_LEVEL);
         ZSTD_CCtx_setParameter(zstd, ZSTD_c_checksumFlag, 1);
         /* With this much room, only memory can run out. */
-        bytes = ZSTD_compress2(zstd, packed, room_bytes, cells, bytes);
-        if (!ZSTD_isError(bytes))
-            status = ashf_zarr_write_file(path, root_length, packed, bytes);
+        *bytes = ZSTD_compress2(zstd, packed, room_bytes, cells, *bytes);
+    }
+    if (!zstd || ZSTD_isError(*bytes)) {
+        free(packed);
+        packed = NULL;
     }
     ZSTD_freeCCtx(zstd);
-    free(packed);
-    return status == ASHLAR_ERROR_MEMORY ? ASHF_NO_MEMORY() : status;
+    return packed;
+}
+
+static bool is_zero(const uint8_t *data, size_t bytes)
+{
+    return data[0] == 0 && memcmp(data, data + 1, bytes - 1) == 0;
 }
 
 /* Gives a whole chunk as it is stored, from a box that has padding or is cut off. */
@@ -265,8 +117,7 @@ static ashlar_status write_chunk(void *user, const ashlar_box *box, const void *
     ASHF_TRY(ashf_zarr_chunk_path(array, box->origin, path, &key));
     size_t given_bytes = ashf_product(array->shape.rank, box->extent) * writer->element_bytes;
     const uint8_t *bytes = cells;
-    /* The fill value is zero, so a chunk of zeros is left out. */
-    if (bytes[0] == 0 && memcmp(bytes, bytes + 1, given_bytes - 1) == 0)
+    if (writer->omits_zeros && is_zero(cells, given_bytes))
         return unlink(path) == 0 || errno == ENOENT ? ASHLAR_OK
                                                     : ashf_fail_system(errno, "remove %s", key);
     size_t stored_bytes = array->chains[0].steps[0].plain_bytes;
@@ -276,9 +127,36 @@ static ashlar_status write_chunk(void *user, const ashlar_box *box, const void *
         if (!whole)
             return ASHF_NO_MEMORY();
     }
-    ashlar_status status = write_compressed(path, strlen(array->folder), bytes, stored_bytes);
+    void *packed = compress_chunk(bytes, &stored_bytes);
     free(whole);
+    ashlar_status status =
+        packed ? ashf_zarr_write_file(path, strlen(array->folder), packed, stored_bytes)
+               : ASHF_NO_MEMORY();
+    free(packed);
     return ashf_say_where(status, "the chunk %s", key);
+}
+
+/* A draft starts as zeros, which absent chunks are not if the fill value is another, or none. */
+static ashlar_status store_zeros(const zarr_array *array)
+{
+    size_t bytes = array->chains[0].steps[0].plain_bytes;
+    void *zeros = calloc(1, bytes);
+    void *packed = zeros ? compress_chunk(zeros, &bytes) : NULL;
+    free(zeros);
+    ashlar_status status = packed ? ASHLAR_OK : ASHF_NO_MEMORY();
+    int64_t cell[ASHLAR_MAX_RANK] = {0};
+    for (int axis = 0; status == ASHLAR_OK && axis < array->shape.rank;) {
+        char path[PATH_MAX];
+        const char *key;
+        status = ashf_zarr_chunk_path(array, cell, path, &key);
+        if (status == ASHLAR_OK)
+            status = ashf_zarr_write_file(path, strlen(array->folder), packed, bytes);
+        for (axis = 0; axis < array->shape.rank; cell[axis++] = 0)
+            if ((cell[axis] += array->chains[0].extent[axis]) < array->shape.extent[axis])
+                break;
+    }
+    free(packed);
+    return status;
 }
 
 static ashlar_status read_chunk(void *user, const ashlar_box *box, void *cells)
@@ -313,13 +191,17 @@ ashlar_status ashf_zarr_create(const ashf_output *output, ashf_array *array)
     array->cells.release = release_writer;
     writer->element_bytes = ashf_type_info(output->type).size_bytes;
     list_places(writer, &(ashlar_field){.type = output->type}, 0);
-    ASHF_TRY(write_metadata(output, writer->packed_bytes));
+    ASHF_TRY(ashf_zarr_describe(output, writer->packed_bytes));
     zarr_node node;
     ashlar_status status = ashf_zarr_node_open(output->draft, &node);
     if (status == ASHLAR_OK)
         status = ashf_zarr_array_open(output->draft, &node, &writer->array);
+    bool has_fill = ashf_json_get(node.document, "fill_value") != NULL;
     ashf_zarr_node_close(&node);
     ASHF_TRY(status);
+    writer->omits_zeros = has_fill && is_zero(writer->array->element.fill, writer->packed_bytes);
+    if (!writer->omits_zeros && ashf_product(output->shape.rank, output->shape.extent))
+        ASHF_TRY(store_zeros(writer->array));
     array->cells.shape = output->shape;
     memcpy(array->cells.chunk, writer->array->chains[0].extent, sizeof array->cells.chunk);
     array->cells.concurrent = true;
